@@ -1,0 +1,11 @@
+# embed_files(TARGET FILE...) lets the target write `#include "NAME.inc"` for a string literal of each file.
+function(embed_files target)
+  set(folder ${PROJECT_BINARY_DIR}/embedded)
+  foreach(path ${ARGN})
+    get_filename_component(name ${path} NAME)
+    file(READ ${PROJECT_SOURCE_DIR}/${path} content)
+    file(CONFIGURE OUTPUT ${folder}/${name}.inc CONTENT "R\"embedded(@content@)embedded\"\n" @ONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${path})
+  endforeach()
+  target_include_directories(${target} PRIVATE ${folder})
+endfunction()

@@ -1,0 +1,25 @@
+// Writes canonical text. read/canonical.cpp reads it back, and docs/formats.md describes it.
+#pragma once
+
+#include <functional>
+
+#include "normalize/code.h"
+#include "normalize/parallel.h"
+
+namespace jitgate {
+
+constexpr Text canonical_header = "; jitgate listing ";
+constexpr uint64_t canonical_version = 1;
+
+using Sink = std::function<void(Text)>;
+
+// `code_only` is the same for every run of the same code. `annotated` adds samples, offsets and all other methods.
+enum class Detail : uint8_t { code_only, annotated };
+
+// Lets the caller amend each method after it is decoded. Called from several threads.
+using Amend = std::function<void(const Method&, Code&)>;
+
+void write_canonical(const Listing& listing, Detail detail, const Parallel& parallel, const Sink& sink,
+                     const Amend& amend = {});
+
+}  // namespace jitgate

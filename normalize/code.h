@@ -1,0 +1,187 @@
+// One decoded method. The same shape for every format and instruction set, in buffers that are reused.
+#pragma once
+
+#include <cstdint>
+#include <forward_list>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "normalize/listing.h"
+
+namespace jitgate {
+
+enum class Bank : uint8_t { none, general, vector, scalable, mask, zero };
+
+struct Register {
+  Bank bank = Bank::none;
+  uint8_t number = 0;
+  uint8_t bytes = 0;
+  uint8_t form = 0;  // the instruction set's own: a high byte, or a lane layout
+
+  bool operator==(const Register&) const = default;
+  explicit operator bool() const { return bank != Bank::none; }
+  bool is_vector() const { return bank == Bank::vector || bank == Bank::scalable; }
+
+  // General registers are 0 to 31 and vector registers 32 to 63. Others are -1.
+  int slot() const {
+    if (bank == Bank::general) return number;
+    return is_vector() ? 32 + number : -1;
+  }
+};
+
+// `address`, `cookie` and `varying` stand for values that differ from run to run.
+enum class OperandKind : uint8_t { text, reg, immediate, memory, label, address, cookie, varying };
+
+struct Operand {
+  enum Flag : uint8_t {
+    absolute = 1,      // memory at a run-specific address
+    in_data = 2,       // memory in the method's own data, named by `text`
+    writes_back = 4,   // arm64 pre-index
+    opens_list = 8,    // arm64 `{`
+    closes_list = 16,  // arm64 `}`
+    decorates = 32,    // x86 `{k1}`, which belongs to the operand before it
+    has_amount = 64,   // text followed by `value`, such as a shift
+    cut = 128,         // memory whose address perf did not print
+  };
+
+  OperandKind kind = OperandKind::text;
+  uint8_t flags = 0;
+  uint8_t bytes = 0;  // of memory, only where no other operand implies it
+  uint8_t scale = 0;
+  Register reg;  // or the base of memory
+  Register index;
+  int64_t value = 0;  // an immediate, a displacement, or the index of a label's instruction
+  Text text;
+
+  bool has(Flag flag) const { return (flags & flag) != 0; }
+  bool is(OperandKind other) const { return kind == other; }
+  bool is_constant_memory() const { return has(absolute) || has(in_data); }
+};
+
+// Operation classes: all that code outside isa/ knows about an instruction.
+enum class Kind : uint8_t {
+  other,
+  padding,
+  junk,    // data that a disassembler took for code
+  prefix,  // printed on a line of its own; joins the next instruction
+  move,
+  constant_part,
+  page_address,
+  address_math,
+  add,
+  subtract,
+  logic,
+  shift,
+  multiply,
+  divide,
+  compare,
+  select,
+  set_flag,
+  push,
+  pop,
+  jump,
+  branch,
+  call,
+  ret,
+  trap,
+  clear_upper,
+  scalar_float,
+  vector_transfer,  // one lane, to or from a general register or memory
+  vector_move,
+  vector_broadcast,
+  vector_shuffle,
+  vector_bitwise,  // scalar floating point uses these too
+  vector_math,
+};
+
+struct Operation {
+  enum Flag : uint8_t {
+    known = 1,
+    no_result = 2,   // does not write its first operand
+    overwrites = 4,  // writes its first operand without reading it
+    divides = 8,
+    on_unsigned = 16,  // a branch on an unsigned comparison
+    on_overflow = 32,
+    no_operands = 64,
+  };
+
+  Kind kind = Kind::other;
+  uint8_t flags = 0;
+  uint8_t condition = 0;  // of a branch; the opposite is `condition ^ 1`
+  uint8_t detail = 0;     // the instruction set's own
+
+  bool has(Flag flag) const { return (flags & flag) != 0; }
+};
+
+struct Instruction {
+  Text mnemonic;
+  Text symbol;  // the callee, or what an address stands for
+  uint32_t mnemonic_hash = 0;
+  uint32_t first_operand = 0;
+  Operation op;
+  uint8_t operand_count = 0;
+  uint8_t prefix = 0;  // the instruction set's own
+  int32_t label = -1;  // in Code::labels, if something jumps here
+  int32_t offset = -1;
+  float samples = 0;  // percent of the method
+  float weight = -1;  // the JIT's bbWeight
+
+  bool is(Kind kind) const { return op.kind == kind; }
+  bool transfers_control() const { return is(Kind::jump) || is(Kind::branch) || is(Kind::call); }
+  bool never_falls_through() const { return is(Kind::jump) || is(Kind::ret) || is(Kind::trap); }
+};
+
+// A line of the constants after the code: either values, or one case of a jump table.
+struct DataLine {
+  Text label;
+  Text unit;
+  Text values;
+  int32_t target = -1;
+};
+
+struct Code {
+  Arch arch = Arch::unknown;
+  std::vector<Instruction> instructions;
+  std::vector<Operand> operands;
+  std::vector<Text> labels;  // as the listing spells them
+  std::vector<DataLine> data;
+  std::forward_list<std::string> owned;
+  Text damage;             // why the method cannot be trusted; empty if it can
+  int unplaced_jumps = 0;  // conditional jumps whose target the listing does not show
+  bool sampled = false;
+  double sample_count = 0;
+
+  int size() const { return static_cast<int>(instructions.size()); }
+  const Instruction& operator[](int index) const { return instructions[static_cast<size_t>(index)]; }
+  Instruction& operator[](int index) { return instructions[static_cast<size_t>(index)]; }
+  Text keep(std::string text) { return owned.emplace_front(std::move(text)); }
+
+  std::span<const Operand> operands_of(const Instruction& instruction) const {
+    return {operands.data() + instruction.first_operand, instruction.operand_count};
+  }
+  std::span<Operand> operands_of(const Instruction& instruction) {
+    return {operands.data() + instruction.first_operand, instruction.operand_count};
+  }
+
+  // The instruction that this one names in its last operand, or -1.
+  int target_of(const Instruction& instruction) const {
+    if (instruction.operand_count == 0) return -1;
+    const Operand& last = operands_of(instruction).back();
+    return last.is(OperandKind::label) ? static_cast<int>(last.value) : -1;
+  }
+
+  void clear() {
+    instructions.clear();
+    operands.clear();
+    labels.clear();
+    data.clear();
+    owned.clear();
+    damage = {};
+    unplaced_jumps = 0;
+    sampled = false;
+    sample_count = 0;
+  }
+};
+
+}  // namespace jitgate

@@ -1,0 +1,27 @@
+// What the runtime's helpers are for, by their names.
+#pragma once
+
+#include "normalize/text.h"
+
+namespace jitgate {
+
+enum class Helper : uint8_t {
+  none,  // an ordinary callee, or a block copy
+  range_failure,
+  range_throw,  // a library's own throw for a bad index or slice
+  throws,
+  allocation,
+  write_barrier,
+  cast,
+  static_base,
+  generic_lookup,
+  bookkeeping,  // probes, polls and transitions, which no source change asks for
+};
+
+Helper helper_named(Text callee);
+constexpr bool never_returns(Helper helper) { return helper >= Helper::range_failure && helper <= Helper::throws; }
+
+// One name for a helper that was renamed between runtimes.
+Text current_helper_name(Text callee);
+
+}  // namespace jitgate

@@ -1,0 +1,56 @@
+// x86 and x64, in the Intel dialects of the JIT, objdump, capstone, LLVM and Iced, and in AT&T syntax.
+#pragma once
+
+#include "normalize/isa/isa.h"
+#include "normalize/isa/syntax.h"
+
+namespace jitgate::x86 {
+
+// Operation::detail
+enum Detail : uint8_t {
+  plain,
+  widens,         // its source is narrower than its result
+  counts_by_one,  // inc, dec
+  shifts_left,
+  uses_rax_rdx,
+  extends_rax,
+  exchanges,
+  string_step,
+  counts_in_cl,
+};
+
+// Instruction::prefix
+enum Prefix : uint8_t { no_prefix, lock, rep, repne };
+
+constexpr uint8_t high_byte = 1;  // Register::form
+
+// x86_tables.cpp
+Register register_named(Text name);
+Text register_name(Register reg);
+std::optional<Mnemonic> find_mnemonic(Text word);
+Operation operation_named(Text mnemonic);
+Operation vector_operation(Text mnemonic);
+int vector_access_bytes(Text mnemonic, Kind kind, int register_bytes);
+std::optional<Prefix> prefix_named(Text word);
+unsigned size_named(Text word);
+Text size_name(unsigned bytes);
+
+// x86_intel.cpp and x86_att.cpp. Each appends one operand, and any decorations, to the code.
+void parse_intel_operand(Text text, bool bare_hex, Instruction& instruction, Code& code);
+void parse_intel_target(Text text, bool bare_hex, Instruction& instruction, Code& code);
+void parse_att_operand(Text text, Code& code);
+bool parse_att_target(Text text, Code& code);
+Text without_decorations(Text text);
+void parse_decorations(Text text, Code& code);
+void add_address_register(Register reg, unsigned scale, Operand& memory);
+
+// The Intel mnemonic, and the size of the memory operand that its suffix gave.
+std::pair<Text, unsigned> split_att_suffix(Text mnemonic, Text operands);
+
+bool parse(Text text, bool bare_hex, Code& code);
+bool continues(Text previous, bool previous_is_mnemonic, Text token);
+void print_mnemonic(const Instruction& instruction, std::string& out);
+void print_operand(const Operand& operand, std::string& out);
+Effects effects(const Code& code, const Instruction& instruction);
+
+}  // namespace jitgate::x86

@@ -1,0 +1,102 @@
+// A Listing is an index of one run: views into bytes that the caller owns. Nothing is decoded until it is needed.
+#pragma once
+
+#include <cstdint>
+#include <forward_list>
+#include <string>
+#include <vector>
+
+#include "normalize/text.h"
+
+namespace jitgate {
+
+struct Format;
+
+enum class Arch : uint8_t { unknown, x64, x86, arm64 };
+
+// In rising order of preference, where a run holds several bodies of one method.
+enum class Tier : uint8_t {
+  tier0,
+  instrumented_tier0,
+  min_opts,
+  ready_to_run,
+  instrumented_tier1,
+  osr,
+  unknown,
+  full_opts,
+  tier1
+};
+
+enum class Role : uint8_t { managed, stub, native, harness };
+
+// What the methods of one file, or of one part of it, have in common.
+struct Origin {
+  std::string path;     // for messages
+  std::string key;      // the file's place in its folder, or a job: tells same-named methods apart
+  std::string scope;    // a benchmark or instruction-set level: methods never pair across scopes
+  std::string source;   // the format that first held the code; canonical text passes it on
+  std::string system;   // the operating system, where the listing names it
+  std::string isa;      // the instruction-set level, likewise
+  std::string runtime;  // the runtime's version, likewise
+  std::string job;      // BenchmarkDotNet's heading
+  const Format* format = nullptr;
+  Arch arch = Arch::unknown;
+  bool complete = false;        // lists every compiled method, so that a missing one is gone
+  bool compiled_ahead = false;  // compiled without running, so without the inlining of dynamic PGO
+  double run_samples = 0;
+};
+
+struct Method {
+  Text name;  // without the tier; empty for a snippet
+  Text body;
+  Text damage;  // why the method cannot be read, if that shows without decoding it
+  Text place;   // perf's file for the code, or `file:line` in the source (see `has_source`)
+  uint64_t il_hash = 0;
+  uint32_t origin = 0;
+  int32_t code_bytes = -1;
+  float perf_score = -1;
+  float share = -1;   // percent of the run
+  float samples = 0;  // 0 where the count has to be inferred
+  Tier tier = Tier::unknown;
+  Role role = Role::managed;
+  bool sampled = false;
+  bool has_source = false;
+  bool may_inline = false;  // small enough for dynamic PGO to inline
+  bool open_ended = false;  // nothing in the file marks its end
+};
+
+struct Listing {
+  std::string label;
+  std::vector<Origin> origins;
+  std::vector<Method> methods;
+  std::vector<std::string> notices;
+  std::forward_list<std::string> owned;  // text that was rewritten while reading
+
+  Listing() = default;
+  Listing(Listing&&) = default;
+  Listing& operator=(Listing&&) = default;
+  Listing(const Listing&) = delete;
+  Listing& operator=(const Listing&) = delete;
+  ~Listing() = default;
+
+  Text keep(std::string text) { return owned.emplace_front(std::move(text)); }
+  const Origin& origin_of(const Method& method) const { return origins[method.origin]; }
+  Method& add_method(Text name, Text body);
+  void append(Listing other);
+};
+
+Text arch_name(Arch arch);
+Arch arch_named(Text name);
+Text tier_name(Tier tier);
+
+// Takes the JIT's spelling or perf's.
+std::optional<Tier> tier_named(Text name);
+
+constexpr bool is_optimised(Tier tier) { return tier >= Tier::osr || tier == Tier::ready_to_run; }
+inline bool gates(const Method& method) { return method.role == Role::managed && is_optimised(method.tier); }
+Text role_name(Role role);
+
+// The architecture of all the methods; fails if there are two.
+Arch arch_of(const Listing& listing);
+
+}  // namespace jitgate

@@ -1,0 +1,255 @@
+#include "normalize/names.h"
+
+#include <algorithm>
+#include <array>
+
+namespace jitgate {
+namespace {
+
+int nesting_step(char c) {
+  if (c == '[' || c == '<' || c == '(') return 1;
+  return c == ']' || c == '>' || c == ')' ? -1 : 0;
+}
+
+// The first, or last, `wanted` that no bracket encloses.
+size_t find_outside_brackets(Text text, char wanted, bool last = false) {
+  size_t found = npos;
+  int depth = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (depth <= 0 && text[at] == wanted) {
+      if (!last) return at;
+      found = at;
+    }
+    depth += nesting_step(text[at]);
+  }
+  return found;
+}
+
+// perf's names start with a return type and an assembly, which has a blank on both sides.
+Text without_return_type(Text name) {
+  const size_t scope = name.find("::");
+  const size_t assembly = scope == npos ? npos : name.substr(0, scope).rfind(" [");
+  if (assembly == npos) return name;
+  const Text rest = after(name.substr(assembly), "] ");
+  return rest.empty() ? name : rest;
+}
+
+std::string without_type_arguments(Text text) {
+  std::string bare;
+  int depth = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '`') {
+      while (at + 1 < text.size() && is_digit(text[at + 1])) ++at;
+    } else if (text[at] == '[' || text[at] == ']') {
+      depth += nesting_step(text[at]);
+    } else if (depth <= 0) {
+      bare += text[at] == '+' ? '.' : text[at];
+    }
+  }
+  return bare;
+}
+
+size_t digits_end(Text text, size_t at) {
+  while (at < text.size() && is_digit(text[at])) ++at;
+  return at;
+}
+
+std::string without_ordinals(Text name) {
+  std::string result;
+  for (size_t at = 0; at < name.size();) {
+    const size_t end = digits_end(name, at);
+    if (end == at) {
+      result += name[at++];
+      continue;
+    }
+    const Text left = name.substr(0, at);
+    // Of `b__3_1`, 3 counts members and 1 counts lambdas within the member. A lone number is the latter.
+    const bool has_second = end + 1 < name.size() && name[end] == '_' && is_digit(name[end + 1]);
+    const bool counts_members =
+        left.ends_with(">d__") || left.ends_with("<>c__") || left.ends_with("AnonymousType") ||
+        (has_second && (left.ends_with(">b__") || left.ends_with("|") || left.ends_with("c__DisplayClass")));
+    if (!counts_members) result += name.substr(at, end - at);
+    at = end;
+  }
+  return result;
+}
+
+// Types that some runtime spells alike share one word.
+constexpr auto primitive_spellings = std::to_array<std::pair<Text, Text>>({
+    {"bool", "byte"},
+    {"ubyte", "byte"},
+    {"sbyte", "byte"},
+    {"char", "ushort"},
+    {"nint", "long"},
+    {"nuint", "ulong"},
+    {"ptr", "ulong"},
+});
+
+constexpr auto other_formats_spellings = std::to_array<std::pair<Text, Text>>({
+    {"uint8", "byte"},
+    {"int8", "byte"},
+    {"boolean", "byte"},
+    {"uint16", "ushort"},
+    {"int16", "short"},
+    {"int32", "int"},
+    {"uint32", "uint"},
+    {"int64", "long"},
+    {"uint64", "ulong"},
+    {"intptr", "long"},
+    {"uintptr", "ulong"},
+    {"float32", "float"},
+    {"single", "float"},
+    {"float64", "double"},
+});
+
+template <class Table>
+Text respell(Text word, const Table& table) {
+  const auto found = std::ranges::find(table, word, &std::pair<Text, Text>::first);
+  return found == table.end() ? word : found->second;
+}
+
+std::string without_il_noise(Text text) {
+  std::string result;
+  for (size_t at = 0; at < text.size(); ++at) {
+    Text rest = text.substr(at);
+    const bool word_start = at == 0 || !is_word_char(text[at - 1]);
+    if (word_start && (consume(rest, "class ") || consume(rest, "valuetype "))) {
+      if (rest.starts_with("[")) rest = after(rest, "]");
+      at = text.size() - rest.size() - 1;
+    } else {
+      result += text[at];
+    }
+  }
+  return result;
+}
+
+std::string portable_parameter(Text type) {
+  if (type.ends_with("&") || type.ends_with("ByRef") || contains(type, "& modreq")) return "byref";
+  if (type.ends_with("*") || type == "native uint") return "ulong";
+  if (type == "native int") return "long";
+  const bool array = type.ends_with("[]");
+  const std::string bare = lower_case(without_type_arguments(before(type, "<")));
+  const Text simple = Text(bare).substr(bare.rfind('.') + 1);
+  return std::string(respell(respell(simple, other_formats_spellings), primitive_spellings)) + (array ? "[]" : "");
+}
+
+std::string with_dots(Text text) { return replace_all(replace_all(replace_all(text, "::", "."), ":", "."), "+", "."); }
+
+}  // namespace
+
+NameParts split_name(Text name) {
+  name = without_return_type(name);
+  NameParts parts;
+  const size_t colon = find_outside_brackets(name, ':');
+  Text rest = name;
+  if (colon != npos) {
+    parts.type = name.substr(0, colon);
+    rest = name.substr(colon + 1);
+    consume(rest, ":");
+  }
+  const size_t open = find_outside_brackets(rest, '(');
+  Text head = rest.substr(0, open);
+  if (open != npos) parts.parameters = rest.substr(open + 1, rest.rfind(')') - open - 1);
+  if (size_t dot = colon == npos ? find_outside_brackets(head, '.', true) : npos; dot != npos) {
+    if (dot > 0 && head[dot - 1] == '.') --dot;
+    parts.type = head.substr(0, dot);
+    head.remove_prefix(dot + 1);
+  }
+  const size_t arguments = head.ends_with("]") ? find_outside_brackets(head, '[', true) : npos;
+  parts.method = head.substr(0, arguments);
+  if (arguments != npos) parts.arguments = head.substr(arguments);
+  return parts;
+}
+
+std::string dotted_name(Text name) {
+  const NameParts parts = split_name(name);
+  return (parts.type.empty() ? "" : without_type_arguments(parts.type) + ".").append(parts.method);
+}
+
+std::string display_name(Text name) {
+  if (name.empty()) return "(snippet)";
+  return contains(name, "::") ? without_il_noise(without_return_type(name)) : std::string(name);
+}
+
+std::string stable_name(Text name) {
+  std::string stable = contains(name, '<') ? without_ordinals(name) : std::string(name);
+  if (Text rest = stable; consume(rest, "stub<")) return "stub" + std::string(after(rest, ">"));
+  if (const size_t job = stable.find("-Job-"); job != npos) stable.erase(job, stable.find(']', job) - job);
+  if (const size_t runnable = stable.find(".Runnable_"); runnable != npos) {
+    const size_t number = stable.find('_', runnable);
+    stable.erase(number, digits_end(stable, number + 1) - number);
+  }
+  return stable;
+}
+
+std::string portable_name(Text name) {
+  const std::string stable = contains(name, "::") ? stable_name(display_name(name)) : stable_name(name);
+  std::string result;
+  result.reserve(stable.size());
+  for (size_t at = 0; at < stable.size();) {
+    size_t end = at;
+    while (end < stable.size() && (is_word_char(stable[end]) || stable[end] == '.')) ++end;
+    const Text word = Text(stable).substr(at, std::max(end, at + 1) - at);
+    result += is_lower(word[0]) ? respell(word, primitive_spellings) : word;
+    at += word.size();
+  }
+  return result;
+}
+
+std::vector<std::string> portable_parameters(Text name) {
+  const std::string plain = display_name(name);
+  std::vector<std::string> types;
+  for (Text rest = split_name(plain).parameters; !rest.empty();) {
+    const size_t comma = find_outside_brackets(rest, ',');
+    types.push_back(portable_parameter(trim(rest.substr(0, comma))));
+    rest.remove_prefix(comma == npos ? rest.size() : comma + 1);
+  }
+  return types;
+}
+
+Role role_of(Text name) {
+  if (starts_with_any(name, {"stub<", "stub "})) return Role::stub;
+  if (contains(name, "BenchmarkDotNet.") && split_name(name).type.starts_with("BenchmarkDotNet.")) return Role::harness;
+  return Role::managed;
+}
+
+bool matches_glob(Text pattern, Text text) {
+  size_t at = 0;
+  size_t star = npos;
+  size_t retry = 0;
+  for (size_t position = 0; position < text.size();) {
+    if (at < pattern.size() && pattern[at] == '*') {
+      star = at++;
+      retry = position;
+    } else if (at < pattern.size() && (pattern[at] == '?' || pattern[at] == text[position])) {
+      ++at;
+      ++position;
+    } else if (star == npos) {
+      return false;
+    } else {
+      at = star + 1;
+      position = ++retry;
+    }
+  }
+  return pattern.find_first_not_of('*', at) == npos;
+}
+
+bool matches_method(Text pattern, Text name) {
+  if (pattern == name) return true;
+  // Most names fail on the pattern's first word, which is cheap to look for.
+  Text word = pattern.substr(std::min(pattern.size(), pattern.find_first_not_of("*?")));
+  word = word.substr(0, static_cast<size_t>(std::ranges::find_if_not(word, is_word_char) - word.begin()));
+  if (!contains(name, word)) return false;
+
+  const std::string wanted = with_dots(pattern);
+  const auto matches_tail = [&](const std::string& text) {
+    return matches_glob(wanted, text) || matches_glob("*." + wanted, text);
+  };
+  if (matches_tail(dotted_name(name))) return true;
+  if (!contains_any(pattern, {"(", "[", "`"})) return false;
+  const std::string full = with_dots(display_name(name));
+  return matches_tail(full) || matches_tail(full.substr(0, full.rfind(')') + 1)) ||
+         matches_tail(full.substr(0, full.find('(')));
+}
+
+}  // namespace jitgate

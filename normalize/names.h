@@ -1,0 +1,38 @@
+// Method names, in the spellings of perf maps, the JIT and BenchmarkDotNet.
+#pragma once
+
+#include "normalize/listing.h"
+
+namespace jitgate {
+
+struct NameParts {
+  Text type;        // with its namespace and type arguments
+  Text method;      // without its type arguments
+  Text arguments;   // the method's type arguments, where they are printed
+  Text parameters;  // without the parentheses
+};
+
+NameParts split_name(Text name);
+
+// `Lib.Type.Method`: no signature or type arguments, and the same in every format.
+std::string dotted_name(Text name);
+
+// For reports: without perf's return type, assemblies and IL keywords.
+std::string display_name(Text name);
+
+// Without what an unrelated edit or another run changes: member ordinals, stub numbers and job names.
+std::string stable_name(Text name);
+
+// Stable, and blind to the spellings of primitive types that differ between runtimes.
+std::string portable_name(Text name);
+
+// The parameter types, in a spelling that all formats share.
+std::vector<std::string> portable_parameters(Text name);
+
+Role role_of(Text name);
+
+// `*` and `?` are wildcards. A pattern may leave out the namespace and signature; `.`, `:` and `::` are alike.
+bool matches_method(Text pattern, Text name);
+bool matches_glob(Text pattern, Text text);
+
+}  // namespace jitgate

@@ -1,0 +1,199 @@
+#include "normalize/read/builder.h"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+
+#include "normalize/isa/syntax.h"
+#include "normalize/limits.h"
+
+namespace jitgate {
+namespace {
+
+template <class T>
+std::vector<T>& reused_buffer() {
+  thread_local std::vector<T> buffer;
+  buffer.clear();
+  return buffer;
+}
+
+std::optional<int64_t> parse_address(Text text) {
+  text = first_token(text);
+  consume(text, "#");
+  consume(text, "0x");
+  const auto value = parse_hex(text);
+  return value && *value < (uint64_t{1} << 62) ? std::optional(static_cast<int64_t>(*value)) : std::nullopt;
+}
+
+// The JIT's `-5 instr` counts from the next instruction, and its `pc+8 (1 instructions)` in bytes from this one.
+std::optional<int64_t> instructions_away(Text text) {
+  const bool in_bytes = consume(text, "pc");
+  if (!in_bytes && !text.ends_with(" instr")) return std::nullopt;
+  const auto count = parse_integer(first_token(text));
+  if (!count || *count != sign_extend(*count, 4)) return std::nullopt;
+  return in_bytes ? *count / 4 : *count + 1;
+}
+
+bool looks_like_label(Text text) {
+  if (text.starts_with("G_M")) return true;
+  const auto is_label_char = [](char c) { return is_hex_digit(c) || c == 'L' || c == '_'; };
+  return (consume(text, "M") || consume(text, "L") || consume(text, "IG")) && consists_of(text, is_label_char);
+}
+
+bool is_name(Text text) {
+  return !text.empty() && !is_digit(text[0]) && !starts_with_any(text, {"#", "$", "(reloc"}) &&
+         !is_hex(first_token(text)) && text != "ADDR" && !looks_like_label(text);
+}
+
+}  // namespace
+
+CodeBuilder::CodeBuilder(Code& code_to_fill)
+    : code(code_to_fill), isa(isa_for(code.arch)), labels_(reused_buffer<Label>()), slots_(reused_buffer<int>()) {}
+
+Instruction* CodeBuilder::add(Text text, bool trusted) {
+  if (code.instructions.size() >= limits::method_instructions) code.damage = damage::too_long;
+  if (!code.damage.empty() || !isa.parse(text, bare_hex, code)) return nullptr;
+  Instruction& instruction = code.instructions.back();
+  if (trusted) return &instruction;
+  // Prose can start with a mnemonic too: "add this to the project".
+  const auto operands = code.operands_of(instruction);
+  const bool has_register = std::ranges::any_of(operands, [](const Operand& o) { return o.reg || o.index; });
+  const bool has_words = std::ranges::any_of(operands, [](const Operand& o) { return o.is(OperandKind::text); });
+  const bool lacks_operands =
+      operands.empty() && !instruction.op.has(Operation::no_operands) && instruction.op.kind > Kind::prefix;
+  if (has_register || (instruction.op.has(Operation::known) && !has_words && !lacks_operands)) return &instruction;
+  code.operands.resize(instruction.first_operand);
+  code.instructions.pop_back();
+  return nullptr;
+}
+
+bool CodeBuilder::add_data(Text line) {
+  DataLine data;
+  if (starts_with_any(line, {"RWD", "CNS"})) data.label = take_token(line);
+  if (data.label.empty() && code.data.empty()) return false;
+  data.unit = take_token(line);
+  if (!is_one_of(data.unit, {"db", "dw", "dd", "dq"})) return false;
+  data.values = trim(before(line, ";"));
+  if (contains(line, "; case ") || data.values.starts_with("G_M")) {
+    data.values = first_token(contains(line, "; case ") ? after(line, "; case ") : data.values);
+    data.target = 0;
+  } else if (contains_any(data.values, {"  ", "\t"})) {
+    std::string spaced;
+    while (!data.values.empty()) spaced.append(spaced.empty() ? "" : " ").append(take_token(data.values));
+    data.values = code.keep(std::move(spaced));
+  }
+  code.data.push_back(data);
+  return true;
+}
+
+void CodeBuilder::index_labels() {
+  slots_.assign(std::bit_ceil(labels_.size() * 2 + 1), -1);
+  for (size_t i = 0; i < labels_.size(); ++i) {
+    size_t slot = hash_text(labels_[i].name) & (slots_.size() - 1);
+    for (; slots_[slot] >= 0; slot = (slot + 1) & (slots_.size() - 1)) {
+      if (labels_[static_cast<size_t>(slots_[slot])].name != labels_[i].name) continue;
+      code.damage = "a label occurs twice in its listing, so it holds parts of two methods";
+      return;
+    }
+    slots_[slot] = static_cast<int>(i);
+  }
+}
+
+int CodeBuilder::find_label(Text name) const {
+  for (size_t slot = hash_text(name) & (slots_.size() - 1); slots_[slot] >= 0;
+       slot = (slot + 1) & (slots_.size() - 1)) {
+    const Label& label = labels_[static_cast<size_t>(slots_[slot])];
+    if (label.name == name) return label.index < code.size() ? label.index : -1;
+  }
+  return -1;
+}
+
+int CodeBuilder::find_offset(int64_t offset) const {
+  const auto found = std::ranges::lower_bound(code.instructions, offset, {}, &Instruction::offset);
+  const bool exact = offset >= 0 && found != code.instructions.end() && found->offset == offset;
+  return exact ? static_cast<int>(found - code.instructions.begin()) : -1;
+}
+
+int CodeBuilder::find_target(int from, Text text, Targets targets) const {
+  if (const auto away = instructions_away(text)) {
+    return from + *away >= 0 && from + *away < code.size() ? static_cast<int>(from + *away) : -1;
+  }
+  if (targets == Targets::by_label) return -1;
+  if (consume(text, "$"))
+    return find_offset(code[from].offset + sign_extend(parse_integer(text).value_or(INT32_MIN), 4));
+  const auto address = parse_address(text);
+  if (!address || (targets == Targets::by_address && start_address < 0)) return -1;
+  return find_offset(targets == Targets::by_address ? *address - start_address : *address);
+}
+
+// Without the method's address, it is the one that lands every conditional jump on an instruction, if only one does.
+void CodeBuilder::guess_start_address() {
+  constexpr size_t enough = 32;
+  std::vector<int64_t> addresses;
+  for (const Instruction& instruction : code.instructions) {
+    if (!instruction.is(Kind::branch) || instruction.operand_count == 0 || addresses.size() == enough) continue;
+    if (const auto address = parse_address(code.operands_of(instruction).back().text)) addresses.push_back(*address);
+  }
+  if (addresses.empty()) return;
+  std::multimap<int, int64_t, std::greater<>> candidates;
+  for (const Instruction& instruction : code.instructions) {
+    const int64_t start = addresses[0] - instruction.offset;
+    int score = start % 16 == 0 ? 1 : 0;
+    for (const int64_t address : addresses) {
+      const int index = find_offset(address - start);
+      // Code after a jump or return can only be reached as a target.
+      score += index <= 0 ? -1000 : static_cast<int>(code[index - 1].never_falls_through()) * 2;
+    }
+    if (score >= 0) candidates.emplace(score, start);
+  }
+  if (!candidates.empty() && candidates.count(candidates.begin()->first) == 1)
+    start_address = candidates.begin()->second;
+}
+
+void CodeBuilder::mark(int index, Text name) {
+  if (code[index].label >= 0) return;
+  code[index].label = static_cast<int>(code.labels.size());
+  code.labels.push_back(name);
+}
+
+int CodeBuilder::finish(Targets targets) {
+  index_labels();
+  if (!code.damage.empty()) return 0;
+  if (targets == Targets::by_address && start_address < 0) guess_start_address();
+  int missing = 0;
+  for (int index = 0; index < code.size(); ++index) {
+    Instruction& instruction = code[index];
+    if (instruction.operand_count == 0) continue;
+    Operand& operand = code.operands_of(instruction).back();
+    if (!operand.is(OperandKind::label)) continue;
+    const Text text = operand.text;
+    const int labelled = find_label(text);
+    const bool may_be_local = !instruction.is(Kind::call) && !instruction.is(Kind::page_address);
+    const int target = labelled >= 0 || !may_be_local ? labelled : find_target(index, text, targets);
+    operand = target >= 0 ? make_operand(OperandKind::label, {}, target) : make_operand(OperandKind::address);
+    if (target >= 0) {
+      mark(target, labelled >= 0 ? text : Text{});
+    } else if (is_name(text)) {
+      instruction.symbol = text;
+    } else {
+      missing += looks_like_label(text) ? 1 : 0;
+      code.unplaced_jumps += instruction.is(Kind::branch) ? 1 : 0;
+    }
+  }
+  for (DataLine& line : code.data) {
+    if (line.target < 0) continue;
+    line.target = find_label(line.values);
+    missing += line.target < 0 ? 1 : 0;
+    if (line.target >= 0) mark(line.target, std::exchange(line.values, {}));
+  }
+  return missing;
+}
+
+bool CodeBuilder::ends_properly() const {
+  const auto last = std::find_if(
+      code.instructions.rbegin(), code.instructions.rend(),
+      [](const Instruction& instruction) { return !instruction.is(Kind::padding) && !instruction.is(Kind::junk); });
+  return last != code.instructions.rend() && last->never_falls_through();
+}
+
+}  // namespace jitgate

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "normalize/code.h"
+#include "normalize/isa/isa.h"
+
+namespace jitgate {
+
+namespace damage {
+constexpr Text cut_short = "its listing is cut short";
+constexpr Text interleaved = "two JIT threads wrote their listings into each other";
+constexpr Text torn = "other output was written into the middle of its listing";
+constexpr Text no_code = "its listing has no instructions";
+constexpr Text too_long = "it is longer than the limit of 1,000,000 instructions or 64 MiB a method";
+constexpr Text is_a_diff = "its listing is a unified diff; give that file as the only argument";
+}  // namespace damage
+
+// How a format's jumps name their targets, where no label matches.
+enum class Targets : uint8_t { by_label, by_offset, by_address };
+
+// Collects the lines of one method, and ties its jumps to their targets.
+class CodeBuilder {
+ public:
+  explicit CodeBuilder(Code& code);
+
+  // Names the next instruction.
+  void label(Text name) { labels_.push_back({name, code.size()}); }
+
+  // Null if the text is not an instruction. An unknown mnemonic counts as one if `trusted`, or if it names a register.
+  Instruction* add(Text text, bool trusted = true);
+
+  // Takes a line of the JIT's data section; false if it is not one.
+  bool add_data(Text line);
+
+  // Returns the number of jumps to labels that the method does not have.
+  int finish(Targets targets = Targets::by_label);
+
+  // Whether the last instruction could end a method.
+  bool ends_properly() const;
+
+  Code& code;
+  const Isa& isa;
+  bool bare_hex = false;
+  int64_t start_address = -1;  // of the first instruction, where the listing gives it
+
+ private:
+  struct Label {
+    Text name;
+    int index = 0;
+  };
+
+  int find_label(Text name) const;
+  int find_offset(int64_t offset) const;
+  int find_target(int from, Text text, Targets targets) const;
+  void index_labels();
+  void guess_start_address();
+  void mark(int index, Text name);
+
+  std::vector<Label>& labels_;
+  std::vector<int>& slots_;  // a hash table of `labels_`
+};
+
+}  // namespace jitgate

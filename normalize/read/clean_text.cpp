@@ -1,0 +1,211 @@
+#include "normalize/read/clean_text.h"
+
+#include <algorithm>
+#include <array>
+
+#include "normalize/error.h"
+#include "normalize/isa/isa.h"
+#include "normalize/limits.h"
+
+namespace jitgate {
+namespace {
+
+constexpr char escape = '\x1b';
+constexpr size_t head_bytes = size_t{16} * 1024;
+
+enum class Encoding : uint8_t { utf8, utf16_little, utf16_big };
+
+Encoding take_encoding(Text& bytes) {
+  if (consume(bytes, "\xFF\xFE")) return Encoding::utf16_little;
+  if (consume(bytes, "\xFE\xFF")) return Encoding::utf16_big;
+  constexpr size_t units = 16;
+  if (bytes.size() < 2 * units) return Encoding::utf8;
+  std::array<size_t, 2> zeros{};
+  for (size_t i = 0; i < 2 * units; ++i) zeros[i % 2] += bytes[i] == 0 ? 1 : 0;
+  if (zeros[0] == 0 && zeros[1] >= units - 2) return Encoding::utf16_little;
+  return zeros[1] == 0 && zeros[0] >= units - 2 ? Encoding::utf16_big : Encoding::utf8;
+}
+
+std::string from_utf16(Text bytes, Encoding encoding) {
+  const size_t high = encoding == Encoding::utf16_big ? 0 : 1;
+  const auto unit = [&](size_t at) {
+    return uint32_t{static_cast<uint8_t>(bytes[at + high])} << 8 | static_cast<uint8_t>(bytes[at + 1 - high]);
+  };
+  std::string text;
+  text.reserve(bytes.size() / 2);
+  for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    uint32_t code_point = unit(at);
+    if (code_point >> 10 == 0x36 && at + 3 < bytes.size() && unit(at + 2) >> 10 == 0x37) {
+      at += 2;
+      code_point = 0x10000 + ((code_point & 0x3FF) << 10 | (unit(at) & 0x3FF));
+    }
+    append_utf8(text, code_point);
+  }
+  return text;
+}
+
+// A stretch of text and what stands for it; `length` is 0 where there is nothing to replace.
+struct Replacement {
+  size_t length = 0;
+  uint32_t code_point = 0;
+};
+
+Replacement entity_at(Text text) {
+  Text name = before(text.substr(1, 9), ";");
+  if (name.size() + 1 >= text.size() || text[name.size() + 1] != ';') return {};
+  const size_t length = name.size() + 2;
+  constexpr auto named = std::to_array<std::pair<Text, uint32_t>>({{"lt", '<'},
+                                                                   {"gt", '>'},
+                                                                   {"amp", '&'},
+                                                                   {"quot", '"'},
+                                                                   {"apos", '\''},
+                                                                   {"nbsp", ' '},
+                                                                   {"larr", 0x2190},
+                                                                   {"uarr", 0x2191},
+                                                                   {"rarr", 0x2192},
+                                                                   {"darr", 0x2193}});
+  for (const auto& [known, code_point] : named) {
+    if (name == known) return {length, code_point};
+  }
+  if (!consume(name, "#")) return {};
+  const uint64_t number = (consume(name, "x") ? parse_hex(name) : parse_decimal(name)).value_or(0);
+  if (number < ' ' || number > 0x10FFFF) return {};
+  return {length, number == 0xA0 ? ' ' : static_cast<uint32_t>(number)};
+}
+
+Replacement replacement_at(Text text) {
+  if (text[0] == '&') return entity_at(text);
+  if (text.starts_with("\xC2\xA0")) return {2, ' '};
+  if (starts_with_any(text, {"\xE2\x80\xAF", "\xE2\x80\x87"})) return {3, ' '};
+  if (starts_with_any(text, {"\xEF\xBB\xBF", "\xE2\x80\x8B"})) return {3, 0};
+  if (text[0] == '\r' && text.size() > 1 && text[1] != '\n' && text[1] != '\r') return {1, '\n'};
+  if (!text.starts_with("\x1b[")) return {};
+  const size_t end = text.substr(0, 32).find_first_not_of("0123456789;:?", 2);
+  return end != npos && is_letter(text[end]) ? Replacement{end + 1, 0} : Replacement{};
+}
+
+// The next byte that could start something to replace, or a zero byte. The inner loop is vectorised.
+size_t find_suspect(Text text, size_t from) {
+  const auto suspect = [](char c) {
+    return static_cast<unsigned char>(static_cast<signed char>(c) <= 0) | static_cast<unsigned char>(c == escape) |
+           static_cast<unsigned char>(c == '&') | static_cast<unsigned char>(c == '\r');
+  };
+  constexpr size_t stretch = 64;
+  for (; from + stretch <= text.size(); from += stretch) {
+    unsigned char hits = 0;
+    for (size_t i = 0; i < stretch; ++i) hits |= suspect(text[from + i]);
+    if (hits != 0) break;
+  }
+  while (from < text.size() && suspect(text[from]) == 0) ++from;
+  return from;
+}
+
+std::optional<std::string> replace_characters(Text text, const std::string& path) {
+  std::optional<std::string> result;
+  size_t copied = 0;
+  for (size_t at = find_suspect(text, 0); at < text.size(); at = find_suspect(text, std::max(at + 1, copied))) {
+    if (text[at] == 0) {
+      fail("{}: binary data, not a listing; {}", path,
+           text.starts_with("PERFILE") ? "run `perf inject --jit` and `perf annotate --stdio2` on it"
+                                       : "give disassembly as text");
+    }
+    Replacement replacement = replacement_at(text.substr(at));
+    // A no-break space as Windows-1252 saves it.
+    if (text[at] == '\xA0' && (at == 0 || at == copied || static_cast<signed char>(text[at - 1]) > 0))
+      replacement = {1, ' '};
+    if (replacement.length == 0) continue;
+    if (!result) result.emplace().reserve(text.size());
+    result->append(text.substr(copied, at - copied));
+    if (replacement.code_point != 0) append_utf8(*result, replacement.code_point);
+    copied = at + replacement.length;
+  }
+  if (result) result->append(text.substr(copied));
+  return result;
+}
+
+bool has_shape(Text text, Text shape) {
+  if (text.size() < shape.size()) return false;
+  return std::equal(shape.begin(), shape.end(), text.begin(), [](char want, char c) {
+    return want == '0' ? is_digit(c) : c == want || (want == 'T' && c == ' ');
+  });
+}
+
+// The length of what a CI log or a quotation puts before a line.
+size_t prefix_length(Text line) {
+  if (line == ">" || line.starts_with("> ")) return std::min<size_t>(line.size(), 2);
+  // `gh run view --log` names the job and the step first.
+  size_t start = 0;
+  if (const size_t tab = line.find('\t'); tab != npos && tab > 0 && !is_digit(line[0]))
+    start = line.find('\t', tab + 1) + 1;
+  Text rest = line.substr(start);
+  consume(rest, "[");
+  constexpr Text date = "0000-00-00T";
+  if (has_shape(rest, date)) rest.remove_prefix(date.size());
+  if (!has_shape(rest, "00:00:00")) return 0;
+  return line.size() - after(rest, " ").size();
+}
+
+bool has_prefixed_lines(Text text) {
+  size_t lines = 0;
+  size_t prefixed = 0;
+  for (Text head = text.substr(0, head_bytes); !head.empty(); ++lines)
+    prefixed += prefix_length(take_line(head)) > 0 ? 1 : 0;
+  return prefixed * 3 > lines;
+}
+
+void check_line_lengths(Text text, const std::string& path) {
+  while (text.size() > limits::line_bytes) {
+    const size_t end = text.substr(0, limits::line_bytes).rfind('\n');
+    if (end == npos) {
+      fail("{}: a line is longer than the limit of {} MiB; this is not a listing as a tool writes it", path,
+           limits::line_bytes / limits::mebibyte);
+    }
+    text.remove_prefix(end + 1);
+  }
+}
+
+bool is_changed_instruction(Text line) {
+  if (!consume(line, "-") && !consume(line, "+")) return false;
+  const Text word = take_token(line);
+  const bool known = isa_for(Arch::x64).operation_named(word).has(Operation::known) ||
+                     isa_for(Arch::arm64).operation_named(word).has(Operation::known);
+  return (known || consists_of(word, is_word_char)) && contains(line, ',') &&
+         guess_arch(before(line, ",")) != Arch::unknown;
+}
+
+}  // namespace
+
+std::optional<std::string> clean_text(Text bytes, const std::string& path) {
+  std::optional<std::string> result;
+  if (const Encoding encoding = take_encoding(bytes); encoding != Encoding::utf8)
+    bytes = result.emplace(from_utf16(bytes, encoding));
+  if (auto replaced = replace_characters(bytes, path)) bytes = result.emplace(std::move(*replaced));
+  check_line_lengths(bytes, path);
+  if (!has_prefixed_lines(bytes)) return result;
+  std::string plain;
+  while (!bytes.empty()) {
+    const Text line = take_line(bytes);
+    plain.append(line.substr(prefix_length(line))).append("\n");
+  }
+  return plain;
+}
+
+std::optional<std::pair<std::string, std::string>> split_unified_diff(Text text) {
+  bool is_diff = false;
+  for (Text head = text.substr(0, 4 * head_bytes); !head.empty() && !is_diff;)
+    is_diff = is_changed_instruction(take_line(head));
+  if (!is_diff) return std::nullopt;
+  std::pair<std::string, std::string> sides;
+  while (!text.empty()) {
+    Text line = take_line(text);
+    if (starts_with_any(line, {"--- ", "+++ ", "@@ "})) continue;
+    const bool only_old = consume(line, "-");
+    const bool only_new = !only_old && consume(line, "+");
+    if (!only_old && !only_new) consume(line, " ");
+    if (!only_new) sides.first.append(line).append("\n");
+    if (!only_old) sides.second.append(line).append("\n");
+  }
+  return sides;
+}
+
+}  // namespace jitgate

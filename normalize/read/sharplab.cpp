@@ -1,0 +1,65 @@
+// SharpLab: a name, then rows such as `    L001a: jne short L0008`, each labelled with its offset.
+#include "normalize/read/builder.h"
+#include "normalize/read/formats.h"
+
+namespace jitgate {
+namespace {
+
+std::optional<uint64_t> row_offset(Text line) {
+  Text label = first_token(line);
+  return consume(label, "L") && consume_suffix(label, ":") && label.size() >= 4 ? parse_hex(label) : std::nullopt;
+}
+
+bool is_title(Text line) {
+  return line.ends_with(")") && !row_offset(line) && line[0] != ';' && !contains(before(line, "("), ' ');
+}
+
+bool recognise(Text text) {
+  for (Text previous; !text.empty();) {
+    const Text line = trim(take_line(text));
+    if (row_offset(line) == uint64_t{0} && is_title(previous)) return true;
+    previous = line;
+  }
+  return false;
+}
+
+void index(Text text, Listing& listing) {
+  while (!text.empty()) {
+    const Text line = trim(take_line(text));
+    if (line.starts_with("; ") && contains(line, " CLR ")) {
+      listing.origins[0].arch = arch_named(after(line, " on "));
+      listing.origins[0].runtime = before(line.substr(2), " on ");
+    }
+    if (!is_title(line)) continue;
+    const Text start = text;
+    bool has_code = false;
+    for (Text rest = text; !rest.empty(); text = rest) {
+      const Text row = trim(take_line(rest));
+      if (!row_offset(row) && !row.starts_with(";")) break;
+      has_code = has_code || row[0] != ';';
+    }
+    if (text.size() == start.size()) continue;
+    Method& method = listing.add_method(line, span_between(start, text));
+    method.open_ended = true;
+    if (!has_code) method.damage = "SharpLab could not show its code";
+  }
+}
+
+void decode(const Method& method, CodeBuilder& builder) {
+  for (Text rest = method.body; !rest.empty();) {
+    Text line = take_line(rest);
+    const auto offset = row_offset(line);
+    if (!offset) continue;
+    builder.label(before(take_token(line), ":"));
+    if (Instruction* const instruction = builder.add(line)) instruction->offset = static_cast<int32_t>(*offset);
+  }
+  const int missing_labels = builder.finish();
+  if (builder.code.damage.empty() && (missing_labels > 0 || !builder.ends_properly()))
+    builder.code.damage = damage::cut_short;
+}
+
+}  // namespace
+
+const Format sharplab_format = {"sharplab", recognise, index, decode};
+
+}  // namespace jitgate

@@ -1,0 +1,81 @@
+#include "normalize/scrub/scrub.h"
+
+#include <algorithm>
+
+#include "normalize/helpers.h"
+#include "normalize/isa/syntax.h"
+#include "normalize/names.h"
+
+namespace jitgate {
+namespace {
+
+// On arm64 a callee's name stands beside the load of its address, a few instructions before the call.
+Text callee_named_earlier(const Code& code, int call) {
+  for (int index = call - 1; index >= 0 && index >= call - 4 && !code[index].is(Kind::call); --index) {
+    if (Text symbol = code[index].symbol; consume(symbol, "code for ")) return symbol;
+  }
+  return {};
+}
+
+bool names_something(const Code& code, const Instruction& instruction) {
+  if (code.target_of(instruction) >= 0) return false;
+  return instruction.transfers_control() || std::ranges::any_of(code.operands_of(instruction), [](const Operand& o) {
+           return o.is(OperandKind::address) || o.has(Operand::absolute);
+         });
+}
+
+}  // namespace
+
+void scrub_symbols(Code& code) {
+  for (int index = 0; index < code.size(); ++index) {
+    Instruction& instruction = code[index];
+    if (code.arch == Arch::arm64 && instruction.is(Kind::call) && instruction.symbol.empty()) {
+      instruction.symbol = callee_named_earlier(code, index);
+    }
+    Text& symbol = instruction.symbol;
+    if (symbol.empty()) continue;
+    if (!names_something(code, instruction)) {
+      symbol = {};
+      continue;
+    }
+    consume(symbol, "Precode of ");
+    symbol = current_helper_name(symbol);
+    if (contains(symbol, '<')) symbol = code.keep(stable_name(symbol));
+  }
+}
+
+void scrub(Code& code) {
+  join_parts(code);
+  remove_padding(code);
+  scrub_cookie(code);
+  scrub_addresses(code);
+  scrub_symbols(code);
+}
+
+void mask_varying(Code& code, const Code& again) {
+  if (!again.damage.empty() || code.size() != again.size()) return;
+  for (int index = 0; index < code.size(); ++index) {
+    if (code[index].mnemonic != again[index].mnemonic || code[index].operand_count != again[index].operand_count)
+      return;
+  }
+  for (int index = 0; index < code.size(); ++index) {
+    const auto others = again.operands_of(again[index]);
+    const auto operands = code.operands_of(code[index]);
+    for (size_t i = 0; i < operands.size(); ++i) {
+      Operand& operand = operands[i];
+      if (operand.is(OperandKind::label) || (operand.kind == others[i].kind && operand.value == others[i].value))
+        continue;
+      if (operand.is(OperandKind::memory)) {
+        operand.flags |= Operand::absolute;
+        operand.value = 0;
+      } else {
+        operand = make_operand(OperandKind::varying);
+      }
+    }
+  }
+  for (size_t i = 0; i < code.data.size() && code.data.size() == again.data.size(); ++i) {
+    if (code.data[i].values != again.data[i].values) code.data[i].values = "VARIES";
+  }
+}
+
+}  // namespace jitgate

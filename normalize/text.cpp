@@ -1,0 +1,105 @@
+#include "normalize/text.h"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+namespace jitgate {
+
+std::optional<uint64_t> parse_hex(Text digits) {
+  if (digits.empty()) return std::nullopt;
+  uint64_t value = 0;
+  for (const char c : digits) {
+    if (!is_hex_digit(c) || (value >> 60) != 0) return std::nullopt;
+    value = value << 4 | static_cast<uint64_t>(is_digit(c) ? c - '0' : to_lower(c) - 'a' + 10);
+  }
+  return value;
+}
+
+std::optional<uint64_t> parse_decimal(Text digits) {
+  uint64_t value = 0;
+  const char* const end = digits.data() + digits.size();
+  const auto [stop, error] = std::from_chars(digits.data(), end, value);
+  if (error != std::errc{} || stop != end) return std::nullopt;
+  return value;
+}
+
+std::optional<double> parse_real(Text text) {
+  std::array<char, 40> buffer{};
+  if (text.empty() || text.size() > buffer.size()) return std::nullopt;
+  const char* const end = std::replace_copy(text.begin(), text.end(), buffer.data(), ',', '.');
+  double value = 0;
+  const auto [stop, error] = std::from_chars(buffer.data(), end, value);
+  if (error != std::errc{} || stop != end || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+std::optional<int64_t> parse_integer(Text text, bool bare_hex) {
+  const bool negative = consume(text, "-");
+  if (!negative) consume(text, "+");
+  if (text.empty()) return std::nullopt;
+  std::optional<uint64_t> value;
+  if (consume(text, "0x") || consume(text, "0X")) {
+    value = parse_hex(text);
+  } else if (text.back() == 'H' || (text.back() == 'h' && is_digit(text.front()))) {
+    value = parse_hex(text.substr(0, text.size() - 1));
+  } else if (is_digit(text.front())) {
+    value = bare_hex ? parse_hex(text) : parse_decimal(text);
+  }
+  if (!value) return std::nullopt;
+  return static_cast<int64_t>(negative ? 0 - *value : *value);
+}
+
+size_t find_in_bulk(Text haystack, Text needle, size_t from) {
+  // Three characters of the needle are tested a stretch at a time, in a loop that compilers vectorise.
+  constexpr size_t stretch = 128;
+  const size_t last = needle.size() - 1;
+  const size_t middle = last / 2;
+  const char at_first = needle[0];
+  const char at_middle = needle[middle];
+  const char at_last = needle[last];
+  for (; from + stretch + last <= haystack.size(); from += stretch) {
+    const char* const at = haystack.data() + from;
+    unsigned char hits = 0;
+    for (size_t i = 0; i < stretch; ++i) {
+      hits |= static_cast<unsigned char>(at[i] == at_first) & static_cast<unsigned char>(at[i + middle] == at_middle) &
+              static_cast<unsigned char>(at[i + last] == at_last);
+    }
+    if (hits == 0) continue;
+    const size_t found = haystack.substr(from, stretch + last).find(needle);
+    if (found != npos) return from + found;
+  }
+  return haystack.find(needle, from);
+}
+
+size_t line_start(Text text, size_t position) { return text.substr(0, position).rfind('\n') + 1; }
+
+std::string lower_case(Text text) {
+  std::string lower(text);
+  for (char& c : lower) c = to_lower(c);
+  return lower;
+}
+
+std::string replace_all(Text text, Text from, Text to) {
+  std::string result;
+  for (size_t at = text.find(from); at != npos; at = text.find(from)) {
+    result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  return result.append(text);
+}
+
+void append_utf8(std::string& out, uint32_t code_point) {
+  constexpr std::array<uint32_t, 4> lead = {0, 0xC0, 0xE0, 0xF0};
+  size_t trailing = 0;
+  for (const uint32_t limit : {0x80U, 0x800U, 0x10000U}) trailing += code_point >= limit ? 1 : 0;
+  out += static_cast<char>(lead[trailing] | code_point >> (6 * trailing));
+  while (trailing-- > 0) out += static_cast<char>(0x80U | (code_point >> (6 * trailing) & 0x3FU));
+}
+
+uint64_t hash_text(Text text) { return XXH3_64bits(text.data(), text.size()); }
+
+}  // namespace jitgate
