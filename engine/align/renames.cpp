@@ -1,0 +1,136 @@
+// Pairs methods whose names differ, so that a rename cannot hide a regression. A false pair would raise false alarms,
+// so the less the names have in common, the more alike the code must be, and each must be the other's best match.
+#include <map>
+
+#include "engine/align/likeness.h"
+#include "engine/align/methods.h"
+#include "normalize/decode.h"
+#include "normalize/names.h"
+
+namespace jitgate {
+namespace {
+
+struct Candidate {
+  int index = -1;
+  const Method* method = nullptr;
+  uint64_t scope = 0;
+  uint64_t type = 0;
+  uint64_t name = 0;
+  uint64_t arguments = 0;
+  uint64_t parameters = 0;
+  uint64_t shape = 0;
+  bool has_vectors = false;
+  Profile profile;
+  Profile hot_loop;
+  double best_score = 0;
+  Candidate* best = nullptr;
+};
+
+void describe(const Listing& listing, Candidate& candidate, Analysis& analysis) {
+  const Method& method = *candidate.method;
+  decode(listing, method, analysis.code);
+  if (!analysis.code.damage.empty()) return;
+  const std::string name = portable_name(method.name);
+  const NameParts parts = split_name(name);
+  candidate.scope = hash_text(listing.origin_of(method).scope);
+  candidate.type = hash_text(before(parts.type, "["));
+  candidate.name = hash_text(parts.method);
+  candidate.arguments = mix_hash(hash_text(parts.arguments), hash_text(after(parts.type, "[")));
+  candidate.parameters = hash_text(parts.parameters);
+  candidate.profile = method_profile(analysis.code);
+  for (const uint32_t key : candidate.profile) candidate.shape = mix_hash(candidate.shape, key);
+  candidate.has_vectors =
+      std::ranges::any_of(analysis.code.instructions, [](const Instruction& i) { return i.is(Kind::vector_math); });
+  if (!method.sampled) return;
+  analyse(analysis);
+  const auto hottest = std::ranges::max_element(analysis.loops, {}, &LoopFacts::share);
+  if (hottest != analysis.loops.end() && hottest->share >= 30) candidate.hot_loop = hottest->profile;
+}
+
+// 0 for no match.
+double match_score(const Candidate& base, const Candidate& diff) {
+  if (base.scope != diff.scope) return 0;
+  const size_t size = std::min(base.profile.size(), diff.profile.size());
+  const double code = similarity(base.profile, diff.profile);
+  const bool same_type = base.type == diff.type;
+  const bool same_name = base.name == diff.name;
+  const bool same_parameters = base.parameters == diff.parameters;
+  // A profile can show the same loop under another name, once it is inlined into its caller.
+  if (!base.hot_loop.empty() && !diff.hot_loop.empty()) {
+    const double loop = similarity(base.hot_loop, diff.hot_loop);
+    if (loop >= 0.9 && code >= 0.5) return loop + code;
+    if (!same_type) return 0;
+  }
+  if (base.arguments != diff.arguments || size == 0) return 0;
+  double least = size >= 16 ? 0.9 : 2;
+  if (same_type || (same_name && same_parameters)) least = size >= 8 ? 0.85 : 2;
+  if (same_type && same_parameters)
+    least = base.has_vectors && size >= 8 ? 0.5 : std::min(0.8, 1.2 - 0.05 * static_cast<double>(size));
+  if (same_type && same_name) least = 0.6;
+  return code < least ? 0 : code + (same_type ? 0.2 : 0) + (same_name ? 0.2 : 0) + (same_parameters ? 0.1 : 0);
+}
+
+void find_best(std::vector<Candidate>& left, std::vector<Candidate>& right) {
+  constexpr size_t most_in_bucket = 200;
+  const bool few = right.size() <= most_in_bucket;
+  const auto buckets_of = [&](const Candidate& c) {
+    return few ? std::vector<uint64_t>{0} : std::vector{c.type, c.name, c.shape};
+  };
+  std::map<uint64_t, std::vector<Candidate*>> buckets;
+  for (Candidate& candidate : right) {
+    for (const uint64_t bucket : buckets_of(candidate)) buckets[bucket].push_back(&candidate);
+  }
+  for (Candidate& base : left) {
+    for (const uint64_t key : buckets_of(base)) {
+      const auto bucket = buckets.find(key);
+      if (bucket == buckets.end() || bucket->second.size() > most_in_bucket) continue;
+      for (Candidate* diff : bucket->second) {
+        const double score = match_score(base, *diff);
+        if (score > base.best_score) std::tie(base.best_score, base.best) = std::pair(score, diff);
+        if (score > diff->best_score) std::tie(diff->best_score, diff->best) = std::pair(score, &base);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void pair_by_code(const Listing& base, const Listing& diff, std::vector<int>& left, std::vector<int>& right,
+                  const Parallel& parallel, std::vector<MethodPair>& pairs) {
+  const std::array listings = {&base, &diff};
+  const std::array free = {&left, &right};
+  std::array<std::vector<Candidate>, 2> candidates;
+  for (const size_t side : {0, 1}) {
+    for (const int index : *free[side]) {
+      const Method& method = listings[side]->methods[index];
+      if (gates(method)) candidates[side].push_back({.index = index, .method = &method});
+    }
+  }
+  if (candidates[0].empty() || candidates[1].empty()) return;
+  std::vector<Analysis> buffers(parallel.workers);
+  for (const size_t side : {0, 1}) {
+    parallel.parallel_for(candidates[side].size(), [&](size_t i, size_t worker) {
+      describe(*listings[side], candidates[side][i], buffers[worker]);
+    });
+  }
+  find_best(candidates[0], candidates[1]);
+  // A snippet is compared with the only method there is.
+  Candidate& first = candidates[0][0];
+  Candidate& second = candidates[1][0];
+  if (candidates[0].size() == 1 && candidates[1].size() == 1 &&
+      (first.method->name.empty() || second.method->name.empty())) {
+    first.best = &second;
+    second.best = &first;
+  }
+  std::array<std::vector<bool>, 2> taken = {std::vector<bool>(base.methods.size()),
+                                            std::vector<bool>(diff.methods.size())};
+  for (const Candidate& candidate : candidates[0]) {
+    if (candidate.best == nullptr || candidate.best->best != &candidate) continue;
+    pairs.push_back({candidate.index, candidate.best->index, PairedBy::code});
+    taken[0][candidate.index] = true;
+    taken[1][candidate.best->index] = true;
+  }
+  for (const size_t side : {0, 1}) std::erase_if(*free[side], [&](int index) { return taken[side][index]; });
+}
+
+}  // namespace jitgate
