@@ -94,6 +94,11 @@ void write_canonical(const Listing& listing, Detail detail, const Parallel& para
   std::ranges::stable_sort(methods, {}, place);
 
   sink(fmt::format("{}{}\n", canonical_header, canonical_version));
+  for (const std::string& notice : listing.notices) {
+    std::string line;
+    if (detail == Detail::annotated) add_property(line, "notice", notice);
+    sink(line);
+  }
   std::vector<Code> buffers(parallel.workers);
   std::vector<std::pair<std::string, const Method*>> texts;
   std::string current_origin;

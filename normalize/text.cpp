@@ -7,6 +7,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "normalize/byte_lanes.h"
+
 namespace jitgate {
 
 std::optional<uint64_t> parse_hex(Text digits) {
@@ -54,22 +56,18 @@ std::optional<int64_t> parse_integer(Text text, bool bare_hex) {
 }
 
 size_t find_in_bulk(Text haystack, Text needle, size_t from) {
-  // Three characters of the needle are tested a stretch at a time, in a loop that compilers vectorise.
-  constexpr size_t stretch = 128;
-  const size_t last = needle.size() - 1;
-  const size_t middle = last / 2;
-  const char at_first = needle[0];
-  const char at_middle = needle[middle];
-  const char at_last = needle[last];
-  for (; from + stretch + last <= haystack.size(); from += stretch) {
-    const char* const at = haystack.data() + from;
-    unsigned char hits = 0;
-    for (size_t i = 0; i < stretch; ++i) {
-      hits |= static_cast<unsigned char>(at[i] == at_first) & static_cast<unsigned char>(at[i + middle] == at_middle) &
-              static_cast<unsigned char>(at[i + last] == at_last);
+  // Two characters of the needle rule out most stretches.
+  constexpr size_t stretch = 4 * sizeof(ByteLanes);
+  const size_t other = std::min<size_t>(needle.size() - 1, 2);
+  const auto first_char = static_cast<signed char>(needle[0]);
+  const auto other_char = static_cast<signed char>(needle[other]);
+  for (; from + stretch + other <= haystack.size(); from += stretch) {
+    ByteLanes hits{};
+    for (size_t at = from; at < from + stretch; at += sizeof(ByteLanes)) {
+      hits |= (load_lanes(&haystack[at]) == first_char) & (load_lanes(&haystack[at + other]) == other_char);
     }
-    if (hits == 0) continue;
-    const size_t found = haystack.substr(from, stretch + last).find(needle);
+    if (!any_lane(hits)) continue;
+    const size_t found = haystack.substr(from, stretch + needle.size() - 1).find(needle);
     if (found != npos) return from + found;
   }
   return haystack.find(needle, from);

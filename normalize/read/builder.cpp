@@ -6,6 +6,7 @@
 
 #include "normalize/isa/syntax.h"
 #include "normalize/limits.h"
+#include "normalize/read/line_cache.h"
 
 namespace jitgate {
 namespace {
@@ -52,7 +53,7 @@ CodeBuilder::CodeBuilder(Code& code_to_fill)
 
 Instruction* CodeBuilder::add(Text text, bool trusted) {
   if (code.instructions.size() >= limits::method_instructions) code.damage = damage::too_long;
-  if (!code.damage.empty() || !isa.parse(text, bare_hex, code)) return nullptr;
+  if (!code.damage.empty() || !parse_with_cache(isa, text, bare_hex, code)) return nullptr;
   Instruction& instruction = code.instructions.back();
   if (trusted) return &instruction;
   // Prose can start with a mnemonic too: "add this to the project".

@@ -70,6 +70,7 @@ void index(Text text, Listing& listing) {
     const Text key = before(line, ":");
     const Text value = trim(after(line, ":"));
     if (key == "origin" && !listing.methods.empty()) listing.origins.push_back(blank);
+    if (key == "notice") listing.notices.emplace_back(value);
     if (key == "method") {
       read_method(value, text, listing);
     } else {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "normalize/byte_lanes.h"
 #include "normalize/error.h"
 #include "normalize/isa/isa.h"
 #include "normalize/limits.h"
@@ -84,19 +85,14 @@ Replacement replacement_at(Text text) {
   return end != npos && is_letter(text[end]) ? Replacement{end + 1, 0} : Replacement{};
 }
 
-// The next byte that could start something to replace, or a zero byte. The inner loop is vectorised.
+// The next byte that could start something to replace, or a zero byte.
 size_t find_suspect(Text text, size_t from) {
-  const auto suspect = [](char c) {
-    return static_cast<unsigned char>(static_cast<signed char>(c) <= 0) | static_cast<unsigned char>(c == escape) |
-           static_cast<unsigned char>(c == '&') | static_cast<unsigned char>(c == '\r');
-  };
-  constexpr size_t stretch = 64;
-  for (; from + stretch <= text.size(); from += stretch) {
-    unsigned char hits = 0;
-    for (size_t i = 0; i < stretch; ++i) hits |= suspect(text[from + i]);
-    if (hits != 0) break;
+  const auto suspect = [](auto c) { return (c <= 0) | (c == escape) | (c == '&') | (c == '\r'); };
+  constexpr size_t lanes = sizeof(ByteLanes);
+  for (; from + 2 * lanes <= text.size(); from += 2 * lanes) {
+    if (any_lane(suspect(load_lanes(&text[from])) | suspect(load_lanes(&text[from + lanes])))) break;
   }
-  while (from < text.size() && suspect(text[from]) == 0) ++from;
+  while (from < text.size() && suspect(static_cast<signed char>(text[from])) == 0) ++from;
   return from;
 }
 

@@ -39,6 +39,9 @@ Use first_use(const Code& code, int definition, int slot) {
         return is_base && !instruction.is(Kind::address_math) ? Use::followed : Use::handed_on;
       }
       if (instruction.is(Kind::call) || instruction.is(Kind::jump)) return Use::followed;
+      // A register that is tested against itself is only compared with null.
+      if (instruction.op.has(Operation::no_result) && operands.size() == 2 && operands[0].reg == operands[1].reg)
+        return Use::handed_on;
       if ((isa_for(code.arch).effects(code, instruction).reads & slot_bit(slot)) != 0) return use_by(instruction);
       if (operands.size() < 2 || operands.back().reg.slot() != slot) return Use::handed_on;
     }

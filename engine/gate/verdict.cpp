@@ -1,0 +1,160 @@
+#include "engine/gate/verdict.h"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+#include <unordered_map>
+
+#include "engine/rules/wording.h"
+#include "normalize/names.h"
+
+namespace jitgate {
+namespace {
+
+void rank(Outcome& outcome) {
+  std::vector<Finding>& findings = outcome.findings;
+  const auto key = [&](size_t index) {
+    const Finding& finding = findings[index];
+    const int urgency = finding.is_loud() ? (finding.counts() ? 2 : 0) + static_cast<int>(finding.severity) : 0;
+    return std::tuple(-urgency, finding.direction, -finding.weight, finding.pair, finding.fingerprint,
+                      Text(finding.scope), Text(finding.message));
+  };
+  // Findings are large, so their indexes are sorted and each then moves once.
+  std::vector<size_t> order(findings.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, key);
+  for (size_t start = 0; start < order.size(); ++start) {
+    size_t at = start;
+    for (; order[at] != start; at = std::exchange(order[at], at)) std::swap(findings[at], findings[order[at]]);
+    order[at] = at;
+  }
+  outcome.failed = std::ranges::any_of(findings, [&](const Finding& finding) { return outcome.fails(finding); });
+}
+
+// A rule's severity replaces that of its warnings and errors. Cold code and improvements stay notes.
+void apply_severity(const Policy& policy, Finding& finding) {
+  const std::optional<Severity> severity = policy.severity_for(finding.rule, finding.method);
+  if (!severity) return;
+  const bool raises_note = rule_named(finding.rule)->only_notes && finding.direction != Direction::improvement;
+  if (finding.is_loud() || raises_note || *severity == Severity::off) finding.severity = *severity;
+}
+
+std::string identity(const Finding& finding) {
+  return fmt::format("{}\n{}\n{}\n{}", finding.scope, finding.method, finding.rule, name_of(finding.direction));
+}
+
+template <class Number>
+void add(std::optional<Number>& total, const std::optional<Number>& part) {
+  if (part) total = total.value_or(0) + *part;
+}
+
+}  // namespace
+
+void decide(Outcome& outcome, const Policy& policy) {
+  for (Finding& finding : outcome.findings) apply_severity(policy, finding);
+  std::erase_if(outcome.findings, [](const Finding& finding) { return finding.severity == Severity::off; });
+  for (const Acceptance& acceptance : policy.accepted) {
+    bool used = false;
+    for (Finding& finding : outcome.findings) {
+      if (finding.fingerprint != acceptance.fingerprint) continue;
+      finding.accepted = acceptance.reason;
+      used = true;
+    }
+    if (!used)
+      outcome.notices.push_back(
+          fmt::format("Stale entry in {}: nothing has the fingerprint {:016x} (\"{}\"), so it can be removed.",
+                      policy.path, acceptance.fingerprint, acceptance.reason));
+  }
+  rank(outcome);
+}
+
+void combine_runs(Outcome& first, std::vector<Outcome> others,
+                  const std::vector<std::vector<std::string>>& compared_methods) {
+  std::vector<std::map<std::string, Severity>> seen(others.size() + 1);
+  for (size_t run = 0; run < seen.size(); ++run) {
+    for (Finding& finding : (run == 0 ? first : others[run - 1]).findings) {
+      const std::string key = identity(finding);
+      const bool is_new = run > 0 && std::none_of(seen.begin(), seen.begin() + static_cast<ptrdiff_t>(run),
+                                                  [&](const auto& earlier) { return earlier.contains(key); });
+      seen[run][key] = std::max(seen[run][key], finding.severity);
+      if (!is_new) continue;
+      finding.pair = -1;
+      first.findings.push_back(std::move(finding));
+    }
+  }
+  for (Finding& finding : first.findings) {
+    const std::string key = identity(finding);
+    Severity least = finding.severity;
+    for (size_t run = 0; run < seen.size(); ++run) {
+      // A run that could not compare the method says nothing about it.
+      const auto found = seen[run].find(key);
+      if (found != seen[run].end()) least = std::min(least, found->second);
+      if (found == seen[run].end() && std::ranges::binary_search(compared_methods[run], finding.method))
+        least = Severity::off;
+    }
+    finding.unstable = least == Severity::off || (finding.is_loud() && least == Severity::note);
+    if (!finding.unstable) finding.severity = least;
+  }
+  first.notices.push_back(fmt::format("{} were compared. The counts and the listings are those of the first.",
+                                      counted(static_cast<int64_t>(seen.size()), "pairing")));
+}
+
+Outcome merge_legs(std::vector<std::pair<std::string, Outcome>> legs) {
+  Outcome merged = {.base_label = "base",
+                    .diff_label = fmt::format("diff on {}", counted(static_cast<int64_t>(legs.size()), "leg")),
+                    .fail_on = legs[0].second.fail_on};
+  Summary& total = merged.summary;
+  bool failed = false;
+  for (auto& [name, leg] : legs) {
+    for (const auto count :
+         {&Summary::paired, &Summary::changed, &Summary::added, &Summary::removed, &Summary::skipped, &Summary::gating})
+      total.*count += leg.summary.*count;
+    add(total.base_bytes, leg.summary.base_bytes);
+    add(total.diff_bytes, leg.summary.diff_bytes);
+    if (leg.summary.sample_coverage)
+      total.sample_coverage = std::min(total.sample_coverage.value_or(100), *leg.summary.sample_coverage);
+    failed = failed || leg.failed;
+    if (leg.fail_on != Severity::off && (merged.fail_on == Severity::off || leg.fail_on < merged.fail_on) && leg.failed)
+      merged.fail_on = leg.fail_on;
+    merged.notices.push_back(fmt::format("{}: {}, {} compared.", name, leg.failed ? "failed" : "passed",
+                                         counted(leg.summary.gating, "method")));
+    for (const std::string& notice : leg.notices) merged.notices.push_back(fmt::format("{}: {}", name, notice));
+    for (Skipped& skipped : leg.skipped)
+      merged.skipped.push_back(
+          {std::move(skipped.method), fmt::format("{}, {}", name, skipped.side), std::move(skipped.reason)});
+    for (Finding& finding : leg.findings) {
+      finding.scope = finding.scope.empty() ? name : fmt::format("{}, {}", name, finding.scope);
+      finding.pair = static_cast<int>(merged.findings.size());
+      merged.findings.push_back(std::move(finding));
+    }
+  }
+  rank(merged);
+  merged.failed = failed;
+  return merged;
+}
+
+std::vector<Entry> group_findings(const Outcome& outcome, Severity least) {
+  constexpr int many = 4;
+  const auto kind = [](const Finding& finding) {
+    return mix_hash(finding.cause, static_cast<uint64_t>(finding.severity) * 4 + (finding.unstable ? 2 : 0) +
+                                       (finding.accepted.empty() ? 0 : 1));
+  };
+  std::unordered_map<uint64_t, int> counts;
+  for (const Finding& finding : outcome.findings) counts[kind(finding)] += finding.severity >= least ? 1 : 0;
+  std::vector<Entry> entries;
+  std::unordered_map<uint64_t, size_t> places;
+  for (const Finding& finding : outcome.findings) {
+    if (finding.severity < least) continue;
+    const uint64_t key =
+        counts[kind(finding)] >= many ? kind(finding) : mix_hash(kind(finding), hash_text(dotted_name(finding.method)));
+    const auto [place, is_new] = places.try_emplace(key, entries.size());
+    if (is_new) {
+      entries.push_back({&finding});
+    } else {
+      entries[place->second].others.push_back(&finding);
+    }
+  }
+  return entries;
+}
+
+}  // namespace jitgate

@@ -1,0 +1,28 @@
+// From findings to a verdict.
+#pragma once
+
+#include "engine/gate/policy.h"
+
+namespace jitgate {
+
+// Applies the policy's severities and acceptances, ranks the findings and sets the verdict.
+void decide(Outcome& outcome, const Policy& policy);
+
+// One outcome from those of every base run against every diff run. What does not hold in all of them is unstable.
+// The findings keep their `pair` only for the first.
+void combine_runs(Outcome& first, std::vector<Outcome> others,
+                  const std::vector<std::vector<std::string>>& compared_methods);
+
+// One outcome from those of several machines, which are named.
+Outcome merge_legs(std::vector<std::pair<std::string, Outcome>> legs);
+
+// One finding, or several of one cause.
+struct Entry {
+  const Finding* first = nullptr;
+  std::vector<const Finding*> others;
+};
+
+// In the findings' order. The instantiations of a generic are one entry, and so is a cause that many methods share.
+std::vector<Entry> group_findings(const Outcome& outcome, Severity least);
+
+}  // namespace jitgate

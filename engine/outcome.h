@@ -1,0 +1,99 @@
+// The result of a comparison as plain data. It holds no views into the inputs, so it can be stored and merged.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "normalize/text.h"
+
+namespace jitgate {
+
+enum class Severity : uint8_t { off, note, warning, error };
+enum class Direction : uint8_t { regression, improvement, change };
+
+constexpr std::array<Text, 4> severity_names = {"off", "note", "warning", "error"};
+constexpr std::array<Text, 3> direction_names = {"regression", "improvement", "change"};
+constexpr Text name_of(Severity severity) { return severity_names[static_cast<size_t>(severity)]; }
+constexpr Text name_of(Direction direction) { return direction_names[static_cast<size_t>(direction)]; }
+
+struct Evidence {
+  int bits = -1;  // -1 where a figure does not apply
+  int bytes_per_turn = -1;
+  int count = -1;
+  std::vector<int> marks;  // the instructions that prove the finding
+};
+
+struct ExcerptLine {
+  char sign = ' ';     // `-`, `+`, or blank for both sides
+  float samples = -1;  // -1 without samples
+  std::string text;
+};
+
+struct Finding {
+  Text rule;  // from the table of rules
+  Direction direction = Direction::change;
+  Severity severity = Severity::note;
+  bool unstable = false;
+  int pair = -1;       // in the Comparison
+  float weight = 0;    // for ranking within a severity
+  uint64_t cause = 0;  // the same for the same kind of change in any method
+  uint64_t fingerprint = 0;
+  std::string method;
+  std::string message;
+  std::string scope;
+  std::string source;    // `file:line`
+  std::string accepted;  // the policy's reason
+  Evidence base;
+  Evidence diff;
+  std::vector<ExcerptLine> excerpt;
+
+  bool is_loud() const { return severity >= Severity::warning; }
+  bool counts() const { return !unstable && accepted.empty(); }
+};
+
+struct Summary {
+  int64_t paired = 0;
+  int64_t changed = 0;
+  int64_t added = 0;
+  int64_t removed = 0;
+  int64_t skipped = 0;
+  int64_t gating = 0;  // paired methods that the verdict rests on
+  std::optional<int64_t> base_bytes;
+  std::optional<int64_t> diff_bytes;
+  std::optional<double> base_perf_score;
+  std::optional<double> diff_perf_score;
+  std::optional<double> sample_coverage;  // percent of the samples that are in those methods, on the lower side
+};
+
+struct Skipped {
+  std::string method;
+  std::string side;
+  std::string reason;
+};
+
+struct Mover {
+  std::string method;
+  double base = 0;
+  double diff = 0;
+};
+
+struct Outcome {
+  std::string base_label;
+  std::string diff_label;
+  bool failed = false;
+  Severity fail_on = Severity::error;  // `off` for never
+  Summary summary;
+  std::vector<Finding> findings;  // the most important first
+  std::vector<Skipped> skipped;
+  std::vector<std::string> notices;
+  std::vector<Mover> size_movers;  // from the largest growth to the largest shrinkage
+  std::vector<Mover> score_movers;
+
+  bool fails(const Finding& finding) const {
+    return fail_on != Severity::off && finding.severity >= fail_on && finding.counts();
+  }
+};
+
+}  // namespace jitgate

@@ -1,0 +1,73 @@
+// Between two runs of one JIT, half the methods differ in their text, nearly all only in a few addresses:
+//
+//     mov rdi, 0x7F2FF74014E8          mov rdi, 0x7F68BF4014E8
+//     call CORINFO_HELP_NEWSFAST       call CORINFO_HELP_NEWSFAST
+//
+// What the scrubber makes of an address depends only on the lines up to the next call or jump. So it is enough to
+// decode and scrub those stretches, from each line that differs. Any other difference is left to a full comparison.
+#include "normalize/same_code.h"
+
+#include <algorithm>
+
+#include "normalize/byte_lanes.h"
+#include "normalize/fingerprint.h"
+#include "normalize/read/builder.h"
+#include "normalize/read/formats.h"
+#include "normalize/scrub/scrub.h"
+
+namespace jitgate {
+namespace {
+
+size_t next_difference(Text a, Text b, size_t at) {
+  while (at + sizeof(ByteLanes) <= a.size() && !any_lane(load_lanes(&a[at]) != load_lanes(&b[at])))
+    at += sizeof(ByteLanes);
+  while (at < a.size() && a[at] == b[at]) ++at;
+  return at;
+}
+
+// Adds the instructions from the line at `start` to the end of their stretch, and returns where that is.
+size_t add_stretch(Text body, size_t start, CodeBuilder& builder) {
+  Text rest = body.substr(start);
+  while (!rest.empty()) {
+    const Text line = trim_left(take_line(rest));
+    if (line.empty() || line.starts_with("G_M")) continue;
+    const Instruction* const instruction = is_lower(line[0]) ? builder.add(line, false) : nullptr;
+    if (instruction == nullptr) return npos;
+    if (instruction->is(Kind::call) || instruction->never_falls_through()) break;
+  }
+  return body.size() - rest.size();
+}
+
+}  // namespace
+
+bool plainly_same_code(const Origin& base_origin, const Method& base, const Origin& diff_origin, const Method& diff,
+                       Code& left, Code& right) {
+  const bool both_x64_jit = base_origin.format == &jit_format && diff_origin.format == &jit_format &&
+                            base_origin.arch == Arch::x64 && diff_origin.arch == Arch::x64;
+  if (base.body.size() != diff.body.size()) return false;
+  size_t at = next_difference(base.body, diff.body, 0);
+  if (at == base.body.size() || !both_x64_jit)
+    return at == base.body.size() && base_origin.format == diff_origin.format;
+  for (Code* code : {&left, &right}) {
+    code->clear();
+    code->arch = Arch::x64;
+  }
+  CodeBuilder left_builder(left);
+  CodeBuilder right_builder(right);
+  while (at < base.body.size()) {
+    const size_t start = line_start(base.body, at);
+    const size_t end = add_stretch(base.body, start, left_builder);
+    if (end == npos || add_stretch(diff.body, start, right_builder) != end) return false;
+    // Within a stretch, only digits of instructions may differ: not labels, and not the targets of jumps.
+    for (; at < end; at = next_difference(base.body, diff.body, at + 1)) {
+      size_t digits = at;
+      while (digits > start && is_hex_digit(base.body[digits - 1])) --digits;
+      if (!base.body.substr(0, digits).ends_with(" 0x") || !is_hex_digit(base.body[at]) || !is_hex_digit(diff.body[at]))
+        return false;
+    }
+  }
+  for (Code* code : {&left, &right}) scrub_addresses(*code);
+  return fingerprint(left) == fingerprint(right);
+}
+
+}  // namespace jitgate
