@@ -84,7 +84,9 @@ struct Analysis {
   Effects effects(int instruction) const { return isa_for(code.arch).effects(code, code[instruction]); }
   int header_of(int loop) const { return graph.blocks[graph.loops[loop].header].begin; }
   int loop_count() const { return static_cast<int>(loops.size()); }
-  bool on_stack(const Operand& memory) const { return (slot_bit(memory.reg.slot()) & frame_registers) != 0; }
+  bool on_stack(const Operand& memory) const {
+    return ((slot_bit(memory.reg.slot()) | slot_bit(memory.index.slot())) & frame_registers) != 0;
+  }
 
   // A throw path, a handler, or a block of no weight, unless samples show otherwise.
   bool is_cold(const Block& block) const {

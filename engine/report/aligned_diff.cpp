@@ -1,0 +1,176 @@
+// The full aligned difference: unified or side by side for a terminal, and as the .diff artifact.
+#include <algorithm>
+
+#include "engine/report/colour.h"
+#include "engine/report/escape.h"
+#include "engine/report/excerpts.h"
+#include "engine/report/reports.h"
+#include "engine/rules/wording.h"
+#include "normalize/names.h"
+#include "normalize/print.h"
+
+namespace jitgate {
+namespace {
+
+class MethodDiff {
+ public:
+  MethodDiff(const Analysis& base, const Analysis& diff, const ReportStyle& style)
+      : base_(base.code), diff_(diff.code), style_(style), alignment_(align(base, diff)) {}
+
+  std::string text(Text title) {
+    for (size_t i = 0; i < alignment_.rows.size(); ++i) {
+      const Row& row = alignment_.rows[i];
+      const bool starts_move = row.moved && (i == 0 || !alignment_.rows[i - 1].moved);
+      Text remark = starts_move ? "block moved" : "";
+      if (row.change == Change::renamed && !starts_move) remark = "registers renamed";
+      if (row.change == Change::inverted) remark = "branch inverted";
+      (this->*(style_.side_by_side ? &MethodDiff::add_beside : &MethodDiff::add_unified))(row, remark);
+    }
+    out_ += std::exchange(added_, {});
+    add_data();
+    const auto range = [](int lines) { return fmt::format("{},{}", lines > 0 ? 1 : 0, lines); };
+    const std::string header = fmt::format("@@ -{} +{} @@ {}{}", range(base_lines_), range(diff_lines_), title,
+                                           alignment_.coarse ? " (aligned coarsely)" : "");
+    return painted(style_.colour, colour::cyan, header) + "\n" + out_;
+  }
+
+ private:
+  static std::string samples(const Code& code, int index) {
+    if (!code.sampled) return "";
+    return index >= 0 && code[index].samples > 0 ? fmt::format("{:6.2f} ", code[index].samples) : "       ";
+  }
+
+  // In an edited line only the changed operands are highlighted.
+  std::string instruction(const Code& code, int index, const Row& row, size_t width) const {
+    if (index < 0) return std::string(width, ' ');
+    const bool is_base = &code == &base_;
+    std::vector<Piece> pieces;
+    const std::string label = label_text(code, index);
+    const std::string prefix = plain_text(fmt::format("{:>5} ", label.empty() ? "" : label + ":"));
+    const std::string raw = instruction_text(code, index, Labels::as_listed, &pieces);
+    const size_t room = width == 0 ? npos : width - std::min(width - 4, prefix.size());
+    const std::string text = shortened(plain_text(raw), room);
+    std::string out = prefix;
+    if (row.change == Change::edited && text == raw) {
+      size_t done = (row.changed_pieces & Row::mnemonic_bit) != 0 ? first_token(text).size() : 0;
+      const Text highlight = is_base ? colour::on_red : colour::on_green;
+      out += painted(style_.colour, highlight, text.substr(0, done));
+      for (size_t i = 0; i < pieces.size(); ++i) {
+        if ((row.changed_pieces >> i & 1) == 0) continue;
+        out += text.substr(done, pieces[i].begin - done) +
+               painted(style_.colour, highlight, text.substr(pieces[i].begin, pieces[i].end - pieces[i].begin));
+        done = pieces[i].end;
+      }
+      out += text.substr(done);
+    } else {
+      const Text whole = is_base ? colour::red : colour::green;
+      out += painted(style_.colour && row.is_edit(), whole, text);
+    }
+    return width == 0 ? out : out.append(room - text.size(), ' ');
+  }
+
+  std::string remark_text(Text remark) const {
+    return remark.empty() ? "\n" : painted(style_.colour, colour::dim, fmt::format("  ; {}", remark)) + "\n";
+  }
+
+  void add_unified(const Row& row, Text remark) {
+    base_lines_ += row.base >= 0 ? 1 : 0;
+    diff_lines_ += row.diff >= 0 ? 1 : 0;
+    if (!row.is_edit()) {
+      out_ += std::exchange(added_, {}) + " " + samples(base_, row.base) + samples(diff_, row.diff) +
+              instruction(diff_, row.diff, row, 0) + remark_text(remark);
+      return;
+    }
+    if (row.base >= 0)
+      out_ += painted(style_.colour, colour::red, "-") + samples(base_, row.base) + samples(diff_, -1) +
+              instruction(base_, row.base, row, 0) + "\n";
+    if (row.diff >= 0)
+      added_ += painted(style_.colour, colour::green, "+") + samples(base_, -1) + samples(diff_, row.diff) +
+                instruction(diff_, row.diff, row, 0) + remark_text(remark);
+  }
+
+  void add_beside(const Row& row, Text remark) {
+    constexpr std::array<Text, 6> signs = {"   ", " ~ ", " ~ ", " | ", " < ", " > "};
+    const size_t width = std::clamp<size_t>(style_.width / 2, 40, 80) - 10;
+    base_lines_ += row.base >= 0 ? 1 : 0;
+    diff_lines_ += row.diff >= 0 ? 1 : 0;
+    const std::string line = samples(base_, row.base) + instruction(base_, row.base, row, width) +
+                             std::string(signs[static_cast<size_t>(row.change)]) + samples(diff_, row.diff) +
+                             instruction(diff_, row.diff, row, width);
+    out_ += std::string(trim_right(line)) + remark_text(remark);
+  }
+
+  // Jump tables differ whenever labels do, so only constants are compared.
+  void add_data() {
+    for (const auto& [code, other, sign] : {std::tuple(&base_, &diff_, '-'), std::tuple(&diff_, &base_, '+')}) {
+      for (const DataLine& line : code->data) {
+        if (line.target >= 0 || std::ranges::count(other->data, line.values, &DataLine::values) > 0) continue;
+        out_ += painted(style_.colour, sign == '-' ? colour::red : colour::green,
+                        fmt::format("{}{}", sign, plain_text(data_text(*code, line)))) +
+                "\n";
+        ++(sign == '-' ? base_lines_ : diff_lines_);
+      }
+    }
+  }
+
+  const Code& base_;
+  const Code& diff_;
+  const ReportStyle& style_;
+  Alignment alignment_;
+  std::string out_;
+  std::string added_;
+  int base_lines_ = 0;
+  int diff_lines_ = 0;
+};
+
+std::string title_of(const Comparison& comparison, const PairResult& pair) {
+  std::string title = display_name(comparison.method_of(pair).name);
+  const auto share = [](const Listing& listing, int index) { return index < 0 ? -1 : listing.methods[index].share; };
+  const float from = share(comparison.base, pair.base);
+  const float to = share(comparison.diff, pair.diff);
+  if (from >= 0 || to >= 0)
+    title += fmt::format(" ({:.1f}% -> {:.1f}% of the run)", std::max(0.0F, from), std::max(0.0F, to));
+  return plain_text(title);
+}
+
+void write_pairs(const Comparison& comparison, const std::vector<int>& pairs, const ReportStyle& style,
+                 const Sink& sink) {
+  constexpr size_t batch = 256;
+  std::vector<std::array<Analysis, 2>> buffers(style.parallel.workers);
+  for (size_t first = 0; first < pairs.size(); first += batch) {
+    std::vector<std::string> texts(std::min(batch, pairs.size() - first));
+    style.parallel.parallel_for(texts.size(), [&](size_t index, size_t worker) {
+      const PairResult& pair = comparison.pairs[pairs[first + index]];
+      auto& [base, diff] = buffers[worker];
+      load_analysis(comparison.base, pair.base, base);
+      load_analysis(comparison.diff, pair.diff, diff);
+      if (base.code.size() + diff.code.size() > 0)
+        texts[index] = MethodDiff(base, diff, style).text(title_of(comparison, pair));
+    });
+    for (const std::string& text : texts) sink(text);
+  }
+}
+
+}  // namespace
+
+void write_aligned_diff(const Comparison& comparison, const ReportStyle& style, const Sink& sink) {
+  sink("\n");
+  write_pairs(comparison, pairs_by_interest(comparison, style.all), style, sink);
+}
+
+void write_unified_artifact(const Comparison& comparison, Text id, const ReportStyle& style, const Sink& sink) {
+  const Outcome& outcome = comparison.outcome;
+  sink(
+      fmt::format("# {}: {}\n# {}\n", outcome.failed ? "FAIL" : "PASS", headline(outcome), coverage_sentence(outcome)));
+  for (const Finding& finding : outcome.findings) {
+    sink(fmt::format("# {} {} {}: {}\n", severity_label(finding), finding.rule, plain_text(finding.method),
+                     plain_text(finding.message)));
+  }
+  sink(fmt::format("--- base_asm_{0}.asm\n+++ diff_asm_{0}.asm\n", id));
+  std::vector<int> pairs = pairs_by_interest(comparison, style.all);
+  std::ranges::stable_sort(pairs, std::greater<>(),
+                           [&](int index) { return comparison.method_of(comparison.pairs[index]).share; });
+  write_pairs(comparison, pairs, {.parallel = style.parallel}, sink);
+}
+
+}  // namespace jitgate

@@ -1,0 +1,94 @@
+#include "engine/report/escape.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace jitgate {
+namespace {
+
+// The length of the UTF-8 character at the start, or 0 if it is malformed or must not be shown.
+size_t printable_length(Text text) {
+  const auto lead = static_cast<uint8_t>(text[0]);
+  if (lead < 0x80) return lead >= ' ' && lead != 0x7F ? 1 : 0;
+  const size_t length = 2 + (lead >= 0xE0 ? 1 : 0) + (lead >= 0xF0 ? 1 : 0);
+  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
+  uint32_t point = lead & (0x7FU >> length);
+  for (size_t i = 1; i < length; ++i) {
+    if ((text[i] & 0xC0) != 0x80) return 0;
+    point = point << 6 | (static_cast<uint8_t>(text[i]) & 0x3FU);
+  }
+  const bool overlong = point < (length == 4 ? 0x10000U : 0x800U) && length > 2;
+  const bool invalid =
+      overlong || point > 0x10FFFF || (point >= 0xD800 && point <= 0xDFFF) || point == 0xFFFE || point == 0xFFFF;
+  const bool controls = point < 0xA0 || (point >= 0x2028 && point <= 0x202E) || (point >= 0x2066 && point <= 0x2069);
+  return invalid || controls ? 0 : length;
+}
+
+}  // namespace
+
+std::string plain_text(Text text) {
+  std::string out;
+  out.reserve(text.size());
+  while (!text.empty()) {
+    const size_t length = printable_length(text);
+    // GitHub obeys `::` at the start of a line and `##[` anywhere; Azure obeys `##vso[` anywhere.
+    const bool command = (text.starts_with("::") && trim(out).empty()) ||
+                         (text.starts_with("##") &&
+                          (text.substr(2).starts_with("[") || equals_ignoring_case(text.substr(2, 4), "vso[")));
+    if (length == 0 || command) {
+      out += text[0] == '\t' ? " " : fmt::format("\\x{:02x}", static_cast<uint8_t>(text[0]));
+    } else {
+      out += text.substr(0, length);
+    }
+    text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return out;
+}
+
+std::string markup_text(Text text) {
+  std::string out;
+  for (const char c : plain_text(text)) {
+    if (contains("<>&\"'", c)) {
+      out += fmt::format("&#{};", static_cast<int>(c));
+    } else {
+      out += c;
+    }
+  }
+  return out;
+}
+
+std::string markdown_code(Text text, bool in_table) {
+  std::string code = plain_text(text);
+  // A backslash before a pipe would undo the pipe's escape in some renderers.
+  if (in_table) code = replace_all(replace_all(code, "\\|", "\\ |"), "|", "\\|");
+  std::string ticks = "`";
+  while (contains(code, ticks)) ticks += '`';
+  const Text pad = ticks.size() > 1 || code.empty() ? " " : "";
+  return fmt::format("{0}{1}{2}{1}{0}", ticks, pad, code);
+}
+
+std::string markdown_text(Text text, bool in_table) {
+  std::string out;
+  while (!text.empty()) {
+    const Text word = take_token(text);
+    Text core = word;
+    consume(core, "(");
+    while (!core.empty() && contains(".,:;)", core.back())) core.remove_suffix(1);
+    const bool is_figure = consists_of(core, [](char c) { return is_digit(c) || c == '.' || c == '%'; });
+    const bool is_plain = core.empty() || is_figure || core == "->" || consists_of(core, [](char c) {
+                            return is_letter(c) || is_digit(c) || c == '-' || c == '\'';
+                          });
+    out.append(out.empty() ? "" : " ").append(is_plain ? std::string(word) : markdown_code(word, in_table));
+  }
+  return out;
+}
+
+std::string shortened(Text text, size_t most_bytes) {
+  if (text.size() <= most_bytes) return std::string(text);
+  size_t end = most_bytes - 3;
+  while (end > 0 && (text[end] & 0xC0) == 0x80) --end;
+  return std::string(text.substr(0, end)) + "...";
+}
+
+}  // namespace jitgate

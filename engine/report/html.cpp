@@ -1,0 +1,175 @@
+// One page that works offline. The data is embedded as JSON, and html/ draws one method at a time, so that the page
+// opens at once however large the comparison was.
+#include <algorithm>
+
+#include "engine/gate/verdict.h"
+#include "engine/inspect.h"
+#include "engine/report/escape.h"
+#include "engine/report/excerpts.h"
+#include "engine/report/reports.h"
+#include "engine/rules/wording.h"
+#include "normalize/names.h"
+#include "normalize/print.h"
+
+namespace jitgate {
+namespace {
+
+constexpr Text page =
+#include "page.html.inc"
+    ;
+constexpr Text styles =
+#include "page.css.inc"
+    ;
+constexpr Text method_script =
+#include "method.js.inc"
+    ;
+constexpr Text page_script =
+#include "page.js.inc"
+    ;
+
+constexpr size_t most_methods = 500;
+constexpr size_t most_code_bytes = size_t{8} << 20;
+constexpr size_t most_entries = 300;
+
+// Without `<`, no text can end the script element that holds it.
+std::string js_string(Text text) { return replace_all(json_string(plain_text(text)), "<", "\\u003c"); }
+
+template <class Items, class Print>
+std::string list_of(const Items& items, const Print& print) {
+  std::string out;
+  for (const auto& item : items) out.append(out.empty() ? "" : ",").append(print(item));
+  return "[" + out + "]";
+}
+
+std::string numbers(const std::vector<int>& values) {
+  return list_of(values, [](int value) { return std::to_string(value); });
+}
+
+// A line's text is in parts, of which every second is highlighted.
+std::string line_json(const Analysis& analysis, int index, const Row& row) {
+  if (index < 0) return "null";
+  const Code& code = analysis.code;
+  std::vector<Piece> pieces;
+  const std::string text = instruction_text(code, index, Labels::as_listed, &pieces);
+  std::vector<Text> parts;
+  size_t done = 0;
+  const auto highlight = [&](Piece piece) {
+    parts.insert(parts.end(), {Text(text).substr(done, piece.begin - done),
+                               Text(text).substr(piece.begin, piece.end - piece.begin)});
+    done = piece.end;
+  };
+  if ((row.changed_pieces & Row::mnemonic_bit) != 0) highlight({0, first_token(text).size()});
+  for (size_t i = 0; i < pieces.size(); ++i) {
+    if ((row.changed_pieces >> i & 1) != 0) highlight(pieces[i]);
+  }
+  parts.push_back(Text(text).substr(done));
+  const Block& block = analysis.block_at(index);
+  const int loop = block.loop >= 0 && analysis.loops[block.loop].ignored ? -1 : block.loop;
+  return fmt::format("[{},{},{},{:.2f},{},{},{}]", index, js_string(label_text(code, index)), list_of(parts, js_string),
+                     code[index].samples,
+                     code[index].is(Kind::jump) || code[index].is(Kind::branch) ? code.target_of(code[index]) : -1,
+                     loop, analysis.is_cold(block) ? 1 : 0);
+}
+
+std::string side_json(const Listing& listing, int method, const Analysis& analysis) {
+  std::string loops;
+  for (int loop = 0; loop < analysis.loop_count(); ++loop) {
+    loops += fmt::format(R"({}{{"name":{},"facts":{},"depth":{},"header":{},"share":{:.2f}}})", loop == 0 ? "" : ",",
+                         js_string(loop_name(analysis, loop)), js_string(describe_loop(analysis, loop)),
+                         analysis.graph.loops[loop].depth, analysis.header_of(loop), analysis.loops[loop].share);
+  }
+  const Method none;
+  const Method& facts = method < 0 ? none : listing.methods[method];
+  return fmt::format(R"({{"share":{:.2f},"bytes":{},"tier":{},"sampled":{},"loops":[{}]}})", facts.share,
+                     facts.code_bytes, js_string(tier_name(facts.tier)), analysis.code.sampled, loops);
+}
+
+std::string method_json(const Comparison& comparison, int index, std::array<Analysis, 2>& buffers) {
+  constexpr std::array<Text, 5> statuses = {"same", "changed", "added", "removed", "skipped"};
+  const PairResult& pair = comparison.pairs[index];
+  load_analysis(comparison.base, pair.base, buffers[0]);
+  load_analysis(comparison.diff, pair.diff, buffers[1]);
+  const Alignment alignment = align(buffers[0], buffers[1]);
+  const std::string rows = list_of(alignment.rows, [&](const Row& row) {
+    return fmt::format("[{},{},{},{}]", static_cast<int>(row.change), row.moved ? 1 : 0,
+                       line_json(buffers[0], row.base, row), line_json(buffers[1], row.diff, row));
+  });
+  const Method& method = comparison.method_of(pair);
+  return fmt::format(R"({{"id":{},"name":{},"scope":{},"status":"{}","coarse":{},"base":{},"diff":{},"rows":{}}})",
+                     index, js_string(display_name(method.name)),
+                     js_string((pair.diff >= 0 ? comparison.diff : comparison.base).origin_of(method).scope),
+                     statuses[static_cast<size_t>(pair.status)], alignment.coarse,
+                     side_json(comparison.base, pair.base, buffers[0]),
+                     side_json(comparison.diff, pair.diff, buffers[1]), rows);
+}
+
+std::string finding_json(const Finding& finding, size_t others) {
+  return fmt::format(
+      R"({{"method":{},"name":{},"rule":"{}","label":"{}","message":{},"place":{},"others":{},"base":{},"diff":{}}})",
+      finding.pair, js_string(finding.method), finding.rule, severity_label(finding), js_string(finding.message),
+      js_string(finding_place(finding)), others, numbers(finding.base.marks), numbers(finding.diff.marks));
+}
+
+// The methods of the top entries come first, so that each of those links to its lines.
+std::vector<int> methods_to_show(const Comparison& comparison, const std::vector<Entry>& entries, bool all) {
+  std::vector<int> methods = pairs_by_interest(comparison, all);
+  std::vector<bool> leads(comparison.pairs.size());
+  for (const Entry& entry : entries) {
+    if (entry.first->pair >= 0 && entry.first->is_loud()) leads[entry.first->pair] = true;
+  }
+  std::ranges::stable_partition(methods, [&](int index) { return leads[index]; });
+  return methods;
+}
+
+void write_data(const Comparison& comparison, const ReportStyle& style, const Sink& sink) {
+  const Outcome& outcome = comparison.outcome;
+  std::vector<Entry> entries = group_findings(outcome, Severity::note);
+  const size_t entries_left_out = entries.size() - std::min(entries.size(), most_entries);
+  entries.resize(entries.size() - entries_left_out);
+  const std::vector<int> methods = methods_to_show(comparison, entries, style.all);
+  std::vector<std::string> texts(std::min(methods.size(), most_methods));
+  std::vector<std::array<Analysis, 2>> buffers(style.parallel.workers);
+  style.parallel.parallel_for(
+      texts.size(), [&](size_t i, size_t worker) { texts[i] = method_json(comparison, methods[i], buffers[worker]); });
+
+  sink(R"({"methods":[)");
+  std::vector<bool> shown(comparison.pairs.size());
+  size_t bytes = 0;
+  size_t count = 0;
+  for (size_t i = 0; i < texts.size(); ++i) {
+    if (bytes + texts[i].size() > most_code_bytes) continue;
+    bytes += texts[i].size();
+    shown[methods[i]] = true;
+    sink((count++ == 0 ? "" : ",") + texts[i]);
+  }
+  std::vector<const Finding*> findings;
+  for (const Finding& finding : outcome.findings) {
+    if (finding.pair >= 0 && shown[finding.pair]) findings.push_back(&finding);
+  }
+  std::vector<std::string> notices = outcome.notices;
+  if (count < methods.size() || entries_left_out > 0) {
+    notices.push_back(
+        fmt::format("To open quickly, this page leaves out the code of {} of {} methods, and {} of {} kinds of "
+                    "finding. Use --filter to see them; the JSON report has every finding.",
+                    methods.size() - count, methods.size(), entries_left_out, entries.size() + entries_left_out));
+  }
+  sink(fmt::format(
+      R"(],"failed":{},"headline":{},"coverage":{},"base":{},"diff":{},"notices":{},"skipped":{},"entries":{},"findings":{}}})",
+      outcome.failed, js_string(headline(outcome)),
+      js_string(coverage_sentence(outcome) + " " + size_sentence(outcome)), js_string(outcome.base_label),
+      js_string(outcome.diff_label), list_of(notices, js_string),
+      list_of(std::span(outcome.skipped).first(std::min(outcome.skipped.size(), most_entries)),
+              [](const Skipped& entry) { return js_string(entry.method + ": " + entry.reason); }),
+      list_of(entries, [](const Entry& entry) { return finding_json(*entry.first, entry.others.size()); }),
+      list_of(findings, [](const Finding* finding) { return finding_json(*finding, 0); })));
+}
+
+}  // namespace
+
+void write_html(const Comparison& comparison, const ReportStyle& style, const Sink& sink) {
+  sink(replace_all(before(page, "/*data*/"), "/*styles*/", styles));
+  write_data(comparison, style, sink);
+  sink(replace_all(after(page, "/*data*/"), "/*scripts*/", std::string(method_script).append(page_script)));
+}
+
+}  // namespace jitgate

@@ -1,0 +1,40 @@
+// JUnit XML: a test for the gate itself, one for each warning or error, and a skipped one for each skipped method.
+#include <fmt/core.h>
+
+#include "engine/report/escape.h"
+#include "engine/report/reports.h"
+
+namespace jitgate {
+
+void write_junit(const Outcome& outcome, const ReportStyle& /*style*/, const Sink& sink) {
+  size_t tests = 1 + outcome.skipped.size();
+  size_t failures = 0;
+  for (const Finding& finding : outcome.findings) {
+    tests += finding.is_loud() ? 1 : 0;
+    failures += outcome.fails(finding) ? 1 : 0;
+  }
+  sink(
+      fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"jitgate\" tests=\"{}\" "
+                  "failures=\"{}\" errors=\"0\" skipped=\"{}\">\n",
+                  tests, failures, outcome.skipped.size()));
+  sink(fmt::format("<testcase classname=\"jitgate\" name=\"comparison\"><system-out>{}</system-out></testcase>\n",
+                   markup_text(coverage_sentence(outcome))));
+  for (const Finding& finding : outcome.findings) {
+    if (!finding.is_loud()) continue;
+    std::string details = markup_text(finding.message) + "\n";
+    for (const ExcerptLine& line : finding.excerpt) details.append(markup_text(excerpt_line_text(line))).append("\n");
+    const std::string body = outcome.fails(finding)
+                                 ? fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", finding.rule,
+                                               markup_text(finding.message), details)
+                                 : fmt::format("<system-out>{}: {}</system-out>", severity_label(finding), details);
+    sink(fmt::format("<testcase classname=\"jitgate.{}\" name=\"{}\">{}</testcase>\n", finding.rule,
+                     markup_text(trim(finding.method + " " + finding.scope)), body));
+  }
+  for (const Skipped& skipped : outcome.skipped) {
+    sink(fmt::format("<testcase classname=\"jitgate.skipped\" name=\"{}\"><skipped message=\"{}\"/></testcase>\n",
+                     markup_text(skipped.method), markup_text(skipped.reason)));
+  }
+  sink("</testsuite>\n</testsuites>\n");
+}
+
+}  // namespace jitgate

@@ -1,0 +1,75 @@
+// Sentences that several reports share.
+#include <algorithm>
+
+#include "engine/report/escape.h"
+#include "engine/report/reports.h"
+#include "engine/rules/wording.h"
+
+namespace jitgate {
+
+std::string headline(const Outcome& outcome) {
+  std::array<int64_t, 6> counts{};
+  for (const Finding& finding : outcome.findings) {
+    size_t kind = 3 - static_cast<size_t>(finding.severity);
+    if (finding.is_loud() && !finding.counts()) kind = finding.unstable ? 4 : 3;
+    ++counts[finding.direction == Direction::improvement ? 5 : kind];
+  }
+  constexpr std::array<Text, 6> nouns = {"error",      "warning", "note", "accepted finding", "unstable finding",
+                                         "improvement"};
+  std::string text;
+  for (const size_t kind : {0, 1, 3, 4, 5, 2}) {
+    if (counts[kind] > 0) text.append(text.empty() ? "" : ", ").append(counted(counts[kind], nouns[kind]));
+  }
+  if (!text.empty()) return text;
+  return outcome.summary.changed + outcome.summary.added + outcome.summary.removed == 0 ? "no change in the code"
+                                                                                        : "no findings";
+}
+
+std::string coverage_sentence(const Outcome& outcome) {
+  const Summary& summary = outcome.summary;
+  const std::string samples =
+      summary.sample_coverage ? fmt::format(" with {:.0f}% of the samples", *summary.sample_coverage) : "";
+  return fmt::format("Judged {}{}. In all: {} paired, {} changed, {} added, {} removed, {} skipped.",
+                     counted(summary.gating, "method"), samples, summary.paired, summary.changed, summary.added,
+                     summary.removed, summary.skipped);
+}
+
+std::string size_sentence(const Outcome& outcome) {
+  const Summary& summary = outcome.summary;
+  std::string text;
+  if (summary.base_bytes && summary.diff_bytes) {
+    const int64_t growth = *summary.diff_bytes - *summary.base_bytes;
+    text = fmt::format(
+        "Code size: {} -> {} bytes ({:+}, {:+.2f}%).", *summary.base_bytes, *summary.diff_bytes, growth,
+        100.0 * static_cast<double>(growth) / static_cast<double>(std::max<int64_t>(1, *summary.base_bytes)));
+  }
+  if (summary.base_perf_score && summary.diff_perf_score) {
+    text += fmt::format("{}PerfScore: {:.2f} -> {:.2f}.", text.empty() ? "" : " ", *summary.base_perf_score,
+                        *summary.diff_perf_score);
+  }
+  return text;
+}
+
+std::string excerpt_line_text(const ExcerptLine& line) {
+  std::string samples = line.samples > 0 ? fmt::format("{:5.1f}  ", line.samples) : "       ";
+  if (line.samples < 0) samples.clear();
+  return fmt::format("{} {}{}", line.sign, samples, plain_text(shortened(line.text, 160)));
+}
+
+std::string acceptance_lines(const Finding& finding) {
+  return fmt::format("[[accept]]  # {} in {}\nfingerprint = \"{:016x}\"\nreason = \"\"  # say why\n", finding.rule,
+                     plain_text(shortened(finding.method, 80)), finding.fingerprint);
+}
+
+std::string finding_place(const Finding& finding) {
+  if (finding.scope.empty() || finding.source.empty()) return finding.scope + finding.source;
+  return finding.scope + ", " + finding.source;
+}
+
+std::string severity_label(const Finding& finding) {
+  if (finding.unstable) return "unstable";
+  if (!finding.accepted.empty()) return "accepted";
+  return std::string(finding.direction == Direction::improvement ? "better" : name_of(finding.severity));
+}
+
+}  // namespace jitgate

@@ -1,0 +1,57 @@
+// The reports. Each is a function of an Outcome or a Comparison that streams its text to a sink.
+#pragma once
+
+#include "engine/compare.h"
+#include "normalize/canonical_text.h"
+
+namespace jitgate {
+
+struct ReportStyle {
+  bool colour = false;
+  bool all = false;  // notes, and methods that do not gate
+  size_t count = 10;
+  size_t width = 160;
+  size_t markdown_bytes = 60'000;
+  bool side_by_side = false;
+  Parallel parallel;
+};
+
+// terminal.cpp
+void write_terminal(const Outcome& outcome, const ReportStyle& style, const Sink& sink);
+
+// aligned_diff.cpp
+void write_aligned_diff(const Comparison& comparison, const ReportStyle& style, const Sink& sink);
+void write_unified_artifact(const Comparison& comparison, Text id, const ReportStyle& style, const Sink& sink);
+
+// json.cpp
+constexpr int report_schema = 1;
+void write_json(const Outcome& outcome, const ReportStyle& style, const Sink& sink);
+Outcome read_json(Text text, const std::string& path);
+std::string json_string(Text text);
+
+constexpr Text comment_marker = "<!-- jitgate report -->";
+void write_markdown(const Outcome& outcome, const ReportStyle& style, const Sink& sink);
+void write_junit(const Outcome& outcome, const ReportStyle& style, const Sink& sink);
+void write_html(const Comparison& comparison, const ReportStyle& style, const Sink& sink);
+
+// annotations.cpp
+enum class CiSystem : uint8_t { none, github, azure };
+void write_annotations(const Outcome& outcome, CiSystem system, const Sink& sink);
+std::string azure_value(Text text);
+
+// show.cpp; returns whether a requirement of the policy is broken.
+bool write_show(const Listing& listing, const Options& options, const ReportStyle& style, const Sink& sink);
+
+// explain.cpp; an empty rule lists them all.
+void write_explanation(Text rule, const Sink& sink);
+
+// phrases.cpp
+std::string headline(const Outcome& outcome);
+std::string coverage_sentence(const Outcome& outcome);
+std::string size_sentence(const Outcome& outcome);
+std::string excerpt_line_text(const ExcerptLine& line);
+std::string acceptance_lines(const Finding& finding);
+std::string finding_place(const Finding& finding);
+std::string severity_label(const Finding& finding);
+
+}  // namespace jitgate

@@ -1,0 +1,118 @@
+// The verdict first, then the findings that matter, each with its proof.
+#include <algorithm>
+
+#include "engine/gate/verdict.h"
+#include "engine/report/colour.h"
+#include "engine/report/escape.h"
+#include "engine/report/reports.h"
+#include "engine/rules/wording.h"
+
+namespace jitgate {
+namespace {
+
+constexpr Text indent = "         ";
+
+Text colour_of(const Finding& finding) {
+  if (finding.direction == Direction::improvement) return colour::green;
+  if (!finding.is_loud() || !finding.counts()) return colour::cyan;
+  return finding.severity == Severity::error ? colour::bold_red : colour::bold_yellow;
+}
+
+std::string entry_text(const Entry& entry, const ReportStyle& style) {
+  const Finding& finding = *entry.first;
+  const auto paint = [&](Text code, Text text) { return painted(style.colour, code, text); };
+  const std::string place = plain_text(finding_place(finding));
+  std::string out =
+      fmt::format("\n{} {}  {}{}\n{}{}\n", paint(colour_of(finding), fmt::format("{:<8}", severity_label(finding))),
+                  paint(colour::bold, finding.rule), plain_text(finding.method),
+                  place.empty() ? "" : paint(colour::dim, "  (" + place + ")"), indent, plain_text(finding.message));
+  if (!finding.accepted.empty()) out += fmt::format("{}Accepted: {}\n", indent, plain_text(finding.accepted));
+  if (finding.unstable)
+    out += fmt::format("{}This does not hold in every run, so it does not fail the gate.\n", indent);
+  for (const ExcerptLine& line : finding.excerpt) {
+    const Text code = line.sign == '-' ? colour::red : colour::green;
+    out.append(indent).append(paint(line.sign == ' ' ? colour::dim : code, excerpt_line_text(line))).append("\n");
+  }
+  const size_t shown = style.all ? entry.others.size() : std::min<size_t>(entry.others.size(), 2);
+  if (!entry.others.empty()) out += fmt::format("{}The same in {} more:\n", indent, entry.others.size());
+  for (const Finding* other : std::span(entry.others).first(shown)) {
+    out += fmt::format("{}  {}{}\n", indent, plain_text(shortened(other->method, 140)),
+                       other->scope.empty() ? "" : plain_text("  (" + other->scope + ")"));
+  }
+  if (shown < entry.others.size()) out += fmt::format("{}  ...\n", indent);
+  return out;
+}
+
+std::string movers_text(const std::vector<Mover>& movers, Text what, size_t count) {
+  std::string out;
+  for (const bool grew : {true, false}) {
+    size_t shown = 0;
+    for (size_t i = 0; i < movers.size() && shown < count; ++i) {
+      const Mover& mover = movers[grew ? i : movers.size() - 1 - i];
+      if ((mover.diff > mover.base) != grew) break;
+      if (shown++ == 0) out += fmt::format("\nTop {} by {}:\n", grew ? "regressions" : "improvements", what);
+      out += fmt::format("{:>+9g} ({:+.1f}%)  {}\n", mover.diff - mover.base,
+                         100 * (mover.diff - mover.base) / std::max(mover.base, 0.01),
+                         plain_text(shortened(mover.method, 140)));
+    }
+  }
+  return out;
+}
+
+void write_acceptances(const Outcome& outcome, const Sink& sink) {
+  constexpr size_t most = 3;
+  std::vector<uint64_t> shown;
+  for (const Finding& finding : outcome.findings) {
+    if (!outcome.fails(finding) || std::ranges::count(shown, finding.fingerprint) > 0) continue;
+    if (shown.size() == most) return sink("# ... --json has the fingerprint of every finding.\n");
+    if (shown.empty())
+      sink(fmt::format("\n`jitgate explain {}` says what to try. To accept a regression, add this to jitgate.toml:\n",
+                       finding.rule));
+    sink("\n" + acceptance_lines(finding));
+    shown.push_back(finding.fingerprint);
+  }
+}
+
+}  // namespace
+
+void write_terminal(const Outcome& outcome, const ReportStyle& style, const Sink& sink) {
+  sink(fmt::format(
+      "{}  {}\n      {}\n",
+      painted(style.colour, outcome.failed ? colour::bold_red : colour::bold_green, outcome.failed ? "FAIL" : "PASS"),
+      headline(outcome), coverage_sentence(outcome)));
+  if (const std::string size = size_sentence(outcome); !size.empty()) sink(fmt::format("      {}\n", size));
+  for (const std::string& notice : outcome.notices)
+    sink(fmt::format("{} {}\n", painted(style.colour, colour::cyan, "Note:"), plain_text(notice)));
+
+  // Notes fill the screen only when nothing more important does.
+  const bool has_loud = !outcome.findings.empty() && outcome.findings[0].is_loud();
+  const std::vector<Entry> entries =
+      group_findings(outcome, style.all || !has_loud ? Severity::note : Severity::warning);
+  size_t shown_findings = 0;
+  for (const Entry& entry : std::span(entries).first(std::min(entries.size(), style.count))) {
+    sink(entry_text(entry, style));
+    shown_findings += 1 + entry.others.size();
+  }
+  if (const size_t rest = outcome.findings.size() - shown_findings; rest > 0) {
+    sink(fmt::format("\n{} not shown; use {}.\n", counted(static_cast<int64_t>(rest), "more finding"),
+                     entries.size() > style.count ? "--count N, or --all" : "--all"));
+  }
+
+  const size_t few = style.all ? style.count : std::max<size_t>(1, style.count / 3);
+  if (outcome.summary.changed > 1)
+    sink(movers_text(outcome.size_movers, "code size in bytes", few) +
+         movers_text(outcome.score_movers, "PerfScore", few));
+  for (size_t i = 0; i < outcome.skipped.size(); ++i) {
+    const Skipped& skipped = outcome.skipped[i];
+    if (i == 0) sink("\nSkipped on both sides:\n");
+    if (i == style.count) {
+      sink(fmt::format("  ... and {} more; use --all.\n", outcome.skipped.size() - i));
+      break;
+    }
+    sink(fmt::format("  {}: {} ({})\n", plain_text(shortened(skipped.method, 140)), plain_text(skipped.reason),
+                     plain_text(skipped.side)));
+  }
+  write_acceptances(outcome, sink);
+}
+
+}  // namespace jitgate
