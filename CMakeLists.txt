@@ -1,0 +1,74 @@
+cmake_minimum_required(VERSION 3.18)
+project(jitgate VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+option(JITGATE_WERROR "Treat compiler warnings as errors" OFF)
+option(JITGATE_STATIC "Link one static binary" OFF)
+option(JITGATE_TESTS "Build the tests" ON)
+option(JITGATE_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
+set(JITGATE_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
+
+include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+if(JITGATE_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 reports overlaps and uninitialised reads inside std::string that cannot happen (GCC bug 105329).
+  add_compile_options(-Wno-restrict)
+endif()
+if(JITGATE_SANITIZE)
+  add_compile_options(-fsanitize=${JITGATE_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${JITGATE_SANITIZE})
+endif()
+if(JITGATE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+# Every source file of a layer's folder is part of its library.
+function(add_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(jitgate_${name} STATIC ${sources})
+  target_include_directories(jitgate_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(jitgate_${name} PUBLIC ${ARGN})
+endfunction()
+
+add_layer(normalize third_party_headers)
+add_layer(engine jitgate_normalize)
+target_compile_definitions(jitgate_engine PUBLIC JITGATE_VERSION="${PROJECT_VERSION}")
+embed_files(jitgate_engine engine/report/html/page.html engine/report/html/page.css engine/report/html/page.js
+            engine/report/html/method.js docs/rules.md)
+
+if(JITGATE_FUZZ)
+  add_subdirectory(tests/fuzz)
+  return()
+endif()
+
+add_layer(cli jitgate_engine archive_library Threads::Threads)
+embed_files(jitgate_cli cli/capture/host/Program.cs cli/capture/host/Discovery.cs cli/capture/host/IlReader.cs
+            cli/capture/host/MethodFacts.cs cli/capture/host/StartupHook.cs)
+
+add_executable(jitgate cli/main.cpp)
+target_link_libraries(jitgate PRIVATE jitgate_cli)
+if(JITGATE_STATIC)
+  target_link_options(jitgate PRIVATE -static)
+endif()
+
+include(GNUInstallDirs)
+install(TARGETS jitgate)
+install(FILES docs/report.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/jitgate)
+
+if(JITGATE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,212 @@
+// The only user of CLI11.
+#include "cli/arguments.h"
+
+#include <CLI/CLI.hpp>
+
+#include "cli/commands/commands.h"
+#include "cli/io/output.h"
+#include "normalize/error.h"
+
+namespace jitgate {
+namespace {
+
+void add_list(CLI::App& command, const char* name, Strings& values, const char* type, const char* help) {
+  command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+}
+
+void add_reading(CLI::App& command, Arguments& arguments) {
+  command.add_option("--format", arguments.format,
+                     "Skip detection: perf, jit, benchmarkdotnet, samply, sharplab, snippet, canonical");
+}
+
+void add_selection(CLI::App& command, Arguments& arguments) {
+  add_list(command, "--filter", arguments.filter, "GLOB", "Only the methods that match; may be repeated");
+  command.add_option("--config", arguments.config, "The policy (default: the nearest jitgate.toml upward)")
+      ->type_name("FILE");
+  command.add_flag("--no-config", arguments.no_config, "Use no policy file");
+  command.add_option("-j,--jobs", arguments.jobs, "Threads (default: all cores)")
+      ->check(CLI::Range(1, 1024).description(""));
+  command.add_flag("-q,--quiet", arguments.quiet, "No progress on standard error");
+}
+
+void add_display(CLI::App& command, ReportArguments& report) {
+  command.add_option("-c,--count", report.count, "How many entries to show (default: 10)")
+      ->check(CLI::Range(0, 100'000'000).description(""));
+  command.add_flag("--all", report.all, "Show everything, with notes, stubs and other code that does not gate");
+  command.add_option("--color", report.colour, "Colour (default: on a terminal, unless NO_COLOR is set)")
+      ->check(CLI::IsMember({"auto", "always", "never"}));
+}
+
+void add_reports(CLI::App& command, ReportArguments& report) {
+  add_display(command, report);
+  command.add_option("--json", report.json, "Write the JSON report; - for standard output")->type_name("FILE");
+  command.add_option("--md", report.markdown, "Write the Markdown report")->type_name("FILE");
+  command.add_option("--md-bytes", report.markdown_bytes, "Its size limit (default: 60000)")
+      ->check(CLI::Range(1000, 1'000'000'000).description(""));
+  command.add_option("--junit", report.junit, "Write JUnit XML")->type_name("FILE");
+  command.add_option("--ci", report.ci, "Annotations and a step summary (default: detected)")
+      ->check(CLI::IsMember({"auto", "github", "azure", "none"}));
+  command.add_option("--fail-on", report.fail_on, "The least severity that fails (default: error)")
+      ->check(CLI::IsMember({"error", "warning", "never"}));
+}
+
+void add_comparison(CLI::App& command, Arguments& arguments) {
+  ReportArguments& report = arguments.report;
+  add_selection(command, arguments);
+  add_list(command, "--pair", arguments.pairs, "OLD=NEW", "Name a renamed method; may be repeated");
+  add_reports(command, report);
+  command.add_flag("-u,--unified", report.unified, "Print the full aligned diff");
+  command.add_flag("-y,--side-by-side", report.side_by_side, "The same, in two columns");
+  command.add_option("--html", report.html, "Write the HTML report")->type_name("FILE");
+  command.add_option("-o,--out", report.out, "Write the base_asm and diff_asm artifacts and all reports")
+      ->type_name("DIR");
+  command.add_option("--id", report.id, "The artifacts' ID (default: a hash of the code)");
+}
+
+void add_recording(CLI::App& command, RecordArguments& record) {
+  command
+      .add_option("--project", record.project, "The project to build (default: from jitgate.toml, or the only library)")
+      ->type_name("PATH");
+  command.add_option("--assembly", record.assembly, "An assembly that is already built")
+      ->type_name("FILE")
+      ->excludes("--project");
+  command.add_option("-f,--framework", record.framework, "The target framework, such as net9.0 (default: the newest)");
+  command.add_option("--runtime", record.both.runtime, "A runtime version, or the path of a dotnet or corerun");
+  add_list(command, "--env", record.both.environment, "NAME=VALUE", "A setting for the JIT's process; may be repeated");
+  command.add_option("--isa", record.isa, "Instruction-set levels: native, avx2, v128")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("LIST");
+  command.add_flag("--no-static-constructors", record.no_constructors,
+                   "Do not run static constructors before compiling");
+  command
+      .add_option("--constructor-timeout", record.constructor_seconds, "Time for one static constructor (default: 5)")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.01, 1e5).description(""));
+  command.add_option("--timeout", record.timeout_seconds, "Time for each build or program (default: 1800)")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.01, 1e7).description(""));
+  command.add_flag("--profile", record.profile, "Sample the command after -- with perf");
+  command.add_option("--warm-up", record.warm_up_seconds, "Time before samples count (default: 1)")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.0, 1e5).description(""));
+  command.add_option("--baseline", record.baseline, "A checked-in baseline (default: from jitgate.toml)")
+      ->type_name("FILE");
+}
+
+CLI::App& add_command(CLI::App& app, Arguments& arguments, const char* name, int (*run)(const Arguments&),
+                      const char* help, const std::string& examples) {
+  CLI::App& command = *app.add_subcommand(name, help);
+  command.footer("Examples:\n" + examples);
+  command.callback([&arguments, run] { arguments.run = run; });
+  return command;
+}
+
+void add_listing_commands(CLI::App& app, Arguments& arguments) {
+  CLI::App& diff = add_command(app, arguments, "diff", run_diff, "Compare two runs, and gate on the result",
+                               "  jitgate diff base.asm diff.asm\n  jitgate diff results.zip --out artifacts\n  "
+                               "jitgate diff --base a1 --base a2 --diff b1 --diff b2");
+  diff.add_option("runs", arguments.inputs, "BASE and DIFF: files, folders, archives or -; or one that holds both");
+  add_list(diff, "-b,--base", arguments.base, "RUN", "A run of the base; may be repeated");
+  add_list(diff, "-d,--diff", arguments.diff, "RUN", "A run of the change; may be repeated");
+  diff.add_option("--base-job", arguments.base_job, "Of a BenchmarkDotNet report's jobs, the base, counted from 1");
+  diff.add_option("--diff-job", arguments.diff_job, "Likewise, the change");
+  add_reading(diff, arguments);
+  add_comparison(diff, arguments);
+
+  CLI::App& show =
+      add_command(app, arguments, "show", run_show, "Describe one run: loops, widths, hot spots and trouble",
+                  "  jitgate show base.asm\n  jitgate show listing.dasm --filter 'Parser.Scan*'");
+  show.add_option("run", arguments.inputs, "A file, folder, archive or -")->required()->expected(1);
+  add_reading(show, arguments);
+  add_selection(show, arguments);
+  add_display(show, arguments.report);
+
+  CLI::App& normalize = add_command(app, arguments, "normalize", run_normalize,
+                                    "Print a run as canonical text, the same for every run of the same code",
+                                    "  jitgate normalize base.asm > baseline.asm");
+  normalize.add_option("run", arguments.inputs, "A file, folder, archive or -")->required()->expected(1);
+  normalize.add_flag("--annotated", arguments.annotated, "Keep samples, offsets and the code that does not gate");
+  add_reading(normalize, arguments);
+  add_selection(normalize, arguments);
+}
+
+void add_other_commands(CLI::App& app, Arguments& arguments) {
+  RecordArguments& settings = arguments.record;
+  CLI::App& compare =
+      add_command(app, arguments, "compare", run_compare, "Build and record two git refs, and gate on the result",
+                  "  jitgate compare main\n  jitgate compare v1.0 v2.0 --isa native,v128\n  jitgate compare --diff-env "
+                  "DOTNET_EnableAVX2=0\n"
+                  "  jitgate compare main --profile -- dotnet run -c Release");
+  compare
+      .add_option("refs", arguments.inputs, "BASE_REF [DIFF_REF] (default: the merge base, against the working tree)")
+      ->expected(0, 2);
+  add_recording(compare, settings);
+  compare.add_option("--base-runtime", settings.base.runtime, "As --runtime, for the base");
+  compare.add_option("--diff-runtime", settings.diff.runtime, "As --runtime, for the change");
+  add_list(compare, "--base-env", settings.base.environment, "NAME=VALUE", "As --env, for the base");
+  add_list(compare, "--diff-env", settings.diff.environment, "NAME=VALUE", "As --env, for the change");
+  compare.add_option("--runs", settings.runs, "Record each side this many times")
+      ->check(CLI::Range(1, 20).description(""));
+  compare.add_flag("--no-cache", settings.no_cache, "Record the base even if it is cached");
+  add_comparison(compare, arguments);
+
+  CLI::App& record = add_command(
+      app, arguments, "record", run_record, "Record a run: of a project, an assembly, or the command after --",
+      "  jitgate record --project src/Lib -o run\n  jitgate record -o run --filter 'Lib.*' -- dotnet bench.dll\n"
+      "  jitgate record -o run --profile -- dotnet bench.dll\n  jitgate record --update-baseline");
+  record.add_option("-o,--out", arguments.report.out, "The folder to write (default: jitgate-run)")->type_name("DIR");
+  record.add_flag("--update-baseline", settings.update_baseline, "Write the baseline instead of a folder");
+  add_recording(record, settings);
+  add_selection(record, arguments);
+
+  CLI::App& merge =
+      add_command(app, arguments, "merge", run_merge, "Join the JSON reports of a CI matrix into one verdict",
+                  "  jitgate merge --expect 2 x64.json arm64.json --md comment.md");
+  merge.add_option("reports", arguments.inputs, "JSON reports, or folders of them");
+  merge.add_option("--expect", arguments.expect, "How many there must be")
+      ->required()
+      ->check(CLI::Range(1, 10'000).description(""));
+  add_reports(merge, arguments.report);
+
+  CLI::App& explain = add_command(app, arguments, "explain", run_explain, "Say what a rule means, and what to try",
+                                  "  jitgate explain\n  jitgate explain bounds-check");
+  explain.add_option("rule", arguments.inputs, "A rule (default: list them)")->expected(0, 1);
+}
+
+}  // namespace
+
+std::optional<Arguments> parse_arguments(Strings words) {
+  Arguments arguments;
+  CLI::App app("Compares two runs of .NET JIT disassembly, and says what got worse.", "jitgate");
+  app.set_version_flag("--version", "jitgate " JITGATE_VERSION);
+  app.footer(
+      "Exit status: 0 passed, 1 the gate failed, 2 could not compare.\n`jitgate COMMAND --help` has options and "
+      "examples.");
+  app.require_subcommand(0, 1);
+  add_listing_commands(app, arguments);
+  add_other_commands(app, arguments);
+
+  const auto dashes = std::ranges::find(words, "--");
+  if (dashes != words.end() && (words[0] == "record" || words[0] == "compare")) {
+    arguments.record.command.assign(dashes + 1, words.end());
+    if (arguments.record.command.empty()) fail("--: no command follows; give one, such as `-- dotnet bench.dll`");
+    words.erase(dashes, words.end());
+  }
+  std::ranges::reverse(words);
+  try {
+    app.parse(words);
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text, text);
+    write_stdout([&](const Sink& sink) { sink(text.str()); });
+    return std::nullopt;
+  } catch (const CLI::Error& error) {
+    fail("{}; see `jitgate --help`", error.what());
+  }
+  if (arguments.run == nullptr)
+    fail("give a command: diff, show, normalize, compare, record, merge or explain; see `jitgate --help`");
+  return arguments;
+}
+
+}  // namespace jitgate

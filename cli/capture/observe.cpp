@@ -1,0 +1,137 @@
+// Records what a command really ran. host/StartupHook.cs gives each of its processes a listing file of its own.
+#include <algorithm>
+
+#include "cli/capture/recording.h"
+#include "cli/io/terminal.h"
+#include "engine/align/methods.h"
+#include "engine/gate/policy.h"
+#include "normalize/canonical_text.h"
+#include "normalize/decode.h"
+#include "normalize/error.h"
+#include "normalize/names.h"
+#include "normalize/read/formats.h"
+
+namespace jitgate {
+namespace {
+
+// The JIT's patterns are stricter than ours, so it is asked for every method with the pattern's longest word in its
+// type or its name, and the rest is filtered here.
+std::string jit_patterns(const Strings& filter) {
+  std::string patterns = filter.empty() ? "*" : "StartupHook:OpenListing";
+  for (const std::string& pattern : filter) {
+    Text longest;
+    const Text head = before(before(pattern, "("), "[");
+    for (size_t at = 0; at < head.size(); ++at) {
+      const size_t start = at;
+      while (at < head.size() && is_word_char(head[at])) ++at;
+      if (at - start >= longest.size()) longest = head.substr(start, at - start);
+    }
+    patterns += fmt::format(" *{0}*:* *:*{0}*", longest);
+  }
+  return patterns;
+}
+
+// In the order in which they started.
+Strings recorded_processes(const fs::path& scratch) {
+  Strings processes;
+  for (const fs::directory_entry& entry : fs::directory_iterator(scratch)) {
+    if (entry.path().extension() == ".runtime") processes.push_back(entry.path().stem().extension().string().substr(1));
+  }
+  std::ranges::sort(processes, {}, [&](const std::string& process) {
+    return fs::last_write_time(scratch / ("listing." + process + ".runtime"));
+  });
+  return processes;
+}
+
+Listing jit_listing(const std::string& process, const fs::path& scratch, ByteStore& store) {
+  const std::string path = (scratch / ("listing." + process + ".dasm")).string();
+  const Text text = is_file(path) ? store.read(path) : Text{};
+  Listing listing = jit_format.recognise(text) ? read_listing(text, "the JIT's listing", &jit_format) : Listing{};
+  std::erase_if(listing.methods, [](const Method& method) { return method.name.starts_with("StartupHook:"); });
+  return listing;
+}
+
+// The JIT's listing of the same body has the same calls in the same order, with their names.
+void name_calls(const Listing& jit, const Method& method, Code& code) {
+  const auto is_named_kind = [&](const Code& of, const Instruction& instruction) {
+    return instruction.transfers_control() && of.target_of(instruction) < 0;
+  };
+  const std::string name = dotted_name(method.name);
+  std::optional<std::vector<std::string>> symbols;
+  Code listed;
+  for (const Method& candidate : jit.methods) {
+    if (candidate.tier != method.tier || !contains(candidate.name, split_name(method.name).method) ||
+        dotted_name(candidate.name) != name)
+      continue;
+    decode(jit, candidate, listed);
+    const auto same_kind = [](const Instruction& a, const Instruction& b) { return a.op.kind == b.op.kind; };
+    if (!std::ranges::equal(listed.instructions, code.instructions, same_kind)) continue;
+    Strings found;
+    for (const Instruction& instruction : listed.instructions)
+      found.emplace_back(is_named_kind(listed, instruction) ? instruction.symbol : "");
+    // Two instantiations of one shape may call different methods.
+    if (symbols && *symbols != found) return;
+    symbols = std::move(found);
+  }
+  for (int index = 0; symbols && index < code.size(); ++index) {
+    if (!(*symbols)[index].empty()) code[index].symbol = code.keep((*symbols)[index]);
+  }
+}
+
+}  // namespace
+
+Recorded observe_command(const Job& job, const Level& level, const fs::path& scratch) {
+  const RecordArguments& settings = job.settings;
+  Command command = {settings.command, job.folder.string(), level_environment(job, level, scratch),
+                     settings.timeout_seconds};
+  const std::string other_hooks = environment_value("DOTNET_STARTUP_HOOKS");
+  command.environment["DOTNET_STARTUP_HOOKS"] =
+      startup_hook_assembly().string() + (other_hooks.empty() ? "" : ":" + other_hooks);
+  command.environment["DOTNET_JitDisasm"] = jit_patterns(job.filter);
+  command.environment["DOTNET_JitStdOutFile"] = (scratch / "listing").string();
+  // Two threads then rarely print at once. Without samples, a method that stayed in Tier0 has to show as such.
+  if (settings.profile || job.filter.empty()) command.environment.insert({"DOTNET_JitDisasmOnlyOptimized", "1"});
+  if (settings.profile) require_perf(scratch);
+  run_checked(settings.profile ? under_perf(command, scratch) : command, settings.command[0] + ": the command");
+
+  Strings processes = recorded_processes(scratch);
+  if (processes.empty())
+    fail("{}: the command started no .NET program of version 8 or later that takes startup hooks", settings.command[0]);
+  Recorded recorded = {"", read_file((scratch / ("listing." + processes.back() + ".runtime")).string())};
+  if (settings.profile) processes = prepare_profile(processes, scratch);
+
+  ByteStore store;
+  Listing run;
+  std::vector<Listing> jit_listings;
+  for (const std::string& process : processes) {
+    Listing part = jit_listing(process, scratch, store);
+    if (settings.profile)
+      jit_listings.push_back(std::exchange(part, annotate_process(process, settings.warm_up_seconds, scratch)));
+    for (Origin& origin : part.origins) {
+      origin.scope = level.scope();
+      if (settings.profile && processes.size() > 1)
+        origin.scope += fmt::format("{}process {}", origin.scope.empty() ? "" : ", ", jit_listings.size());
+      origin.runtime = ".NET " + recorded.runtime.substr(0, recorded.runtime.rfind('.'));
+      origin.complete = false;
+    }
+    run.append(std::move(part));
+  }
+  std::vector<Method> kept;
+  for (const int index : best_bodies(run)) {
+    if (job.filter.empty() || matches_any(job.filter, run.methods[index].name)) kept.push_back(run.methods[index]);
+  }
+  run.methods = std::move(kept);
+  if (run.methods.empty())
+    fail(
+        "{}: the JIT compiled no method that matches; check --filter, and that the method is not inlined or "
+        "precompiled (try --env DOTNET_ReadyToRun=0)",
+        settings.command[0]);
+  write_canonical(
+      run, Detail::annotated, job.parallel, [&](Text text) { recorded.text += text; },
+      [&](const Method& method, Code& code) {
+        if (settings.profile && code.damage.empty()) name_calls(jit_listings[method.origin], method, code);
+      });
+  return recorded;
+}
+
+}  // namespace jitgate

@@ -1,0 +1,60 @@
+// Makes a run: a folder of canonical listings and a manifest, which `diff` and `show` take as it is.
+#pragma once
+
+#include "cli/arguments.h"
+#include "cli/capture/dotnet.h"
+#include "normalize/listing.h"
+#include "normalize/parallel.h"
+
+namespace jitgate {
+
+constexpr Text manifest_name = "jitgate-run.json";
+
+// An instruction-set level, and the settings that select it on .NET 8 to 10.
+struct Level {
+  std::string name;
+  Environment settings;
+
+  std::string scope() const { return name == "native" ? "" : name; }
+};
+
+// The levels among those named that this CPU can reach. `notices` gets what is therefore not checked.
+std::vector<Level> reachable_levels(const Strings& names, Strings& notices);
+
+struct Job {
+  const RecordArguments& settings;
+  Strings filter;
+  std::string runtime;
+  Environment environment;
+  std::vector<Level> levels;
+  Built built;           // unless there is a command
+  fs::path source_root;  // source paths are made relative to it
+  fs::path folder;       // where a command runs
+  std::string commit;
+  Parallel parallel;
+};
+
+Job make_job(const Arguments& arguments, const Variant& side, std::vector<Level> levels, Parallel parallel);
+
+// Writes into an existing folder, replacing the run that was there.
+void record_run(const Job& job, const fs::path& output, TemporaryFolder& scratch);
+
+// One level's canonical text, and the runtime that made it.
+struct Recorded {
+  std::string text;
+  std::string runtime;
+};
+
+// compile_ahead.cpp and observe.cpp
+Recorded compile_ahead(const Job& job, const Level& level, const fs::path& scratch);
+Recorded observe_command(const Job& job, const Level& level, const fs::path& scratch);
+
+// profile.cpp: the command under perf, and then what perf saw in one process.
+void require_perf(const fs::path& scratch);
+Command under_perf(Command command, const fs::path& scratch);
+Strings prepare_profile(const Strings& processes, const fs::path& scratch);
+Listing annotate_process(const std::string& process, double warm_up_seconds, const fs::path& scratch);
+
+Environment level_environment(const Job& job, const Level& level, const fs::path& scratch);
+
+}  // namespace jitgate

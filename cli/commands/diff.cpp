@@ -1,0 +1,89 @@
+#include <algorithm>
+
+#include "cli/commands/commands.h"
+#include "cli/inputs.h"
+#include "cli/publish.h"
+#include "engine/gate/verdict.h"
+#include "engine/report/excerpts.h"
+#include "normalize/error.h"
+#include "normalize/names.h"
+
+namespace jitgate {
+namespace {
+
+Strings compared_methods(const Comparison& comparison) {
+  Strings names;
+  for (const PairResult& pair : comparison.pairs) {
+    if (pair.status != Status::skipped) names.push_back(display_name(comparison.method_of(pair).name));
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+// Each further pairing is dropped once it is compared, so its findings get their excerpts now.
+void add_other_pairings(Comparison& first, const std::vector<NamedRun>& base, const std::vector<NamedRun>& diff,
+                        const Arguments& arguments, const Options& options) {
+  std::vector<Outcome> others;
+  std::vector<Strings> compared = {compared_methods(first)};
+  for (size_t pairing = 1; pairing < base.size() * diff.size(); ++pairing) {
+    Inputs inputs(format_from(arguments), options.parallel);
+    const Sides sides = inputs.load_both(base[pairing / diff.size()].path, diff[pairing % diff.size()].path);
+    Comparison comparison = compare(sides.first, sides.second, options);
+    std::vector<Finding*> loud;
+    for (Finding& finding : comparison.outcome.findings) {
+      if (finding.is_loud()) loud.push_back(&finding);
+    }
+    add_excerpts(comparison, loud, options.parallel);
+    compared.push_back(compared_methods(comparison));
+    others.push_back(std::move(comparison.outcome));
+  }
+  combine_runs(first.outcome, std::move(others), compared);
+}
+
+std::vector<NamedRun> named_runs(const Strings& paths) {
+  std::vector<NamedRun> runs;
+  for (const std::string& path : paths) runs.push_back({path, ""});
+  return runs;
+}
+
+}  // namespace
+
+int gate_runs(const std::vector<NamedRun>& base, const std::vector<NamedRun>& diff, const Arguments& arguments,
+              const Options& options, const Strings& notices) {
+  Inputs inputs(format_from(arguments), options.parallel);
+  Sides sides = diff.empty() ? inputs.load_both_from(base[0].path, arguments.base_job, arguments.diff_job)
+                             : inputs.load_both(base[0].path, diff[0].path);
+  for (const auto& [listing, runs] : {std::pair(&sides.first, &base), std::pair(&sides.second, &diff)}) {
+    if (runs->empty() || runs->front().label.empty()) continue;
+    listing->label = runs->front().label;
+    for (Origin& origin : listing->origins) origin.path = listing->label;
+  }
+  Comparison comparison = compare(sides.first, sides.second, options);
+  if (base.size() * diff.size() > 1) add_other_pairings(comparison, base, diff, arguments, options);
+  Outcome& outcome = comparison.outcome;
+  outcome.notices.insert(outcome.notices.begin(), notices.begin(), notices.end());
+  decide(outcome, options.policy);
+  inputs.verify_unchanged();
+  return publish(outcome, &comparison, arguments.report, options.parallel, [&](const std::string& path) {
+    const auto is_it = [&](const NamedRun& run) { return same_file(run.path, path); };
+    return inputs.has_read(path) || same_file(path, options.policy.path) || std::ranges::any_of(base, is_it) ||
+           std::ranges::any_of(diff, is_it);
+  });
+}
+
+int run_diff(const Arguments& arguments) {
+  Strings base = arguments.base;
+  Strings diff = arguments.diff;
+  const bool by_flags = !base.empty() && !diff.empty() && arguments.inputs.empty();
+  const bool by_position =
+      base.empty() && diff.empty() && (arguments.inputs.size() == 1 || arguments.inputs.size() == 2);
+  if (!by_flags && !by_position)
+    fail("diff takes BASE and DIFF, one argument that holds both, or --base and --diff; see `jitgate diff --help`");
+  if (by_position) {
+    base = {arguments.inputs[0]};
+    diff.assign(arguments.inputs.begin() + 1, arguments.inputs.end());
+  }
+  return gate_runs(named_runs(base), named_runs(diff), arguments, options_from(arguments), {});
+}
+
+}  // namespace jitgate

@@ -1,0 +1,63 @@
+#include <algorithm>
+
+#include "cli/commands/commands.h"
+#include "cli/commands/recording_setup.h"
+#include "cli/inputs.h"
+#include "cli/io/output.h"
+#include "cli/io/terminal.h"
+#include "cli/settings.h"
+#include "normalize/error.h"
+
+namespace jitgate {
+namespace {
+
+void require_replaceable(const std::string& output, bool is_baseline) {
+  if (is_baseline && output.empty())
+    fail("--update-baseline: name the file with --baseline, or with `baseline` under [record] in jitgate.toml");
+  if (!fs::exists(output) || fs::is_empty(output)) return;
+  const bool is_ours = is_baseline ? contains(read_start(output, 100), canonical_header)
+                                   : is_file((fs::path(output) / manifest_name).string());
+  if (!is_ours)
+    fail("{}: exists and is not a {} of jitgate's; choose another name", output,
+         is_baseline ? "baseline" : "recorded run");
+}
+
+}  // namespace
+
+int run_record(const Arguments& given) {
+  const Options options = options_from(given);
+  const Arguments arguments = with_policy_defaults(given, options.policy);
+  const bool is_baseline = arguments.record.update_baseline;
+  std::string output = arguments.report.out.empty() ? "jitgate-run" : arguments.report.out;
+  if (is_baseline) output = arguments.record.baseline;
+  require_replaceable(output, is_baseline);
+
+  TemporaryFolder scratch;
+  const NoOrphans no_orphans;
+  const std::optional<Repository> repository = Repository::find();
+  Strings notices;
+  Job job = make_job(arguments, {}, reachable_levels(arguments.record.isa, notices), options.parallel);
+  job.folder = fs::current_path();
+  job.source_root = repository ? repository->root() : job.folder;
+  if (repository) job.commit = repository->describe_head();
+  prepare_assembly(job, resolve_project(arguments.record, repository), scratch);
+  const fs::path folder = is_baseline ? scratch.make("run") : fs::path(output);
+  record_run(job, folder, scratch);
+
+  Inputs inputs(nullptr, options.parallel);
+  const Listing run = inputs.load(folder.string());
+  if (is_baseline) {
+    OutputFiles files;
+    files.write(output, [&](const Sink& sink) { write_canonical(run, Detail::code_only, options.parallel, sink); });
+    files.commit();
+  }
+  for (const std::string& notice : run.notices) log_step(notice);
+  for (const std::string& notice : notices) log_step(notice);
+  const auto skipped = std::ranges::count_if(run.methods, [](const Method& method) { return !method.damage.empty(); });
+  write_stdout([&](const Sink& sink) {
+    sink(fmt::format("Recorded {} methods in {}; {} skipped.\n", run.methods.size() - skipped, output, skipped));
+  });
+  return 0;
+}
+
+}  // namespace jitgate

@@ -1,0 +1,101 @@
+// The only user of libarchive. Formats are registered one by one, since all of them would pull in libxml2.
+#include "cli/io/archive.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include <array>
+#include <memory>
+
+#include "normalize/error.h"
+#include "normalize/limits.h"
+
+namespace jitgate {
+namespace {
+
+class Unpacker {
+ public:
+  Unpacker(Text bytes, const std::string& path)
+      : reader_(archive_read_new(), archive_read_free), path_(path), packed_(bytes.size()) {
+    for (const auto support :
+         {archive_read_support_filter_gzip, archive_read_support_filter_zstd, archive_read_support_filter_xz,
+          archive_read_support_filter_bzip2, archive_read_support_format_tar, archive_read_support_format_zip,
+          archive_read_support_format_raw, archive_read_support_format_empty}) {
+      support(reader_.get());
+    }
+    if (archive_read_open_memory(reader_.get(), bytes.data(), bytes.size()) != ARCHIVE_OK) damaged();
+  }
+
+  bool next_file(std::string& name) {
+    for (archive_entry* entry = nullptr;;) {
+      const int status = archive_read_next_header(reader_.get(), &entry);
+      if (status == ARCHIVE_EOF) return false;
+      if (status < ARCHIVE_WARN) damaged();
+      if (++entries_ > limits::archive_entries) too_large(fmt::format("{} files", limits::archive_entries));
+      if (archive_entry_filetype(entry) != AE_IFREG) continue;
+      const char* const stored = archive_entry_pathname(entry);
+      name = stored == nullptr ? fmt::format("{}.asm", entries_) : replace_all(stored, "\\", "/");
+      if (archive_format(reader_.get()) == ARCHIVE_FORMAT_RAW) name.clear();
+      return true;
+    }
+  }
+
+  std::string content(bool keep) {
+    std::string content;
+    for (size_t size = 0;;) {
+      const la_ssize_t count = archive_read_data(reader_.get(), buffer_.data(), buffer_.size());
+      if (count < 0) damaged();
+      if (count == 0) return content;
+      if (keep) content.append(buffer_.data(), static_cast<size_t>(count));
+      size += static_cast<size_t>(count);
+      total_ += static_cast<size_t>(count);
+      if (size > limits::unpacked_file_bytes)
+        too_large(fmt::format("{} MiB a file", limits::unpacked_file_bytes / limits::mebibyte));
+      if (total_ > limits::unpacked_total_bytes)
+        too_large(fmt::format("{} MiB", limits::unpacked_total_bytes / limits::mebibyte));
+      const auto consumed = std::min(packed_, static_cast<size_t>(archive_filter_bytes(reader_.get(), -1)));
+      if (total_ > limits::unpacked_free_bytes && total_ / limits::unpack_ratio > consumed)
+        too_large(fmt::format("{} times its packed size", limits::unpack_ratio));
+    }
+  }
+
+ private:
+  [[noreturn]] void damaged() const {
+    const char* const reason = archive_error_string(reader_.get());
+    fail("{}: the archive is damaged or cut short ({}); download or pack it again", path_,
+         reason == nullptr ? "no reason given" : reason);
+  }
+
+  [[noreturn]] void too_large(Text limit) const {
+    fail("{}: it unpacks to more than the limit of {}; if it is a real listing, unpack it first", path_, limit);
+  }
+
+  std::unique_ptr<archive, int (*)(archive*)> reader_;
+  const std::string& path_;
+  size_t packed_;
+  size_t total_ = 0;
+  size_t entries_ = 0;
+  std::array<char, 65536> buffer_{};
+};
+
+}  // namespace
+
+bool is_archive(Text bytes) {
+  constexpr size_t tar_magic_at = 257;
+  const bool is_tar = bytes.size() > tar_magic_at && bytes.substr(tar_magic_at).starts_with("ustar") &&
+                      contains(bytes.substr(0, tar_magic_at), '\0');
+  return is_tar ||
+         starts_with_any(bytes, {"\x1F\x8B", "\x28\xB5\x2F\xFD", "\3757zXZ", "BZh9", "PK\x03\x04", "PK\x05\x06"});
+}
+
+void unpack(Text bytes, const std::string& path, const std::function<bool(Text name)>& wanted,
+            const std::function<void(std::string name, std::string content)>& take) {
+  Unpacker unpacker(bytes, path);
+  for (std::string name; unpacker.next_file(name);) {
+    const bool keep = name.empty() || wanted(name);
+    std::string content = unpacker.content(keep);
+    if (keep) take(name, std::move(content));
+  }
+}
+
+}  // namespace jitgate

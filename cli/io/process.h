@@ -1,0 +1,73 @@
+// Child processes and temporary folders. Neither outlives its owner, whatever ends it.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "cli/io/files.h"
+#include "cli/io/signals.h"
+
+namespace jitgate {
+
+using Environment = std::map<std::string, std::string>;
+
+struct Command {
+  std::vector<std::string> words;  // passed as they are, never through a shell
+  std::string folder;
+  Environment environment;  // added to this process's; an empty value removes the variable
+  double timeout_seconds = 600;
+};
+
+struct Finished {
+  int status = 0;  // 128 and up for a signal
+  bool timed_out = false;
+  std::string output;
+  std::string errors;
+
+  bool ok() const { return status == 0 && !timed_out; }
+};
+
+// An error whose details are the end of a program's output.
+struct ProgramError : std::runtime_error {
+  ProgramError(const std::string& message, std::string last_lines)
+      : std::runtime_error(message), tail(std::move(last_lines)) {}
+  std::string tail;
+};
+
+Finished run_process(const Command& command);
+
+// Returns the standard output. `what` names the step in the error, such as "Lib.csproj: the build".
+std::string run_checked(const Command& command, const std::string& what);
+[[noreturn]] void fail_with_output(const Finished& finished, const std::string& message);
+
+// The runtime's settings in this process's environment, which children inherit.
+std::string inherited_settings();
+
+// Empty if it is not on PATH.
+std::string find_program(const std::string& name);
+
+// Kills whatever the children left running, also outside their process groups.
+void end_orphans();
+
+class TemporaryFolder {
+ public:
+  explicit TemporaryFolder(const fs::path& parent = fs::temp_directory_path());
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const fs::path& path() const { return path_; }
+
+  // A new, empty folder inside.
+  fs::path make(const std::string& name);
+
+ private:
+  DeferredSignals until_removed_;
+  fs::path path_;
+  int made_ = 0;
+};
+
+// The processor's instruction-set features, as the system lists them.
+std::string cpu_features();
+
+}  // namespace jitgate

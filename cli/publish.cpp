@@ -1,0 +1,159 @@
+#include "cli/publish.h"
+
+#include <algorithm>
+
+#include "cli/io/files.h"
+#include "cli/io/output.h"
+#include "cli/io/terminal.h"
+#include "engine/gate/verdict.h"
+#include "engine/report/excerpts.h"
+#include "normalize/error.h"
+
+namespace jitgate {
+namespace {
+
+using Outputs = std::vector<std::pair<std::string, Writer>>;
+
+CiSystem ci_system(const std::string& choice) {
+  if (choice == "github" || (choice == "auto" && environment_value("GITHUB_ACTIONS") == "true"))
+    return CiSystem::github;
+  return choice == "azure" || (choice == "auto" && !environment_value("TF_BUILD").empty()) ? CiSystem::azure
+                                                                                           : CiSystem::none;
+}
+
+// Aligning is the costly part, so only what will be printed gets an excerpt.
+void prepare_excerpts(Outcome& outcome, const Comparison& comparison, bool all, size_t entries_shown,
+                      const Parallel& parallel) {
+  std::vector<Finding*> wanted;
+  if (all) {
+    for (Finding& finding : outcome.findings) wanted.push_back(&finding);
+  } else {
+    const bool has_loud = !outcome.findings.empty() && outcome.findings[0].is_loud();
+    for (const Entry& entry :
+         group_findings(outcome, has_loud && entries_shown <= 100 ? Severity::warning : Severity::note)) {
+      if (wanted.size() < entries_shown)
+        wanted.push_back(&outcome.findings[static_cast<size_t>(entry.first - outcome.findings.data())]);
+    }
+  }
+  add_excerpts(comparison, wanted, parallel);
+}
+
+std::string artifact_id(const Comparison& comparison, const std::string& given, const Parallel& parallel) {
+  if (!given.empty() && !consists_of(given, [](char c) { return is_word_char(c) || c == '-' || c == '.'; })) {
+    fail("--id {}: it becomes part of a file name, so use only letters, digits, '.', '_' and '-'", given);
+  }
+  if (!given.empty()) return given;
+  uint64_t hash = 0;
+  for (const Listing* listing : {&comparison.base, &comparison.diff}) {
+    write_canonical(*listing, Detail::code_only, parallel, [&](Text text) { hash = mix_hash(hash, hash_text(text)); });
+  }
+  return fmt::format("{:08x}", hash >> 32);
+}
+
+Outputs list_outputs(const Outcome& outcome, const Comparison* comparison, const ReportArguments& report,
+                     const ReportStyle& style) {
+  const Writer json = [&](const Sink& sink) { write_json(outcome, style, sink); };
+  const Writer markdown = [&](const Sink& sink) { write_markdown(outcome, style, sink); };
+  const Writer junit = [&](const Sink& sink) { write_junit(outcome, style, sink); };
+  const Writer html = [&style, comparison](const Sink& sink) { write_html(*comparison, style, sink); };
+  Outputs outputs = {{report.json, json}, {report.markdown, markdown}, {report.junit, junit}, {report.html, html}};
+  std::erase_if(outputs, [](const auto& output) { return output.first.empty(); });
+  if (report.out.empty()) return outputs;
+
+  const std::string id = artifact_id(*comparison, report.id, style.parallel);
+  const auto add = [&](const std::string& name, const Writer& writer) {
+    const std::string path = (fs::path(report.out) / name).string();
+    if (std::ranges::count(outputs, path, &Outputs::value_type::first) == 0) outputs.emplace_back(path, writer);
+  };
+  add("base_asm_" + id + ".asm", [&style, comparison](const Sink& sink) {
+    write_canonical(comparison->base, Detail::annotated, style.parallel, sink);
+  });
+  add("diff_asm_" + id + ".asm", [&style, comparison](const Sink& sink) {
+    write_canonical(comparison->diff, Detail::annotated, style.parallel, sink);
+  });
+  add("diff_asm_" + id + ".diff",
+      [&style, comparison, id](const Sink& sink) { write_unified_artifact(*comparison, id, style, sink); });
+  add("report.json", json);
+  add("report.md", markdown);
+  add("report.html", html);
+  return outputs;
+}
+
+// GitHub drops a summary of over 1 MiB whole, counting what the step has already written to it.
+void write_step_summary(const Outcome& outcome, CiSystem system, ReportStyle style, const Sink& log) {
+  constexpr size_t limit = 1'000'000;
+  const std::string folder = environment_value("AGENT_TEMPDIRECTORY");
+  std::string path = environment_value("GITHUB_STEP_SUMMARY");
+  if (system == CiSystem::azure) path = folder.empty() ? "" : fs::absolute(fs::path(folder) / "jitgate.md").string();
+  const size_t used = system == CiSystem::github && is_file(path) ? fs::file_size(path) : 0;
+  if (path.empty() || used + 1000 > limit) return;
+  style.markdown_bytes = limit - used;
+  std::string text;
+  write_markdown(outcome, style, [&](Text part) { text += part; });
+  try {
+    system == CiSystem::github ? append_to_file(path, text) : write_file(path, text);
+  } catch (const Error& error) {
+    return log_line(error.what());
+  }
+  if (system == CiSystem::azure) log(fmt::format("##vso[task.uploadsummary]{}\n", azure_value(path)));
+}
+
+bool is_our_report(const std::string& path) {
+  const std::string start = read_start(path, 200);
+  return starts_with_any(start, {"{\n  \"schema\": ", comment_marker}) ||
+         contains_any(start, {"<testsuite name=\"jitgate\"", "content=\"jitgate\""});
+}
+
+}  // namespace
+
+int publish(Outcome& outcome, const Comparison* comparison, const ReportArguments& report, const Parallel& parallel,
+            const IsInput& is_input) {
+  const ReportStyle style = style_from(report, parallel);
+  const CiSystem system = ci_system(report.ci);
+  const Outputs outputs = list_outputs(outcome, comparison, report, style);
+  for (const auto& [path, writer] : outputs) {
+    if (is_input(path))
+      fail("{}: this is one of the inputs, and would be overwritten; write the output elsewhere", path);
+    if (std::ranges::count(outputs, path, &Outputs::value_type::first) > 1)
+      fail("{}: two reports would be written to it; give each its own file", path);
+  }
+  if (comparison != nullptr) {
+    const bool needs_all = !report.json.empty() || !report.junit.empty() || !report.out.empty();
+    prepare_excerpts(outcome, *comparison, needs_all,
+                     outputs.empty() && system == CiSystem::none ? style.count : std::max<size_t>(style.count, 2000),
+                     parallel);
+  }
+  OutputFiles files;
+  for (const auto& [path, writer] : outputs) files.write(path, writer);
+  if (std::ranges::count(outputs, "-", &Outputs::value_type::first) == 0) {
+    write_stdout([&](const Sink& sink) {
+      write_terminal(outcome, style, sink);
+      if (report.unified || report.side_by_side) write_aligned_diff(*comparison, style, sink);
+      if (system == CiSystem::none) return;
+      write_annotations(outcome, system, sink);
+      write_step_summary(outcome, system, style, sink);
+    });
+  }
+  files.commit();
+  return outcome.failed ? 1 : 0;
+}
+
+void remove_stale_reports(const Strings& words) {
+  for (size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
+    const Text option = before(words[i], "=");
+    const bool is_folder_option = is_one_of(option, {"--out", "-o"});
+    if (!is_folder_option && !is_one_of(option, {"--json", "--md", "--html", "--junit"})) continue;
+    const bool joined = contains(words[i], '=');
+    if (!joined && i + 1 == words.size()) return;
+    const std::string value = joined ? std::string(after(words[i], "=")) : words[i + 1];
+    for (const std::string& path : is_folder_option
+                                       ? Strings{value + "/report.json", value + "/report.md", value + "/report.html"}
+                                       : Strings{value}) {
+      const auto mentions =
+          std::ranges::count_if(words, [&](const std::string& word) { return same_file(word, path); });
+      if (mentions <= (joined || is_folder_option ? 0 : 1) && is_our_report(path)) remove_file(path);
+    }
+  }
+}
+
+}  // namespace jitgate

@@ -1,0 +1,61 @@
+#include "cli/settings.h"
+
+#include "cli/io/files.h"
+#include "cli/io/terminal.h"
+#include "cli/io/threads.h"
+#include "normalize/error.h"
+#include "normalize/read/clean_text.h"
+#include "normalize/read/formats.h"
+
+namespace jitgate {
+namespace {
+
+std::string find_policy() {
+  for (fs::path folder = fs::current_path();; folder = folder.parent_path()) {
+    if (const fs::path path = folder / "jitgate.toml"; is_file(path.string()))
+      return path.lexically_relative(fs::current_path()).string();
+    if (folder == folder.parent_path()) return "";
+  }
+}
+
+}  // namespace
+
+Severity fail_on_named(Text name) {
+  if (name == "never") return Severity::off;
+  return name == "warning" ? Severity::warning : Severity::error;
+}
+
+Options options_from(const Arguments& arguments) {
+  Options options = {.filter = arguments.filter, .parallel = make_parallel(arguments.jobs)};
+  const std::string path = arguments.config.empty() && !arguments.no_config ? find_policy() : arguments.config;
+  if (!path.empty()) {
+    const std::string bytes = read_file(path);
+    // Only the encoding is undone: in a policy, `&lt;` means itself.
+    const bool is_utf16 = starts_with_any(bytes, {"\xFF\xFE", "\xFE\xFF"});
+    options.policy = parse_policy(is_utf16 ? clean_text(bytes, path).value_or(bytes) : bytes, path);
+  }
+  if (!arguments.report.fail_on.empty()) options.policy.fail_on = fail_on_named(arguments.report.fail_on);
+  for (const std::string& pair : arguments.pairs) {
+    if (before(pair, "=").empty() || after(pair, "=").empty()) fail("--pair {}: write it as OLD=NEW", pair);
+    options.renames.emplace_back(before(pair, "="), after(pair, "="));
+  }
+  return options;
+}
+
+ReportStyle style_from(const ReportArguments& report, const Parallel& parallel) {
+  const bool wants_colour =
+      stdout_is_terminal() && environment_value("NO_COLOR").empty() && environment_value("TERM") != "dumb";
+  return {report.colour == "always" || (report.colour == "auto" && wants_colour),
+          report.all,
+          report.all ? SIZE_MAX : report.count,
+          terminal_width(),
+          report.markdown_bytes,
+          report.side_by_side,
+          parallel};
+}
+
+const Format* format_from(const Arguments& arguments) {
+  return arguments.format.empty() ? nullptr : &format_named(arguments.format);
+}
+
+}  // namespace jitgate

@@ -1,0 +1,17 @@
+// From arguments and the policy file to what the engine takes.
+#pragma once
+
+#include "cli/arguments.h"
+#include "engine/report/reports.h"
+
+namespace jitgate {
+
+Options options_from(const Arguments& arguments);
+ReportStyle style_from(const ReportArguments& report, const Parallel& parallel);
+
+// Null for detection.
+const Format* format_from(const Arguments& arguments);
+
+Severity fail_on_named(Text name);
+
+}  // namespace jitgate
