@@ -31,6 +31,8 @@ class Sources {
   std::vector<NamedRun> record(const Side& side, bool cached) {
     Job job = make_job(arguments_, side.variant, levels_, options_.parallel);
     job.commit = side.commit;
+    // The filter is applied when comparing, so that callees outside it are still known.
+    if (arguments_.record.command.empty()) job.filter.clear();
     cached = cached && !side.commit.empty() && !project_.empty() && !arguments_.record.no_cache;
     std::vector<NamedRun> runs;
     for (size_t run = 0; run < arguments_.record.runs; ++run) {
@@ -54,7 +56,7 @@ class Sources {
                     cpu_features(), inside(project_, "").string(), settings.framework, settings.no_constructors,
                     settings.constructor_seconds, run, inherited_settings());
     for (const Level& level : job.levels) key += "\n" + level.name;
-    for (const std::string& pattern : job.filter) key += "\n" + pattern;
+
     for (const auto& [name, value] : job.environment) key += fmt::format("\n{}={}", name, value);
     return cache_folder() / "runs" / fmt::format("{}-{:016x}", job.commit, hash_text(key));
   }

@@ -19,7 +19,8 @@ struct Side {
 
   explicit Side(const Analysis& analysis) : successors(analysis.graph.blocks.size()), predecessors(successors) {
     for (int index = 0; index < analysis.graph.size(); ++index) {
-      add_keys(analysis.code, analysis.graph.blocks[index]);
+      const Block& block = analysis.graph.blocks[index];
+      add_keys(analysis.code, block, block.loop >= 0 && analysis.loops[block.loop].slow_clone);
       if (past_jumps(analysis, index) != index) continue;
       for (const int next : analysis.graph.successors(index)) {
         successors[index].push_back(past_jumps(analysis, next));
@@ -28,7 +29,8 @@ struct Side {
     }
   }
 
-  void add_keys(const Code& code, const Block& block) {
+  // A slow clone has keys of its own, so that a loop that lost its fast copy is shown beside that one.
+  void add_keys(const Code& code, const Block& block, bool in_slow_clone) {
     std::array<uint8_t, 64> renamed{};
     uint8_t used = 0;
     uint64_t exact = 0;
@@ -51,9 +53,11 @@ struct Side {
         profile.insert(profile.end(), 2, key);
       }
     }
+    const uint32_t salt = in_slow_clone ? 0x5A5A5A5A : 0;
+    for (uint32_t& key : profile) key ^= salt;
     std::ranges::sort(profile);
-    strict.push_back(exact);
-    loose.push_back(classes);
+    strict.push_back(exact ^ salt);
+    loose.push_back(classes ^ salt);
   }
 };
 
@@ -181,16 +185,6 @@ class BlockMatcher {
 };
 
 }  // namespace
-
-int past_jumps(const Analysis& analysis, int block) {
-  for (int hops = 0; hops < 4; ++hops) {
-    const Instruction& first = analysis.code[analysis.graph.blocks[block].begin];
-    const int target = first.is(Kind::jump) ? analysis.code.target_of(first) : -1;
-    if (target < 0) break;
-    block = analysis.graph.block_of[target];
-  }
-  return block;
-}
 
 Pairing pair_blocks(const Analysis& base, const Analysis& diff) { return BlockMatcher(base, diff).run(); }
 

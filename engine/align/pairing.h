@@ -23,7 +23,4 @@ Pairing pair_blocks(const Analysis& base, const Analysis& diff);
 // Leaves out ignored loops and slow clones.
 Pairing pair_loops(const Analysis& base, const Analysis& diff);
 
-// The block that a chain of lone jumps leads to.
-int past_jumps(const Analysis& analysis, int block);
-
 }  // namespace jitgate

@@ -41,6 +41,16 @@ uint32_t loose_key(const Code& code, const Instruction& instruction) {
   }
 }
 
+int past_jumps(const Analysis& analysis, int block) {
+  for (int hops = 0; hops < 4; ++hops) {
+    const Instruction& first = analysis.code[analysis.graph.blocks[block].begin];
+    const int target = first.is(Kind::jump) ? analysis.code.target_of(first) : -1;
+    if (target < 0) break;
+    block = analysis.graph.block_of[target];
+  }
+  return block;
+}
+
 void analyse(Analysis& analysis) {
   build_graph(analysis.code, analysis.graph);
   analysis.notes.assign(analysis.code.instructions.size(), {});

@@ -100,6 +100,9 @@ void analyse(Analysis& analysis);
 // An operation's class: blind to registers, width and conditions. 0 for what only moves values or control.
 uint32_t loose_key(const Code& code, const Instruction& instruction);
 
+// The block that a chain of lone jumps leads to.
+int past_jumps(const Analysis& analysis, int block);
+
 // The steps of `analyse`, one file each.
 void find_frame(Analysis& analysis);
 void note_costs(Analysis& analysis);

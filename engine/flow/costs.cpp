@@ -25,12 +25,11 @@ Cost branch_cost(const Analysis& analysis, int index) {
   const Code& code = analysis.code;
   const Operation op = code[index].op;
   for (const int successor : analysis.graph.successors(analysis.graph.block_of[index])) {
-    const Block& block = analysis.graph.blocks[successor];
+    const Block& block = analysis.graph.blocks[past_jumps(analysis, successor)];
     const Instruction* const call = lone_call(code, block, 1);
     if (call == nullptr) continue;
     const Helper helper = helper_named(call->symbol);
-    if (helper == Helper::range_failure || (helper == Helper::range_throw && op.has(Operation::on_unsigned)))
-      return Cost::check;
+    if (helper == Helper::range_failure || helper == Helper::range_throw) return Cost::check;
     // The test whether a class is initialised is what runs; the helper is called once.
     if (helper == Helper::static_base && code[block.end - 1].is(Kind::jump)) return Cost::helper;
     const bool has_shape = block.throws && (op.has(Operation::on_unsigned) || op.has(Operation::on_overflow));

@@ -88,7 +88,9 @@ bool order_blocks(const Code& code, Graph& graph) {
       const int index = stack.back().first;
       const auto successors = graph.successors(index);
       if (stack.back().second < successors.size()) {
-        const int next = successors[stack.back().second++];
+        // Walking by condition, not by layout, gives the same order when a branch is inverted.
+        const size_t flip = successors.size() == 2 ? code[graph.blocks[index].end - 1].op.condition & 1U : 0;
+        const int next = successors[stack.back().second++ ^ flip];
         cycle = cycle || graph.blocks[next].order == open;
         if (graph.blocks[next].order != -1) continue;
         graph.blocks[next].order = open;

@@ -87,14 +87,21 @@ void add_blocks(const Analysis& analysis, int loop, LoopFacts& facts) {
 int width_of(const Analysis& analysis, const LoopFacts& facts) {
   int arithmetic = 0;
   int copied = 0;
+  bool has_bit_operations = false;
   for (const int index : facts.own) {
     int& widest = analysis.notes[index].copies ? copied : arithmetic;
     widest = std::max<int>(widest, analysis.notes[index].vector_bits);
+    has_bit_operations = has_bit_operations || analysis.code[index].is(Kind::vector_bitwise);
   }
-  if (arithmetic != 0) return arithmetic;
-  // A loop that moves one struct a turn is not a vector loop.
-  const bool streams = facts.access_bytes * 8 >= copied && facts.bytes_per_turn * 8 >= copied && !facts.counts_by_one;
-  return streams && facts.total[Cost::call] + facts.total[Cost::helper] == 0 ? copied : 0;
+  const bool calls = facts.total[Cost::call] + facts.total[Cost::helper] + facts.total[Cost::allocation] > 0;
+  const bool streams = facts.access_bytes >= 16 && facts.bytes_per_turn >= 16;
+  // A loop over objects that compares a Guid between its calls does not work through its data with vectors.
+  const auto vector_work =
+      std::ranges::count_if(facts.own, [&](int index) { return analysis.notes[index].vector_bits != 0; });
+  if (arithmetic != 0) return streams || !calls || 4 * vector_work >= std::ssize(facts.own) ? arithmetic : 0;
+  // Nor does one that moves a struct a turn.
+  const bool covers = facts.access_bytes * 8 >= copied && facts.bytes_per_turn * 8 >= copied;
+  return covers && !calls && (has_bit_operations || !facts.counts_by_one) ? copied : 0;
 }
 
 // A whole vector is stored to the frame, and a lane of it is read back.

@@ -4,6 +4,27 @@
 #include "engine/flow/analysis.h"
 
 namespace jitgate {
+namespace {
+
+// The JIT expands `text == "literal"` into loads, bit operations with constants, and a test. Its width follows the
+// literal's length, and nobody wrote it as vector code.
+void forget_literal_comparison(Analysis& analysis, int test) {
+  const Code& code = analysis.code;
+  int first = test;
+  bool has_constant = false;
+  for (; first > analysis.block_at(test).begin; --first) {
+    const Instruction& previous = code[first - 1];
+    if (!previous.is(Kind::vector_bitwise) && !previous.is(Kind::vector_move)) break;
+    for (const Operand& operand : code.operands_of(previous))
+      has_constant = has_constant || operand.is_constant_memory();
+  }
+  if (!has_constant || (first > 0 && code[first - 1].op.kind > Kind::vector_move)) return;
+  for (int index = first; index <= test; ++index) {
+    if (!analysis.notes[index].copies) analysis.notes[index].vector_bits = 0;
+  }
+}
+
+}  // namespace
 
 void note_vectors(Analysis& analysis) {
   constexpr int scalar_register_bits = 128;
@@ -28,8 +49,10 @@ void note_vectors(Analysis& analysis) {
     Note& note = analysis.notes[index];
     note.copies = kind == Kind::vector_move && has_data;
     if (works || note.copies) note.vector_bits = static_cast<uint16_t>(effects.vector_bits);
+    if (kind == Kind::vector_bitwise && code[index].op.has(Operation::no_result))
+      forget_literal_comparison(analysis, index);
 
-    const bool is_vector = works || kind == Kind::vector_broadcast || (from_vector && kind >= Kind::vector_move);
+    const bool is_vector = works || (from_vector && kind >= Kind::vector_move);
     const bool is_scalar = kind == Kind::scalar_float ||
                            (from_scalar && !is_vector && kind != Kind::vector_transfer && kind != Kind::vector_shuffle);
     const uint64_t written = effects.writes >> 32 << 32;

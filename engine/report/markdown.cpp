@@ -66,14 +66,19 @@ void write_markdown(const Outcome& outcome, const ReportStyle& style, const Sink
     used += remarks[remarks_shown].size() + 1;
   }
 
+  // Room for saying what was left out is only needed if something is.
+  const std::vector<Entry> entries = group_findings(outcome, Severity::note);
+  size_t whole = used - (remarks_shown == remarks.size() ? room_for_omissions : 0);
+  for (size_t i = 0; i < entries.size() && whole <= style.markdown_bytes; ++i)
+    whole += table_row(entries[i]).size() + folded_diff(outcome, *entries[i].first).size();
   std::string rows;
   std::string diffs;
   size_t left_out = outcome.findings.size();
-  for (const Entry& entry : group_findings(outcome, Severity::note)) {
+  for (const Entry& entry : entries) {
     const std::string row = table_row(entry);
     const std::string diff = folded_diff(outcome, *entry.first);
     used += row.size() + diff.size();
-    if (used > style.markdown_bytes) break;
+    if (used > style.markdown_bytes && whole > style.markdown_bytes) break;
     rows += row;
     diffs += diff;
     left_out -= 1 + entry.others.size();

@@ -9,7 +9,10 @@ namespace {
 Severity review_call(const Context& context, const LoopPair* pair, const Draft& draft) {
   const Severity severity = unless_only_named(context, pair, draft);
   if (pair == nullptr || context.sampled() || severity != Severity::error) return severity;
-  const auto may_inline = [&](int index) { return context.may_inline(context.diff.code()[index].symbol); };
+  const auto may_inline = [&](int index) {
+    return context.diff.analysis.notes[index].cost == Cost::call &&
+           context.may_inline(context.diff.code()[index].symbol);
+  };
   if (context.diff.origin.compiled_ahead && std::ranges::all_of(draft.diff.marks, may_inline)) return Severity::warning;
   // A loop that already calls out on some turns may be a formatting loop. There, only a call that replaced code is lost
   // inlining; one that came on top is a new feature.

@@ -18,11 +18,8 @@ bool explains(Text cause, Text effect) {
 
 }  // namespace
 
-void reduce_to_causes(const Context& context, Drafts& drafts) {
-  const bool unfair = context.base.method.tier != context.diff.method.tier &&
-                      (context.base.method.tier == Tier::osr || context.diff.method.tier == Tier::osr);
+void reduce_to_causes(Drafts& drafts) {
   for (Draft& effect : drafts) {
-    if (unfair && effect.rule != "tier") effect.severity = std::min(effect.severity, Severity::warning);
     if (effect.loop < 0 || effect.direction != Direction::regression || drafts.size() > 200) continue;
     for (const Draft& cause : drafts) {
       if (cause.loop != effect.loop || cause.direction != Direction::regression || !cause.is_loud() ||

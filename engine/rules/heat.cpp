@@ -12,6 +12,16 @@ constexpr double ran_share = 1;
 bool is_live(const LoopFacts& loop) { return !loop.ignored && !loop.slow_clone; }
 bool runs_once(const Body& body) { return contains(body.method.name, ".cctor("); }
 
+// Among many loops, two that share little may not be the same loop at all.
+bool is_doubtful(const Context& context, const LoopPair& pair) {
+  constexpr int many = 5;
+  if (!pair.is_paired() || std::max(context.base.analysis.loop_count(), context.diff.analysis.loop_count()) < many)
+    return false;
+  const LoopFacts& base = context.base.loop(pair.base);
+  const LoopFacts& diff = context.diff.loop(pair.diff);
+  return base.bits == 0 && similarity(base.profile, diff.profile) < 0.7;
+}
+
 Heat heat_of(const Context& context, const LoopPair& pair) {
   const std::array sides = {std::pair(&context.base, pair.base), std::pair(&context.diff, pair.diff)};
   if (context.sampled()) {
@@ -24,7 +34,7 @@ Heat heat_of(const Context& context, const LoopPair& pair) {
     return heat;
   }
   const auto& [body, loop] = sides[pair.base >= 0 ? 0 : 1];
-  if (runs_once(*body)) return Heat::runs;
+  if (runs_once(*body) || is_doubtful(context, pair)) return Heat::runs;
   return context.named_hot || body->loop(loop).bits != 0 || is_tight(body->analysis, loop) ? Heat::hot : Heat::runs;
 }
 

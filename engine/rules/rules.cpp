@@ -47,15 +47,18 @@ const Rule* rule_named(Text name) {
 Drafts check_rules(Context& context) {
   const bool comparable = gates(context.base.method) && gates(context.diff.method);
   if (comparable) match_loops(context);
+  // An OSR body is entered in mid-loop, with its locals in the frame. Against a full body, only its width compares.
+  const bool only_width = (context.base.method.tier == Tier::osr) != (context.diff.method.tier == Tier::osr);
   Drafts drafts;
   for (const Rule& rule : rules) {
     if (rule.check == nullptr || (!comparable && rule.check != check_tier)) continue;
     if (!context.changed && rule.check != check_hot_spot_shift && rule.check != check_tier) continue;
+    if (only_width && rule.check != check_tier && rule.check != check_vector_width) continue;
     const size_t first = drafts.size();
     rule.check(context, drafts);
     for (Draft& draft : std::span(drafts).subspan(first)) draft.rule = rule.name;
   }
-  reduce_to_causes(context, drafts);
+  reduce_to_causes(drafts);
   return drafts;
 }
 

@@ -71,7 +71,7 @@ bool is_tight(const Analysis& analysis, int loop);
 Heat heat_outside_loops(const Context& context);
 
 // causes.cpp
-void reduce_to_causes(const Context& context, Drafts& drafts);
+void reduce_to_causes(Drafts& drafts);
 
 void check_tier(const Context& context, Drafts& drafts);
 void check_vector_width(const Context& context, Drafts& drafts);
