@@ -10,7 +10,6 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 option(JITGATE_WERROR "Treat compiler warnings as errors" OFF)
-option(JITGATE_STATIC "Link one static binary" OFF)
 option(JITGATE_TESTS "Build the tests" ON)
 option(JITGATE_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
 set(JITGATE_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
@@ -54,15 +53,16 @@ if(JITGATE_FUZZ)
   return()
 endif()
 
-add_layer(cli jitgate_engine archive_library Threads::Threads)
+add_layer(cli jitgate_engine Threads::Threads)
 embed_files(jitgate_cli cli/capture/host/Program.cs cli/capture/host/Discovery.cs cli/capture/host/IlReader.cs
             cli/capture/host/MethodFacts.cs cli/capture/host/StartupHook.cs)
 
 add_executable(jitgate cli/main.cpp)
-target_link_libraries(jitgate PRIVATE jitgate_cli)
-if(JITGATE_STATIC)
-  target_link_options(jitgate PRIVATE -static)
-endif()
+target_link_libraries(jitgate PRIVATE jitgate_cli LibArchive::LibArchive)
+
+# For scripts/package.
+add_executable(jitgate_static EXCLUDE_FROM_ALL cli/main.cpp)
+target_link_libraries(jitgate_static PRIVATE -static jitgate_cli archive zstd z lzma bz2 lz4 nettle acl)
 
 include(GNUInstallDirs)
 install(TARGETS jitgate)

@@ -157,6 +157,9 @@ void add_other_commands(CLI::App& app, Arguments& arguments) {
       "  jitgate record -o run --profile -- dotnet bench.dll\n  jitgate record --update-baseline");
   record.add_option("-o,--out", arguments.report.out, "The folder to write (default: jitgate-run)")->type_name("DIR");
   record.add_flag("--update-baseline", settings.update_baseline, "Write the baseline instead of a folder");
+  record
+      .add_option("--keep-listing", settings.keep_listing, "Also save the JIT's raw listing of a project or assembly")
+      ->type_name("FILE");
   add_recording(record, settings);
   add_selection(record, arguments);
 

@@ -36,6 +36,7 @@ struct RecordArguments {
   bool no_cache = false;
   bool update_baseline = false;
   std::string baseline;
+  std::string keep_listing;
   double warm_up_seconds = 1;
   double constructor_seconds = 5;
   double timeout_seconds = 1800;

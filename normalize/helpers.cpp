@@ -9,7 +9,8 @@ Helper jit_helper(Text name) {
   if (is_one_of(name, {"RNGCHKFAIL", "OVERFLOW"})) return Helper::range_failure;
   if (starts_with_any(name, {"THROW", "RETHROW", "FAIL_FAST"})) return Helper::throws;
   if (contains_any(name, {"STATIC_BASE", "INITCLASS", "INITINSTCLASS", "CLASSINIT"})) return Helper::static_base;
-  if (contains_any(name, {"ISINSTANCEOF", "CHKCAST", "UNBOX", "ARRADDR_ST", "LDELEMA_REF"})) return Helper::cast;
+  if (contains_any(name, {"ISINSTANCEOF", "CHKCAST", "UNBOX"})) return Helper::cast;
+  if (is_one_of(name, {"ARRADDR_ST", "LDELEMA_REF"})) return Helper::array_store;
   if (contains_any(name, {"RUNTIMEHANDLE_", "VIRTUAL_FUNC_PTR", "GENERIC_HANDLE"})) return Helper::generic_lookup;
   if (contains_any(name, {"POLL_GC", "STOP_FOR_GC", "PINVOKE", "STACK_PROBE", "PROFILE", "PATCHPOINT", "STRCNS"})) {
     return Helper::bookkeeping;

@@ -13,6 +13,7 @@ enum class Helper : uint8_t {
   allocation,
   write_barrier,
   cast,
+  array_store,  // checks the index and the element's type
   static_base,
   generic_lookup,
   bookkeeping,  // probes, polls and transitions, which no source change asks for

@@ -1,0 +1,10 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/fuzz/")
+add_executable(jitgate_tests ${sources})
+target_link_libraries(jitgate_tests PRIVATE jitgate_cli LibArchive::LibArchive)
+# The tests' own code need not be fast, and compiles much sooner without optimisation.
+target_compile_options(jitgate_tests PRIVATE -O0)
+target_compile_definitions(jitgate_tests PRIVATE JITGATE_ROOT="${PROJECT_SOURCE_DIR}"
+                           JITGATE_BINARY="$<TARGET_FILE:jitgate>" DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+add_dependencies(jitgate_tests jitgate)
+add_test(NAME jitgate_tests COMMAND jitgate_tests)

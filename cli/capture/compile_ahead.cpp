@@ -4,6 +4,7 @@
 #include <set>
 
 #include "cli/capture/recording.h"
+#include "cli/io/output.h"
 #include "normalize/canonical_text.h"
 #include "normalize/decode.h"
 #include "normalize/error.h"
@@ -131,6 +132,8 @@ Recorded compile_ahead(const Job& job, const Level& level, const fs::path& scrat
     listings[run] = read_listing(store.read((folder / "listing.dasm").string()), job.built.assembly.filename().string(),
                                  &jit_format);
   });
+  if (!job.settings.keep_listing.empty())
+    write_file(job.settings.keep_listing, store.read((scratch / "0/listing.dasm").string()));
   Listing& listing = listings[0];
   HostReport report = read_host_report(store.read((scratch / "0/asked.tsv").string()));
 

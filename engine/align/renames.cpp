@@ -17,6 +17,7 @@ struct Candidate {
   uint64_t type = 0;
   uint64_t name = 0;
   uint64_t arguments = 0;
+  uint64_t exact_arguments = 0;  // `byte` and `sbyte` are alike in the portable spelling
   uint64_t parameters = 0;
   uint64_t shape = 0;
   bool has_vectors = false;
@@ -36,6 +37,8 @@ void describe(const Listing& listing, Candidate& candidate, Analysis& analysis) 
   candidate.type = hash_text(before(parts.type, "["));
   candidate.name = hash_text(parts.method);
   candidate.arguments = mix_hash(hash_text(parts.arguments), hash_text(after(parts.type, "[")));
+  candidate.exact_arguments =
+      mix_hash(hash_text(split_name(method.name).arguments), hash_text(after(split_name(method.name).type, "[")));
   candidate.parameters = hash_text(parts.parameters);
   candidate.profile = method_profile(analysis.code);
   for (const uint32_t key : candidate.profile) candidate.shape = mix_hash(candidate.shape, key);
@@ -67,7 +70,9 @@ double match_score(const Candidate& base, const Candidate& diff) {
   if (same_type && same_parameters)
     least = base.has_vectors && size >= 8 ? 0.5 : std::min(0.8, 1.2 - 0.05 * static_cast<double>(size));
   if (same_type && same_name) least = 0.6;
-  return code < least ? 0 : code + (same_type ? 0.2 : 0) + (same_name ? 0.2 : 0) + (same_parameters ? 0.1 : 0);
+  return code < least ? 0
+                      : code + (same_type ? 0.2 : 0) + (same_name ? 0.2 : 0) + (same_parameters ? 0.1 : 0) +
+                            (base.exact_arguments == diff.exact_arguments ? 0.5 : 0);
 }
 
 void find_best(std::vector<Candidate>& left, std::vector<Candidate>& right) {

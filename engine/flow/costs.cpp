@@ -12,6 +12,9 @@ const Instruction* lone_call(const Code& code, const Block& block, int most_move
   for (int index = block.begin; index < block.end; ++index) {
     const Instruction& instruction = code[index];
     if (instruction.is(Kind::call)) return &instruction;
+    // ReadyToRun code on arm64 builds an address from its page and an offset.
+    const bool adds_offset = instruction.is(Kind::add) && index > block.begin && code[index - 1].is(Kind::page_address);
+    if (instruction.is(Kind::page_address) || adds_offset) continue;
     if (!instruction.is(Kind::move) || instruction.operand_count != 2) return nullptr;
     const Operand& source = code.operands_of(instruction)[1];
     const bool loads_target =
@@ -70,6 +73,7 @@ Cost call_cost(const Analysis& analysis, int index) {
                  : Cost::helper;
     case Helper::write_barrier:
     case Helper::cast:
+    case Helper::array_store:
     case Helper::generic_lookup: return Cost::helper;
     default: return Cost::none;
   }

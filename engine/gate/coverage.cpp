@@ -85,12 +85,12 @@ void notice_methods(Comparison& comparison, const Predicate& applies, Text text)
     if (!applies(pair) || ++count > 3) continue;
     const bool renamed = pair.by >= PairedBy::code && pair.base >= 0;
     names.append(count == 1 ? "" : ", ")
-        .append(renamed ? display_name(comparison.base.methods[pair.base].name) + " -> " : "")
-        .append(display_name(comparison.method_of(pair).name));
+        .append(renamed ? dotted_name(comparison.base.methods[pair.base].name) + " -> " : "")
+        .append(dotted_name(comparison.method_of(pair).name));
   }
   if (count > 0)
     comparison.outcome.notices.push_back(
-        fmt::format("{} {}: {}{}.", counted(count, "method"), text, names, count > 3 ? ", ..." : ""));
+        fmt::format("{} {}: {}{}.", counted(count, "method"), text, names, count > 3 ? " and others" : ""));
 }
 
 }  // namespace

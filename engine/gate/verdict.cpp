@@ -134,7 +134,7 @@ Outcome merge_legs(std::vector<std::pair<std::string, Outcome>> legs) {
 }
 
 std::vector<Entry> group_findings(const Outcome& outcome, Severity least) {
-  constexpr int many = 4;
+  constexpr int many = 6;
   const auto kind = [](const Finding& finding) {
     return mix_hash(finding.cause, static_cast<uint64_t>(finding.severity) * 4 + (finding.unstable ? 2 : 0) +
                                        (finding.accepted.empty() ? 0 : 1));

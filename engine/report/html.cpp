@@ -110,12 +110,15 @@ std::string finding_json(const Finding& finding, size_t others) {
       js_string(finding_place(finding)), others, numbers(finding.base.marks), numbers(finding.diff.marks));
 }
 
-// The methods of the top entries come first, so that each of those links to its lines.
+// Methods with errors and those of the top entries come first, so that each of those links to its lines.
 std::vector<int> methods_to_show(const Comparison& comparison, const std::vector<Entry>& entries, bool all) {
   std::vector<int> methods = pairs_by_interest(comparison, all);
   std::vector<bool> leads(comparison.pairs.size());
   for (const Entry& entry : entries) {
     if (entry.first->pair >= 0 && entry.first->is_loud()) leads[entry.first->pair] = true;
+  }
+  for (const Finding& finding : comparison.outcome.findings) {
+    if (finding.pair >= 0 && finding.severity == Severity::error) leads[finding.pair] = true;
   }
   std::ranges::stable_partition(methods, [&](int index) { return leads[index]; });
   return methods;

@@ -22,6 +22,15 @@ bool is_doubtful(const Context& context, const LoopPair& pair) {
   return base.bits == 0 && similarity(base.profile, diff.profile) < 0.7;
 }
 
+// When a method gains its first vector loop, the loop that did all the work is left with the last few elements.
+bool became_remainder(const Context& context, const LoopPair& pair) {
+  if (!pair.is_paired()) return false;
+  const int widest = std::ranges::max(context.diff.analysis.loops, {}, &LoopFacts::bits).bits;
+  return context.diff.loop(pair.diff).bits < widest &&
+         std::ranges::all_of(context.base.analysis.loops, [&](const LoopFacts& loop) { return loop.bits < widest; }) &&
+         context.diff.loop(pair.diff).bits == context.base.loop(pair.base).bits;
+}
+
 Heat heat_of(const Context& context, const LoopPair& pair) {
   const std::array sides = {std::pair(&context.base, pair.base), std::pair(&context.diff, pair.diff)};
   if (context.sampled()) {
@@ -34,7 +43,7 @@ Heat heat_of(const Context& context, const LoopPair& pair) {
     return heat;
   }
   const auto& [body, loop] = sides[pair.base >= 0 ? 0 : 1];
-  if (runs_once(*body) || is_doubtful(context, pair)) return Heat::runs;
+  if (runs_once(*body) || is_doubtful(context, pair) || became_remainder(context, pair)) return Heat::runs;
   return context.named_hot || body->loop(loop).bits != 0 || is_tight(body->analysis, loop) ? Heat::hot : Heat::runs;
 }
 

@@ -165,6 +165,9 @@ int CodeBuilder::finish(Targets targets) {
   for (int index = 0; index < code.size(); ++index) {
     Instruction& instruction = code[index];
     if (instruction.operand_count == 0) continue;
+    for (Operand& other : code.operands_of(instruction).first(instruction.operand_count - 1)) {
+      if (other.is(OperandKind::label)) other = make_operand(OperandKind::text, other.text);
+    }
     Operand& operand = code.operands_of(instruction).back();
     if (!operand.is(OperandKind::label)) continue;
     const Text text = operand.text;

@@ -84,7 +84,10 @@ void add_stdio2(Text section, Listing& listing) {
   listing.origins[0].run_samples = run_samples_in(header);
   Text symbol;
   Text path;
-  Text body = take_title(trim_left(section.substr(header_end)), listing, symbol, path);
+  // Unless the line breaks are lost, the title is on the next line, whatever else this one holds.
+  const bool title_follows = contains(first_line.substr(std::min(header_end, first_line.size())), "() ");
+  Text body =
+      take_title(trim_left(section.substr(title_follows ? header_end : first_line.size())), listing, symbol, path);
   if (lost_line_breaks(body)) body = listing.keep(perf::restore_lines(until_fence(body), symbol));
   Method& method = add_symbol(symbol, path, body, listing);
   if (!contains(header, "[percent: global")) return;

@@ -1,0 +1,68 @@
+#include "tests/support.h"
+
+namespace jitgate::test {
+namespace {
+
+TEST_CASE("loops come from the graph, not from backward jumps") {
+  CHECK(analysed(jit_method("test edi, edi | je IG03 | IG02: | ret | IG03: | xor eax, eax | jmp IG02")).loops.empty());
+  const Analysis rotated =
+      analysed(jit_method("jmp IG03 | IG02: | dec edi | IG03: | test edi, edi | js IG05 | IG04: | jne IG02 | ret | "
+                          "IG05: | neg edi | jmp IG04"));
+  REQUIRE(rotated.loops.size() == 1);
+  CHECK(rotated.graph.loops[0].blocks.size() == 4);
+}
+
+TEST_CASE("loops nest, and may have two entries") {
+  const Analysis nested =
+      analysed(jit_method("IG02: | mov ecx, 8 | IG03: | dec ecx | jne IG03 | dec edi | jne IG02 | ret"));
+  REQUIRE(nested.loops.size() == 2);
+  CHECK(nested.graph.loops[1].parent == 0);
+  CHECK(analysed(jit_method("test esi, esi | je IG03 | IG02: | inc eax | IG03: | dec edi | jne IG02 | ret"))
+            .loops.size() == 1);
+}
+
+TEST_CASE("a jump table closes a loop") {
+  const std::string code =
+      "IG02: | lea rcx, [reloc @RWD00] | add rcx, rdx | jmp rcx | IG03: | jmp IG02 | IG04: | ret | RWD00 dd 1h ; case "
+      "IG03 | dd 2h ; case IG04";
+  CHECK(analysed(replace_all(jit_method(code), "       RWD00", "RWD00")).loops.size() == 1);
+}
+
+TEST_CASE("bytes a turn and unrolling follow derived and spilled indexes") {
+  const LoopFacts spilled =
+      analysed(jit_method("push rbp | mov rbp, rsp | IG02: | mov eax, [rbp-4] | movsxd rcx, eax | add edx, [rdi+4*rcx] "
+                          "| add edx, [rdi+4*rcx+4] | add eax, 2 | mov [rbp-4], eax | jne IG02 | ret"))
+          .loops.at(0);
+  CHECK(spilled.bytes_per_turn == 8);
+  CHECK(spilled.unroll == 2);
+  const LoopFacts paired =
+      analysed(
+          jit_method("IG02: | ldp q0, q1, [x0], #32 | add v2.4s, v0.4s, v1.4s | subs x1, x1, #8 | bne IG02 | ret lr",
+                     "A:B()", "FullOpts", "ARM64"))
+          .loops.at(0);
+  CHECK(paired.bytes_per_turn == 32);
+  CHECK(paired.unroll == 2);
+}
+
+TEST_CASE("vector registers alone do not make a vector loop") {
+  const auto bits = [](const std::string& body) {
+    return analysed(jit_method("IG02: | " + body + " | dec esi | jne IG02 | ret")).loops.at(0).bits;
+  };
+  CHECK(bits("vmovsd xmm1, [rdi] | vandpd xmm1, xmm1, xmm2 | vaddsd xmm0, xmm0, xmm1 | add rdi, 8") == 0);
+  CHECK(bits("vmovups xmm0, [rdi] | vmovups [rdx], xmm0 | add rdi, 16 | add rdx, 16") == 0);
+  CHECK(bits("vcvttsd2si rax, xmm0 | vmovd xmm0, rax | vpbroadcastq xmm0, xmm0 | vpblendvb xmm0, xmm0, [reloc @RWD00], "
+             "xmm1") == 0);
+  CHECK(bits("mov rax, [rdi] | vmovups ymm0, [rax+12] | vpxor ymm0, ymm0, [reloc @RWD00] | vptest ymm0, ymm0 | add "
+             "rdi, 8") == 0);
+  CHECK(bits("vpxor ymm0, ymm0, [rdi] | add rdi, 32") == 256);
+}
+
+TEST_CASE("the prolog's zeroing loop is ignored") {
+  CHECK(analysed(jit_method("push rbp | mov rbp, rsp | mov rax, -96 | vmovdqa [rax+rbp], xmm8 | add rax, 16 | jne "
+                            "SHORT -3 instr | ret"))
+            .loops.at(0)
+            .ignored);
+}
+
+}  // namespace
+}  // namespace jitgate::test

@@ -1,0 +1,187 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "tests/support.h"
+
+namespace jitgate::test {
+namespace {
+
+// A summing loop with more work on every turn, and a throw block.
+std::string x64_loop(Text extra, Text name = "Lib.Demo:Run(int)") {
+  return jit_method(fmt::format("push rbp | mov rbp, rsp | IG02: | mov ecx, [rbx] | {} | add r12d, ecx | add rbx, 4 | "
+                                "dec r13d | jne IG02 | pop rbp | ret | IG03: | call CORINFO_HELP_RNGCHKFAIL | int3",
+                                extra),
+                    name);
+}
+
+std::string arm64_loop(Text extra) {
+  return jit_method(
+      fmt::format("stp fp, lr, [sp, #-32]! | mov fp, sp | IG02: | ldr w1, [x19], #4 | {} | add w20, w20, w1 | sub w21, "
+                  "w21, #1 | cbnz w21, IG02 | ret lr | IG03: | bl CORINFO_HELP_RNGCHKFAIL | brk #0",
+                  extra),
+      "Lib.Demo:Run(int)", "FullOpts", "ARM64");
+}
+
+std::string as_profile(Text first_share, Text second_share, Text extra = "") {
+  return fmt::format(
+      "Samples: 9K of event 'cpu-clock', [percent: local period]\nvoid [a] A::B()[OptimizedTier1]() "
+      "/tmp/jitted-1-2.so\n"
+      "{}  10: add eax,DWORD PTR [rdi]\n{}\n  ↑ jne 10\n{}  20: imul rax,rcx\n  ↑ jne 20\n  ← ret\n  30: → call 7000\n "
+      "int3\n",
+      first_share, extra, second_share);
+}
+
+TEST_CASE("each cost is one error on x64 and arm64, and its removal an improvement") {
+  struct Case {
+    const char *rule, *x64, *arm64;
+  };
+  for (const Case& change :
+       {Case{"bounds-check", "cmp ecx, r14d | jae IG03", "cmp w1, w22 | bhs IG03"},
+        Case{"call", "call [Lib.Demo:Step(int):int]",
+             "movz x8, #0x10 | movk x8, #0xC09 LSL #16 | movk x8, #1 LSL #32 | ldr x8, [x8] | blr x8"},
+        Case{"allocation", "call CORINFO_HELP_NEWSFAST", "bl CORINFO_HELP_NEWSFAST"},
+        Case{"stack-traffic", "mov [rbp-8], ecx", "str w1, [fp, #16]"},
+        Case{"division", "div r14d", "udiv w1, w1, w22"},
+        Case{"runtime-helper", "call CORINFO_HELP_CHKCASTCLASS", "bl CORINFO_HELP_ASSIGN_REF"}}) {
+    for (const auto& [base, diff] :
+         {std::pair(x64_loop("nop"), x64_loop(change.x64)), std::pair(arm64_loop("nop"), arm64_loop(change.arm64))}) {
+      CHECK(loud(outcome_of(base, diff)) == fmt::format("error {}", change.rule));
+      const Outcome undone = outcome_of(diff, base);
+      CHECK(loud(undone).empty());
+      CHECK(undone.findings.at(0).rule == change.rule);
+      CHECK(undone.findings.at(0).direction == Direction::improvement);
+    }
+  }
+}
+
+TEST_CASE("recorded pull requests get the expected error, and no other") {
+  const Outcome outcome = outcome_of(fixture("pairs/base.asm"), fixture("pairs/diff.asm"));
+  const std::string table = fixture("source/expected.tsv");
+  int rows = 0;
+  for (Text rest = after(table, "\n"); !rest.empty(); ++rows) {
+    const Text name = take_until(rest, '\t');
+    std::string errors;
+    for (const Finding& finding : outcome.findings) {
+      if (finding.severity == Severity::error && finding.method.starts_with(fmt::format("Pairs.{}:", name)))
+        errors += finding.rule;
+    }
+    CHECK_MESSAGE((errors.empty() ? "none" : errors) == std::string(take_line(rest)), std::string(name));
+  }
+  CHECK(rows >= 30);
+}
+
+TEST_CASE("recorded profiles and listings") {
+  for (const char* kind : {"perf/{}/{}.asm", "jit/{}/{}.dasm"}) {
+    const auto run = [&](Text kernel, Text side) { return fixture(fmt::format(fmt::runtime(kind), kernel, side)); };
+    const Outcome narrowed = outcome_of(run("count", "base"), run("count", "diff"));
+    REQUIRE(narrowed.failed);
+    CHECK_HAS(narrowed.findings[0].message, "narrowed from 256 to 128 bits: 32 -> 16 bytes a turn");
+    CHECK(loud(outcome_of(run("digest", "base"), run("digest", "diff"))).starts_with("error call"));
+    // Whether an inlined kernel also reaches Tier1 by itself differs from run to run.
+    for (const Text kernel : {"count", "digest"}) {
+      CHECK(loud(outcome_of(run(kernel, "base"), run(kernel, "again"), "[rules]\ntier = 'off'")).empty());
+    }
+  }
+}
+
+TEST_CASE("real arm64 and AVX-512 code") {
+  std::string errors;
+  for (const Text target : {"arm64", "avx512"}) {
+    const Outcome outcome = outcome_of(fixture(fmt::format("cross/{}/base.dasm", target)),
+                                       fixture(fmt::format("cross/{}/diff.dasm", target)));
+    for (const Finding& finding : outcome.findings) {
+      if (finding.severity == Severity::error)
+        errors += fmt::format("{} {} {}\n", before(finding.method, ":"), finding.rule, finding.message);
+    }
+  }
+  CHECK(std::ranges::count(errors, '\n') == 9);
+  for (const char* expected : {"CheckedSum bounds-check", "LengthFromCaller bounds-check", "VariableLane stack-traffic",
+                               "BoxedLast call", "RolledUp loop-shape", "LostInlining call", "Multiply division",
+                               "from 128 to 64 bits", "from 512 to 256 bits"}) {
+    CHECK_HAS(errors, expected);
+  }
+}
+
+TEST_CASE("with samples, only code that ran gates, and a check is known by its shape") {
+  CHECK(loud(outcome_of(as_profile("60.01", "39.99"), as_profile("60.01", "39.99", "  ↓ jae 30"))) ==
+        "error bounds-check");
+  CHECK(loud(outcome_of(as_profile(" 0.01", "99.99"), as_profile(" 0.01", "99.99", "  ↓ jae 30"))).empty());
+}
+
+TEST_CASE("a shift must exceed both the floor and sampling error") {
+  CHECK(loud(outcome_of(as_profile("60.01", "39.99"), as_profile("20.01", "79.99"))) == "warning hot-spot-shift");
+  CHECK(loud(outcome_of(as_profile("60.01", "39.99"), as_profile("50.01", "49.99"))).empty());
+  CHECK(loud(outcome_of(as_profile("60.00", "40.00"), as_profile("20.00", "80.00"))).empty());
+}
+
+TEST_CASE("a loop that already calls is not hot, unless the policy names it") {
+  const std::string base = x64_loop("call [Log:Write(int)]");
+  const std::string diff = x64_loop("call [Log:Write(int)] | call [Log:Flush()]");
+  CHECK(loud(outcome_of(base, diff)) == "warning call");
+  CHECK(loud(outcome_of(base, diff, "hot = ['Demo.Run']")) == "error call");
+  CHECK(loud(outcome_of(base, x64_loop("mov rax, [r15] | call [rax+0x20]Log:Write(int)"), "hot = ['Demo.Run']")) ==
+        "error call");
+}
+
+TEST_CASE("a check is the same check when it branches over a jump") {
+  CHECK(loud(outcome_of(x64_loop("cmp ecx, r14d | jb IG04 | jmp IG03 | IG04:"), x64_loop("cmp ecx, r14d | jae IG03")))
+            .empty());
+}
+
+TEST_CASE("a check that comes out of the array store helper is not new") {
+  CHECK(loud(outcome_of(x64_loop("call CORINFO_HELP_ARRADDR_ST"),
+                        x64_loop("cmp ecx, r14d | jae IG03 | call CORINFO_HELP_ASSIGN_REF")))
+            .empty());
+}
+
+TEST_CASE("the remainder of a newly vectorised loop is not hot") {
+  const std::string vectorised = replace_all(
+      x64_loop("cmp ecx, r14d | jae IG03"), "G_M000_IG02:",
+      "G_M000_IG08:\n       vpaddd ymm0, ymm0, [rbx]\n       add rbx, 32\n       jne G_M000_IG08\nG_M000_IG02:");
+  CHECK(loud(outcome_of(x64_loop("nop"), vectorised)) == "warning bounds-check");
+}
+
+TEST_CASE("a cloned loop is judged by its fast copy") {
+  const std::string checked =
+      "IG05: | cmp eax, esi | jae IG09 | imul ecx, [rdi+4*rax] | inc eax | cmp eax, edx | jl IG05 | ret | IG09: | call "
+      "CORINFO_HELP_RNGCHKFAIL | int3";
+  const std::string cloned = jit_method(
+      "cmp edx, esi | jg IG05 | IG02: | imul ecx, [rdi+4*rax] | inc eax | cmp eax, edx | jl IG02 | ret | " + checked);
+  CHECK(loud(outcome_of(cloned, jit_method(checked))) == "error bounds-check");
+  CHECK(loud(outcome_of(jit_method(checked), cloned)).empty());
+}
+
+TEST_CASE("tiers") {
+  const auto at = [](Text tier) { return jit_method("ret", "A:B()", tier); };
+  CHECK(loud(outcome_of(at("Tier1"), at("Tier0-MinOpts"))) == "error tier");
+  CHECK(loud(outcome_of(at("Tier1"), at("Tier0"))) == "warning tier");
+  CHECK(loud(outcome_of(at("Tier0") + at("Tier1-OSR") + at("Tier1"), at("Tier1"))).empty());
+  CHECK_HAS(error_of([&] { outcome_of(at("Tier0"), at("Tier0")); }), "no optimised method");
+}
+
+TEST_CASE("a vectorised method that vanishes is a warning") {
+  const std::string other = jit_method("ret", "A:Other()");
+  CHECK(loud(outcome_of(other + x64_loop("vpaddd ymm0, ymm0, [rbx]"), other)) == "warning vector-width");
+}
+
+TEST_CASE("notes") {
+  const auto notes = [](const std::string& base, const std::string& diff) {
+    std::string rules;
+    for (const Finding& finding : outcome_of(base, diff).findings) rules.append(finding.rule).append(" ");
+    return rules;
+  };
+  CHECK_HAS(notes(x64_loop("cmovl ecx, edx"), x64_loop("jl IG04 | mov ecx, edx | IG04:")), "conditional-move");
+  CHECK_HAS(
+      notes(jit_method("vaddps ymm0, ymm1, ymm2 | vzeroupper | ret"), jit_method("vaddps ymm0, ymm1, ymm2 | ret")),
+      "vzeroupper");
+  CHECK_HAS(notes(jit_method("sub rsp, 8 | ret"), jit_method("sub rsp, 200 | ret")), "frame-size");
+  CHECK_HAS(notes(jit_method("ret"), replace_all(jit_method("inc eax | ret"), "code 100", "code 180")), "code-size");
+  const auto at = [](Text offset, Text extra) {
+    return replace_all(x64_loop(extra), "IG02:", fmt::format("IG02: ;; offset={}", offset));
+  };
+  CHECK_HAS(notes(at("0x20", "nop"), at("0x24", "inc edx")), "loop-alignment");
+}
+
+}  // namespace
+}  // namespace jitgate::test

@@ -1,0 +1,109 @@
+#include "tests/support.h"
+
+#include "cli/io/output.h"
+#include "cli/io/terminal.h"
+#include "engine/gate/verdict.h"
+#include "normalize/canonical_text.h"
+#include "normalize/error.h"
+#include "normalize/print.h"
+#include "normalize/read/clean_text.h"
+#include "normalize/read/formats.h"
+
+namespace jitgate::test {
+
+std::string fixture_path(Text name) { return fmt::format("{}/fixtures/{}", JITGATE_ROOT, name); }
+std::string fixture(Text name) { return read_file(fixture_path(name)); }
+
+Listing listing_of(Text text) {
+  Listing holder;
+  Listing listing = read_listing(holder.keep(clean_text(text, "input").value_or(std::string(text))), "input");
+  listing.owned.splice_after(listing.owned.before_begin(), holder.owned);
+  return listing;
+}
+
+std::string jit_method(Text instructions, Text name, Text tier, Text arch) {
+  std::string text = fmt::format(
+      "; Assembly listing for method {} ({})\n; Emitting BLENDED_CODE for generic {} on Unix\nG_M000_IG01:\n", name,
+      tier, arch);
+  while (!instructions.empty()) {
+    const Text line = trim(take_until(instructions, '|'));
+    text += (line.ends_with(":") ? "" : "       ") + replace_all(line, "IG", "G_M000_IG") + "\n";
+  }
+  return replace_all(text, "ASSG_M000_IGN", "ASSIGN") + "; Total bytes of code 100\n\n";
+}
+
+std::string canonical(Text text) {
+  std::string out;
+  write_canonical(listing_of(text), Detail::code_only, {}, [&](Text part) { out += part; });
+  return out;
+}
+
+Analysis analysed(Text text, int method) {
+  Listing listing = listing_of(text);
+  Analysis analysis;
+  load_analysis(listing, method, analysis);
+  // The code points into the listing's text.
+  analysis.code.owned.splice_after(analysis.code.owned.before_begin(), listing.owned);
+  return analysis;
+}
+
+std::string respelled(Text instructions, Text arch) {
+  const Analysis analysis = analysed(jit_method(instructions, "A:B()", "FullOpts", arch));
+  std::string out;
+  for (int index = 0; index < analysis.code.size(); ++index) {
+    const std::string line = instruction_text(analysis.code, index);
+    out += index == 0 ? "" : " |";
+    for (Text rest = line; !rest.empty();) out.append(out.empty() ? "" : " ").append(take_token(rest));
+  }
+  return out;
+}
+
+Outcome outcome_of(Text base, Text diff, Text policy) {
+  const Listing left = listing_of(base);
+  const Listing right = listing_of(diff);
+  const Options options = {.policy = parse_policy(policy, "jitgate.toml")};
+  Outcome outcome = compare(left, right, options).outcome;
+  decide(outcome, options.policy);
+  return outcome;
+}
+
+std::string loud(const Outcome& outcome) {
+  std::string list;
+  for (const Finding& finding : outcome.findings) {
+    if (finding.is_loud())
+      list += fmt::format("{}{} {}", list.empty() ? "" : ", ", name_of(finding.severity), finding.rule);
+  }
+  return list;
+}
+
+std::string error_of(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+std::string Sandbox::write(const std::string& name, Text content) const {
+  write_file((path() / name).string(), content);
+  return name;
+}
+
+std::string Sandbox::read(const std::string& name) const { return read_file((path() / name).string()); }
+
+Finished Sandbox::run(std::vector<std::string> arguments, Environment environment) const {
+  arguments.insert(arguments.begin(), JITGATE_BINARY);
+  environment.insert({{"GITHUB_ACTIONS", ""}, {"TF_BUILD", ""}, {"GITHUB_STEP_SUMMARY", ""}});
+  return run_process({arguments, path().string(), environment});
+}
+
+Finished Sandbox::shell(const std::string& script, Environment environment) const {
+  environment.insert({{"GITHUB_ACTIONS", ""},
+                      {"TF_BUILD", ""},
+                      {"FIXTURES", fixture_path("")},
+                      {"PATH", fs::path(JITGATE_BINARY).parent_path().string() + ":" + environment_value("PATH")}});
+  return run_process({{"bash", "-c", script}, path().string(), environment});
+}
+
+}  // namespace jitgate::test

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include "cli/io/process.h"
+#include "engine/compare.h"
+
+namespace jitgate::test {
+
+std::string fixture_path(Text name);
+std::string fixture(Text name);
+
+// A listing that owns its text.
+Listing listing_of(Text text);
+
+// A JIT listing of one method, from instructions with `|` between. A label is `IG02:`, and a jump names it as `IG02`.
+std::string jit_method(Text instructions, Text name = "Lib.Demo:Run(int)", Text tier = "FullOpts", Text arch = "X64");
+
+std::string canonical(Text text);
+Analysis analysed(Text text, int method = 0);
+
+// One instruction as jitgate spells it, with single blanks.
+std::string respelled(Text instructions, Text arch = "X64");
+
+Outcome outcome_of(Text base, Text diff, Text policy = "");
+
+// "error call, warning loop-shape"
+std::string loud(const Outcome& outcome);
+
+// The message of the Error that it throws.
+std::string error_of(const std::function<void()>& action);
+
+// A folder in which the binary runs.
+class Sandbox {
+ public:
+  std::string write(const std::string& name, Text content) const;
+  std::string read(const std::string& name) const;
+  bool has(const std::string& name) const { return fs::exists(folder_.path() / name); }
+  const fs::path& path() const { return folder_.path(); }
+
+  Finished run(std::vector<std::string> arguments, Environment environment = {}) const;
+
+  // `jitgate` is on the script's PATH.
+  Finished shell(const std::string& script, Environment environment = {}) const;
+
+ private:
+  TemporaryFolder folder_;
+};
+
+}  // namespace jitgate::test
+
+#define CHECK_HAS(text, part) CHECK_MESSAGE(contains(text, Text(part)), std::string(text))
