@@ -1,0 +1,27 @@
+name: codegen on two architectures
+on: pull_request
+permissions: {contents: read, pull-requests: write}
+jobs:
+  leg:
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [ubuntu-24.04, ubuntu-24.04-arm]
+    runs-on: ${{ matrix.runner }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-dotnet@v4
+        with: {dotnet-version: 10.x}
+      - uses: OWNER/jitgate@main # the repository that holds your copy of jitgate
+        with:
+          name: ${{ matrix.runner }}
+          comment: false
+  verdict:
+    needs: leg
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/download-artifact@v4
+        with: {path: legs}
+      - uses: OWNER/jitgate@main
+        with: {merge: 2}

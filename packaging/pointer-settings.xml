@@ -1,0 +1,7 @@
+<?xml version="1.0" encoding="utf-8"?>
+<DotNetCliTool Version="2">
+  <Commands><Command Name="jitgate" /></Commands>
+  <RuntimeIdentifierPackages>
+    <RuntimeIdentifierPackage RuntimeIdentifier="@RUNTIME@" Id="jitgate.@RUNTIME@" />
+  </RuntimeIdentifierPackages>
+</DotNetCliTool>
