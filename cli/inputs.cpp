@@ -78,18 +78,16 @@ void drop_common_folder(std::vector<InputFile>& files) {
 
 }  // namespace
 
-void Inputs::add_unpacked(const InputFile& file, std::vector<InputFile>& files,
-                          int depth) {  // NOLINT(misc-no-recursion): bounded
+void Inputs::add_unpacked(const InputFile& file, std::vector<InputFile>& files, int depth) {
   if (!is_archive(file.bytes)) return files.push_back(file);
   if (depth == 3) fail("{}: archives are nested deeper than the limit of 3; unpack it first", file.path);
-  unpack(file.bytes, file.path, may_be_listing,
-         [&](std::string name, std::string content) {  // NOLINT(misc-no-recursion)
-           if (name.starts_with("./")) name.erase(0, 2);
-           const std::string key = name.empty() || file.key.empty() ? std::string(without_compression(file.key)) + name
-                                                                    : file.key + "/" + name;
-           add_unpacked({name.empty() ? file.path : file.path + "/" + name, key, store_.keep(std::move(content))},
-                        files, depth + 1);
-         });
+  unpack(file.bytes, file.path, may_be_listing, [&](std::string name, std::string content) {
+    if (name.starts_with("./")) name.erase(0, 2);
+    const std::string key =
+        name.empty() || file.key.empty() ? std::string(without_compression(file.key)) + name : file.key + "/" + name;
+    add_unpacked({name.empty() ? file.path : file.path + "/" + name, key, store_.keep(std::move(content))}, files,
+                 depth + 1);
+  });
 }
 
 std::vector<InputFile> Inputs::collect(const std::string& argument) {

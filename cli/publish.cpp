@@ -98,9 +98,20 @@ void write_step_summary(const Outcome& outcome, CiSystem system, ReportStyle sty
   if (system == CiSystem::azure) log(fmt::format("##vso[task.uploadsummary]{}\n", azure_value(path)));
 }
 
+Strings reports_in(const std::string& folder) {
+  Strings paths;
+  std::error_code error;
+  for (fs::directory_iterator it(folder, error), end; !error && it != end; it.increment(error)) {
+    const std::string name = it->path().filename().string();
+    if (name.starts_with("report.") || (name.starts_with("diff_asm_") && name.ends_with(".diff")))
+      paths.push_back(it->path().string());
+  }
+  return paths;
+}
+
 bool is_our_report(const std::string& path) {
   const std::string start = read_start(path, 200);
-  return starts_with_any(start, {"{\n  \"schema\": ", comment_marker}) ||
+  return starts_with_any(start, {"{\n  \"schema\": ", comment_marker, "# PASS: ", "# FAIL: "}) ||
          contains_any(start, {"<testsuite name=\"jitgate\"", "content=\"jitgate\""});
 }
 
@@ -146,9 +157,7 @@ void remove_stale_reports(const Strings& words) {
     const bool joined = contains(words[i], '=');
     if (!joined && i + 1 == words.size()) return;
     const std::string value = joined ? std::string(after(words[i], "=")) : words[i + 1];
-    for (const std::string& path : is_folder_option
-                                       ? Strings{value + "/report.json", value + "/report.md", value + "/report.html"}
-                                       : Strings{value}) {
+    for (const std::string& path : is_folder_option ? reports_in(value) : Strings{value}) {
       const auto mentions =
           std::ranges::count_if(words, [&](const std::string& word) { return same_file(word, path); });
       if (mentions <= (joined || is_folder_option ? 0 : 1) && is_our_report(path)) remove_file(path);

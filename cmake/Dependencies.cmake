@@ -15,5 +15,11 @@ if(missing)
 endif()
 target_compile_definitions(third_party_headers INTERFACE XXH_INLINE_ALL SPDLOG_FMT_EXTERNAL)
 
+# normalize/fmt_library.cpp knows the internals of fmt 9 alone.
+file(STRINGS ${HEADER_fmt_core_h}/fmt/core.h is_fmt_9 REGEX "^#define FMT_VERSION 9....$")
+if(NOT is_fmt_9)
+  target_compile_definitions(third_party_headers INTERFACE FMT_HEADER_ONLY)
+endif()
+
 find_package(Threads REQUIRED)
 find_package(LibArchive REQUIRED)

@@ -48,7 +48,9 @@ void decode(const Listing& listing, const Method& method, Code& code) {
   CodeBuilder builder(code);
   origin.format->decode(method, builder);
   if (!code.damage.empty()) return;
-  code.sampled = method.sampled;
+  // perf 6.1 leaves every value blank with `--percent-type global-hits`.
+  code.sampled =
+      method.sampled && std::ranges::any_of(code.instructions, [](const Instruction& i) { return i.samples > 0; });
   if (code.sampled) {
     scale_samples(code);
     code.sample_count = method.samples > 0 ? method.samples : infer_sample_count(code, origin.run_samples);

@@ -1,4 +1,5 @@
-// Debian has no static fmt. Its header-only implementation is compiled here, once, for every other file.
+// Debian has no static fmt, and using it header-only slows every file's compilation. So fmt 9 is compiled here, once.
+#ifndef FMT_HEADER_ONLY
 #include <fmt/format-inl.h>
 
 namespace fmt::detail {
@@ -9,3 +10,4 @@ template auto decimal_point_impl(locale_ref) -> char;
 template auto locale_ref::get<std::locale>() const -> std::locale;
 template void vformat_to(buffer<char>&, string_view, basic_format_args<FMT_BUFFER_CONTEXT(char)>, locale_ref);
 }  // namespace fmt::detail
+#endif

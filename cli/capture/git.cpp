@@ -89,8 +89,7 @@ void Repository::share_objects(const std::string& commit, const fs::path& folder
   write_file((folder / ".git/HEAD").string(), commit + "\n");
 }
 
-void Repository::export_submodules(const std::string& commit,
-                                   const fs::path& folder) const {  // NOLINT(misc-no-recursion)
+void Repository::export_submodules(const std::string& commit, const fs::path& folder) const {
   if (!is_file((folder / ".gitmodules").string())) return;
   const std::string entries =
       (commit.empty() ? ask({"ls-files", "-z", "--stage"}) : ask({"ls-tree", "-r", "-z", commit})).value_or("");
@@ -109,7 +108,7 @@ void Repository::export_submodules(const std::string& commit,
   }
 }
 
-void Repository::export_to(const std::string& commit, const fs::path& folder) const {  // NOLINT(misc-no-recursion)
+void Repository::export_to(const std::string& commit, const fs::path& folder) const {
   share_objects(commit.empty() ? commit_of("HEAD") : commit, folder);
   if (!commit.empty()) {
     run_checked(git(folder, {"reset", "--quiet", "--hard"}),

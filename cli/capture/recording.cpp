@@ -107,7 +107,9 @@ void record_run(const Job& job, const fs::path& output, TemporaryFolder& scratch
     runtime = recorded.runtime;
   }
   files.write((output / manifest_name).string(), [&](const Sink& sink) { sink(manifest(job, runtime)); });
-  for (const char* level : {"native.asm", "avx2.asm", "v128.asm"}) remove_file((output / level).string());
+  for (const std::string level : {"native", "avx2", "v128"}) {
+    if (std::ranges::count(job.levels, level, &Level::name) == 0) remove_file((output / (level + ".asm")).string());
+  }
   files.commit();
 }
 

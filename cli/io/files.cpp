@@ -26,7 +26,7 @@ int open_input(const std::string& path) {
 
 std::string read_all(int file, const std::string& path, size_t most = limits::unpacked_file_bytes) {
   std::string bytes;
-  std::array<char, 65536> buffer;  // NOLINT(*-member-init): filled by read
+  std::array<char, 65536> buffer;  // filled by read
   size_t last_break = 0;
   while (bytes.size() < most) {
     const ssize_t count = ::read(file, buffer.data(), buffer.size());
@@ -45,7 +45,7 @@ std::string read_all(int file, const std::string& path, size_t most = limits::un
 }
 
 void list_into(const fs::path& folder, const std::string& prefix, std::vector<fs::path>& ancestors,
-               std::vector<std::string>& files) {  // NOLINT(misc-no-recursion)
+               std::vector<std::string>& files) {
   std::error_code error;
   const fs::path real = fs::canonical(folder, error);
   if (std::ranges::count(ancestors, real) > 0) fail("{}: a loop of links; remove the link", folder.string());

@@ -22,11 +22,27 @@ using NameKey = uint64_t (*)(const Origin&, const Method&);
 uint64_t in_file(const Origin& origin, const Method& method) {
   return mix_hash(hash_text(origin.key), hash_text(method.name));
 }
-uint64_t as_written(const Origin& /*origin*/, const Method& method) { return hash_text(method.name); }
+
+// A new lambda renumbers the later ones of its method, so those pair as namesakes do: equal code first.
+uint64_t hash_but_lambda_numbers(Text name) {
+  if (!contains(name, '>') || !contains(name, ">b__")) return hash_text(name);
+  std::string family(before(name, "("));
+  const auto start =
+      family.begin() + static_cast<ptrdiff_t>(std::min({family.find("<>c"), family.find(">b__"), family.size()}));
+  family.erase(std::remove_if(start, family.end(), is_digit), family.end());
+  return mix_hash(hash_text(family), hash_text(after(name, "(")));
+}
+
+uint64_t as_written(const Origin& /*origin*/, const Method& method) { return hash_but_lambda_numbers(method.name); }
+uint64_t as_written_in_file(const Origin& origin, const Method& method) {
+  return mix_hash(hash_text(origin.key), as_written(origin, method));
+}
 uint64_t without_ordinals(const Origin& /*origin*/, const Method& method) {
   return hash_text(stable_name(method.name));
 }
-uint64_t respelled(const Origin& /*origin*/, const Method& method) { return hash_text(portable_name(method.name)); }
+uint64_t respelled(const Origin& /*origin*/, const Method& method) {
+  return hash_but_lambda_numbers(portable_name(method.name));
+}
 
 uint64_t across_formats(const Origin& /*origin*/, const Method& method) {
   uint64_t key = hash_text(dotted_name(stable_name(method.name)));
@@ -62,7 +78,7 @@ class MethodMatcher {
 
   std::vector<MethodPair> run(const Renames& renames) {
     for (const auto& [old_name, new_name] : renames) pair_requested(old_name, new_name);
-    if (listings_[0]->origins.size() > 1 && listings_[1]->origins.size() > 1) match(in_file, PairedBy::name);
+    if (listings_[0]->origins.size() > 1 && listings_[1]->origins.size() > 1) match(as_written_in_file, PairedBy::name);
     const bool same_runtime = listings_[0]->origins[0].runtime == listings_[1]->origins[0].runtime;
     // Between runtimes one spelling can mean two types: `byte` is unsigned in .NET 10 and signed before.
     match(same_runtime ? as_written : respelled, PairedBy::name);

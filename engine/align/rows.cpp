@@ -56,8 +56,8 @@ class RowBuilder {
   }
 
   // First by operands, and in the gaps by operation class.
-  void add_range(Block base, Block diff, bool strict) {                // NOLINT(misc-no-recursion): two levels
-    const auto add_gap = [&](const Block& left, const Block& right) {  // NOLINT(misc-no-recursion)
+  void add_range(Block base, Block diff, bool strict) {
+    const auto add_gap = [&](const Block& left, const Block& right) {
       if (strict && left.begin < left.end && right.begin < right.end) return add_range(left, right, false);
       for (int index = left.begin; index < left.end; ++index) alignment_.rows.push_back({index, -1, Change::removed});
       for (int index = right.begin; index < right.end; ++index) alignment_.rows.push_back({-1, index, Change::added});

@@ -53,7 +53,8 @@ double similarity(const Profile& a, const Profile& b);
 
 struct LoopFacts {
   int bits = 0;
-  int bytes_per_turn = 0;  // 0 if unknown
+  int arithmetic_bits = 0;  // of any vector arithmetic in it, even if that does not make it a vector loop
+  int bytes_per_turn = 0;   // 0 if unknown
   int access_bytes = 0;
   int unroll = 1;
   int instructions = 0;  // on the main path

@@ -84,8 +84,8 @@ void add_blocks(const Analysis& analysis, int loop, LoopFacts& facts) {
   std::ranges::sort(facts.profile);
 }
 
-int width_of(const Analysis& analysis, const LoopFacts& facts) {
-  int arithmetic = 0;
+int width_of(const Analysis& analysis, LoopFacts& facts) {
+  int& arithmetic = facts.arithmetic_bits;
   int copied = 0;
   bool has_bit_operations = false;
   for (const int index : facts.own) {

@@ -1,6 +1,7 @@
 #include "engine/gate/coverage.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "engine/rules/wording.h"
@@ -58,6 +59,38 @@ bool is_hottest(const Listing& listing, int index) {
     const bool hotter = other.share > method.share || (other.share == method.share && &other < &method);
     return hotter && other.role == Role::managed && listing.origin_of(other).scope == listing.origin_of(method).scope;
   });
+}
+
+// An unpaired body whose name a paired one has too: another overload, or the same method from an earlier run.
+std::vector<const PairResult*> extra_bodies(const Comparison& comparison) {
+  std::map<Text, const PairResult*> unpaired;
+  for (const PairResult& pair : comparison.pairs) {
+    const Method& method = comparison.method_of(pair);
+    const Origin& origin = (pair.diff >= 0 ? comparison.diff : comparison.base).origin_of(method);
+    const bool is_alone = pair.status == Status::added || pair.status == Status::removed;
+    if (is_alone && gates(method) && method.tier != Tier::osr && origin.complete && !origin.compiled_ahead)
+      unpaired[method.name] = &pair;
+  }
+  std::vector<const PairResult*> extra;
+  for (const PairResult& pair : comparison.pairs) {
+    if (unpaired.empty() || pair.status != Status::same) continue;
+    if (auto found = unpaired.extract(comparison.method_of(pair).name)) extra.push_back(found.mapped());
+  }
+  return extra;
+}
+
+// The JIT appends to its file. The old run's bodies would pair, and the new ones pass as added.
+void refuse_appended_runs(const Comparison& comparison) {
+  if (std::ssize(comparison.base.methods) < 2 * comparison.outcome.summary.paired &&
+      std::ssize(comparison.diff.methods) < 2 * comparison.outcome.summary.paired)
+    return;
+  for (const PairResult* pair : extra_bodies(comparison)) {
+    const Listing& listing = pair->diff >= 0 ? comparison.diff : comparison.base;
+    const Listing& other = pair->diff >= 0 ? comparison.base : comparison.diff;
+    if (std::ranges::count_if(listing.methods, gates) < 2 * std::ranges::count_if(other.methods, gates)) continue;
+    fail("{}: seems to hold two runs, with different code for {}; the JIT appends, so delete the file before each run",
+         listing.label, display_name(comparison.method_of(*pair).name));
+  }
 }
 
 void notice_difference(Comparison& comparison, std::string Origin::*property, Text what) {
@@ -150,6 +183,7 @@ void require_patterns_match(const std::vector<const Listing*>& listings, const O
 void require_coverage(const Comparison& comparison, const Options& options) {
   const Outcome& outcome = comparison.outcome;
   require_patterns_match({&comparison.base, &comparison.diff}, options);
+  refuse_appended_runs(comparison);
   size_t next = 0;
   for (const PairResult& pair : comparison.pairs) {
     if (pair.status != Status::skipped) continue;

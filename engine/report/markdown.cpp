@@ -53,6 +53,7 @@ void write_markdown(const Outcome& outcome, const ReportStyle& style, const Sink
   size_t used = head.size() + table_head.size() + room_for_omissions;
 
   std::vector<std::string> remarks;
+  remarks.reserve(outcome.notices.size() + outcome.skipped.size());
   for (const std::string& notice : outcome.notices)
     remarks.push_back("- Note: " + markdown_text(shortened(notice, 600)) + "\n");
   for (const Skipped& skipped : outcome.skipped)

@@ -78,6 +78,8 @@ bool check_pairs(const Context& context, Drafts& drafts) {
     const int from = context.base.loop(pair.base).bits;
     const int to = context.diff.loop(pair.diff).bits;
     const int wider = std::max(from, to);
+    if (context.base.loop(pair.base).arithmetic_bits == wider && context.diff.loop(pair.diff).arithmetic_bits == wider)
+      continue;
     if (from == to || (!context.sampled() &&
                        loops_at_least(context.base.analysis, wider) == loops_at_least(context.diff.analysis, wider)))
       continue;

@@ -62,7 +62,7 @@ void add_conditions(MnemonicTable& table) {
   Text conditions = "o no b=c=nae ae=nb=nc e=z ne=nz be=na a=nbe s ns p=pe np=po l=nge ge=nl le=ng g=nle";
   for (unsigned number = 2; !conditions.empty(); ++number) {
     const Text spellings = take_token(conditions);
-    const auto with = [&](const std::string& stem) { return stem + replace_all(spellings, "=", "=" + stem); };
+    const auto with = [&](const std::string& stem) { return replace_all(spellings, "=", "=" + stem).insert(0, stem); };
     const Text name = before(spellings, "=");
     unsigned flags = Operation::no_result;
     if (is_one_of(name, {"b", "ae", "be", "a"})) flags |= Operation::on_unsigned;

@@ -44,7 +44,7 @@ class Jobs {
     if (!is_new) return entry->second;
     if (entry->second > 0) listing_.origins.push_back(blank_);
     read_heading(heading, listing_.origins.back());
-    listing_.origins.back().key = fmt::format("job {}", origins_.size());
+    listing_.origins.back().key = fmt::format("{} #{}", heading, repeat + 1);
     return entry->second;
   }
 

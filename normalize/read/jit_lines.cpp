@@ -45,12 +45,19 @@ class LineReader {
       return;
     }
     const bool has_bytes = !rest.empty() && is_code_bytes(first);
+    // A log line such as "call completed" is out of column, and has nothing that an operand would.
+    const bool out_of_column = in_listing_ && indent_ > 0 && indent != indent_ && !has_bytes;
+    if (out_of_column && builder_.isa.operation_named(first).kind == Kind::call && rest.size() > 4 &&
+        rest.find_first_of(":_[") == npos)
+      return;
     if (add(has_bytes ? rest : line, false)) {
       if (!has_bytes) indent_ = indent;
     } else if ((line[0] == '+' || line[0] == '-') && add(line.substr(1), false)) {
       code_.damage = damage::is_a_diff;
     } else if (in_listing_ && line[0] != '*') {
-      check_for_tear(line);
+      // Output without a line break of its own runs into the next instruction.
+      constexpr Text column = "       ";
+      if (!contains(line, column) || !add(trim_left(after(line, column)), false)) check_for_tear(line);
     }
   }
 

@@ -2,8 +2,9 @@
 //
 //     --stdio2      12.50  10: ↑ jl 10             values, label, arrow, bytes, instruction
 //     --stdio       12.50 :   97:  jl 90 <NAME+0x10>   values, `:`, address, bytes, instruction
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <cmath>
 
 #include "normalize/read/perf.h"
 
@@ -38,7 +39,7 @@ class BodyReader {
 
   void read() {
     for (Text rest = method_.body; !rest.empty();) read_line(take_line(rest));
-    builder_.finish(stdio_ || raw_bytes_ ? Targets::by_offset : Targets::by_label);
+    builder_.finish(stdio_ || raw_bytes_ || is_arm() ? Targets::by_offset : Targets::by_label);
     Code& code = builder_.code;
     if (method_.role != Role::managed || !code.damage.empty()) return;
     // Each share is rounded to a hundredth, so many of them can add up to a little less than the whole.
@@ -51,15 +52,21 @@ class BodyReader {
   }
 
  private:
+  bool is_arm() const { return builder_.code.arch == Arch::arm64; }
+
   // Takes the value columns, and returns the first: that of the group's leading event.
   std::optional<double> take_values(Text& line) {
+    constexpr size_t first_column_end = 8;
+    const Text start = line;
     std::optional<double> first;
     for (Text rest = line;; line = rest) {
       const Text token = take_token(rest);
       if (is_one_of(token, {"Percent", "Samples", "Period", "IPC", "Cycle"})) continue;
       const bool whole = consists_of(token, is_digit) && (counts_ || stdio_ || branch_columns_);
       if (!whole && !is_percentage(token)) return first;
-      if (!first && (!whole || !branch_columns_)) first = parse_real(token);
+      // Where the percentage is blank, only its column tells an IPC from it.
+      if (branch_columns_ && span_between(start, token).size() + token.size() > first_column_end) continue;
+      if (!first) first = parse_real(token);
       if (!whole) last_was_percentage_ = true;
     }
   }
@@ -68,7 +75,8 @@ class BodyReader {
     last_was_percentage_ = false;
     const Text whole = line;
     const std::optional<double> value = take_values(line);
-    if (stdio_ && !consume(line = trim_left(line), ":")) return;
+    line = trim_left(line);
+    if (stdio_ && !consume(line, ":")) return;
     line = without_drawing(line);
     if (line.ends_with(">:")) {
       Text address = stdio_ ? line.substr(before(line, " <").rfind(' ') + 1) : line;
@@ -77,6 +85,7 @@ class BodyReader {
     }
     if (line.ends_with(":") || (stdio_ && !value)) return;
     int64_t offset = raw_bytes_ ? next_offset_ : -1;
+    if (is_arm()) offset = int64_t{4} * builder_.code.size();
     Text label;
     if (const size_t colon = line.find(':'); colon != npos && is_hex(line.substr(0, colon))) {
       label = line.substr(0, colon);
@@ -115,7 +124,12 @@ class BodyReader {
     const Text mnemonic = take_token(operands);
     const Operation op = builder_.isa.operation_named(mnemonic);
     const bool jumps = op.kind == Kind::jump || op.kind == Kind::branch;
-    if (builder_.code.arch != Arch::arm64) line = before(line, " # ");
+    if (!is_arm()) line = before(line, " # ");
+    // capstone gives an arm64 target as a bare address.
+    if (const size_t last = line.find_last_of(" ,") + 1; jumps && line.substr(last).starts_with("#0x")) {
+      return builder_.code.keep(
+          fmt::format("{}{:x}", line.substr(0, last), parse_hex(line.substr(last + 3)).value_or(0) - start_address_));
+    }
     for (size_t at = line.size() - std::min(line.size(), operands.size()); at < line.size(); ++at) {
       const size_t length = own_name_length(line.substr(at), method_.name);
       if (length == 0) continue;
@@ -140,7 +154,7 @@ class BodyReader {
   const Method& method_;
   CodeBuilder& builder_;
   std::vector<int> local_jumps_;
-  uint64_t start_address_ = 0;
+  uint64_t start_address_ = 0x80;  // where `perf inject` puts the code, unless the listing says otherwise
   int64_t next_offset_ = 0;
   double total_ = 0;
   int percentages_ = 0;

@@ -34,8 +34,13 @@ void index(Text text, Listing& listing) {
 }
 
 void decode(const Method& method, CodeBuilder& builder) {
-  // Without brackets' sizes or `0x`, and with no blank after a comma, it was copied from BenchmarkDotNet.
-  builder.bare_hex = contains(method.body, "_L0") && !contains(method.body, "0x");
+  // Without `0x`, and with no blank after a comma, it was copied from BenchmarkDotNet.
+  bool tight_commas = false;
+  for (Text rest = method.body; !rest.empty() && !tight_commas;) {
+    const Text operands = after(before(take_line(rest), ";"), ",");
+    tight_commas = !operands.empty() && !is_blank(operands[0]) && !contains(operands, ')');
+  }
+  builder.bare_hex = tight_commas && !contains_any(method.body, {"0x", "G_M"});
   jit::read_lines(method.body, builder);
   if (builder.code.size() == 0 && builder.code.damage.empty()) builder.code.damage = damage::no_code;
 }

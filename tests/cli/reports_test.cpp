@@ -38,9 +38,9 @@ TEST_CASE("Markdown keeps to its budget by dropping whole entries") {
   const Sandbox box;
   write_pair(box, 20);
   const auto render = [&](size_t budget) {
-    const std::string html = box.shell("jitgate diff base.dasm diff.dasm --md r.md --md-bytes " +
-                                       std::to_string(budget) + " >/dev/null; cmark-gfm --unsafe -e table r.md")
-                                 .output;
+    std::string html = box.shell("jitgate diff base.dasm diff.dasm --md r.md --md-bytes " + std::to_string(budget) +
+                                 " >/dev/null; cmark-gfm --unsafe -e table r.md")
+                           .output;
     CHECK(box.read("r.md").size() <= budget);
     CHECK((html.size() - replace_all(html, "<details>", "").size()) / 9 ==
           (html.size() - replace_all(html, "</details>", "").size()) / 10);

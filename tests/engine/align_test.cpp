@@ -162,6 +162,14 @@ TEST_CASE("the instantiations of a renamed generic each meet their own") {
                         kernel("A:New[sbyte]()", "ymm") + kernel("A:New[byte]()", "xmm"))) == "error vector-width");
 }
 
+TEST_CASE("a new lambda does not take the place of an old one") {
+  const Text wide = "IG02: | vpaddd ymm0, ymm0, [rdi] | add rdi, 32 | jne IG02 | ret";
+  const Outcome outcome = outcome_of(jit_method(wide, "A+<>c:<M>b__0_0()"),
+                                     jit_method("ret", "A+<>c:<M>b__0_0()") + jit_method(wide, "A+<>c:<M>b__0_1()"));
+  CHECK(outcome.summary.changed == 0);
+  CHECK(outcome.summary.added == 1);
+}
+
 TEST_CASE("methods pair across spellings, ordinals and repeats") {
   const auto summary = [](const std::string& base, const std::string& diff) {
     const Summary counts = outcome_of(base, diff).summary;

@@ -95,10 +95,10 @@ TEST_CASE("real arm64 and AVX-512 code") {
         errors += fmt::format("{} {} {}\n", before(finding.method, ":"), finding.rule, finding.message);
     }
   }
-  CHECK(std::ranges::count(errors, '\n') == 9);
-  for (const char* expected : {"CheckedSum bounds-check", "LengthFromCaller bounds-check", "VariableLane stack-traffic",
-                               "BoxedLast call", "RolledUp loop-shape", "LostInlining call", "Multiply division",
-                               "from 128 to 64 bits", "from 512 to 256 bits"}) {
+  CHECK(std::ranges::count(errors, '\n') == 8);
+  for (const char* expected :
+       {"CheckedSum bounds-check", "VariableLane stack-traffic", "BoxedLast call", "RolledUp loop-shape",
+        "LostInlining call", "Multiply division", "from 128 to 64 bits", "from 512 to 256 bits"}) {
     CHECK_HAS(errors, expected);
   }
 }
@@ -140,6 +140,14 @@ TEST_CASE("the remainder of a newly vectorised loop is not hot") {
       x64_loop("cmp ecx, r14d | jae IG03"), "G_M000_IG02:",
       "G_M000_IG08:\n       vpaddd ymm0, ymm0, [rbx]\n       add rbx, 32\n       jne G_M000_IG08\nG_M000_IG02:");
   CHECK(loud(outcome_of(x64_loop("nop"), vectorised)) == "warning bounds-check");
+}
+
+TEST_CASE("a vector loop that gains a call is still a vector loop") {
+  const auto with = [](Text extra) {
+    return jit_method(
+        fmt::format("IG02: | vpaddd ymm0, ymm0, [rcx] | {} | add rcx, 32 | cmp rcx, rbx | jb IG02 | ret", extra));
+  };
+  CHECK(loud(outcome_of(with("nop"), with("call [A:Log()]"))) == "error call");
 }
 
 TEST_CASE("a cloned loop is judged by its fast copy") {

@@ -20,6 +20,7 @@ void compare_and_report(Text base_text, Text diff_text) {
   Outcome& outcome = comparison.outcome;
   decide(outcome, {});
   std::vector<Finding*> findings;
+  findings.reserve(outcome.findings.size());
   for (Finding& finding : outcome.findings) findings.push_back(&finding);
   add_excerpts(comparison, findings, {});
   for (const auto write : {write_terminal, write_markdown, write_junit}) write(outcome, {}, discard);
@@ -35,7 +36,7 @@ void compare_and_report(Text base_text, Text diff_text) {
 }  // namespace
 }  // namespace jitgate
 
-extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {  // NOLINT(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace jitgate;
   try {
     compare_and_report(before({data, size}, "\f"), after({data, size}, "\f"));

@@ -5,7 +5,7 @@
 #include "normalize/read/formats.h"
 #include "normalize/read/perf_report.h"
 
-extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {  // NOLINT(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace jitgate;
   for (const Format* format : all_formats()) {
     try {

@@ -114,6 +114,35 @@ TEST_CASE("jit: the program's own lines are ignored") {
                   "Done\n") == canonical(text));
 }
 
+TEST_CASE("jit: a log line is no instruction, and hides none") {
+  const std::string text = jit_method("inc eax | idiv edx:eax, esi | ret");
+  CHECK(canonical(replace_all(text, "       idiv", "      call completed\n       idiv")) == canonical(text));
+  CHECK(canonical(replace_all(text, "       idiv", "Working...       idiv")) == canonical(text));
+}
+
+TEST_CASE("jit: a file that a second run appended to is refused") {
+  const std::string first = jit_method("inc eax | ret");
+  CHECK_HAS(error_of([&] { outcome_of(first, first + jit_method("div ecx | ret")); }), "two runs");
+}
+
+TEST_CASE("perf: blank values, IPC columns and capstone's arm64 targets") {
+  const std::string head =
+      "Samples: 2K of event 'cycles', [percent: local period]\nvoid [a] A::B()[Optimized]() /tmp/jitted-1-2.so\n";
+  CHECK_FALSE(analysed(head + "Percent  inc eax\n  ret\n").code.sampled);
+  const Analysis branches =
+      analysed(head + "Percent  IPC Cycle\n         1.25        inc eax\n100.00   2.50     7  ret\n");
+  CHECK(branches.code[0].samples == 0);
+  CHECK(branches.code[1].samples == 100);
+  CHECK(analysed(head + "  mov x2, xzr\n100.00  subs x1, x1, #1\n  b.hi #0x84\n  ret\n").loops.size() == 1);
+}
+
+TEST_CASE("BenchmarkDotNet: jobs pair by heading, and a snippet keeps its radix") {
+  const std::string text = fixture("composed/two-jobs-asm.md");
+  const size_t second = text.rfind("## ");
+  CHECK(outcome_of(text, text.substr(second) + text.substr(0, second)).summary.changed == 0);
+  CHECK_HAS(canonical("mov rax,[rcx+10]\nret\n"), "[rcx+0x10]");
+}
+
 TEST_CASE("BenchmarkDotNet: numbers are hexadecimal, and jobs are kept apart") {
   const std::string text = fixture("composed/two-jobs-asm.md");
   CHECK(listing_of(text).origins.size() == 2);
