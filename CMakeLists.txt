@@ -22,7 +22,7 @@ if(JITGATE_WERROR)
   add_compile_options(-Werror)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # GCC 12 reports overlaps and uninitialised reads inside std::string that cannot happen (GCC bug 105329).
+  # GCC 12 reports overlaps inside std::string that cannot happen (GCC bug 105329).
   add_compile_options(-Wno-restrict)
 endif()
 if(JITGATE_SANITIZE)

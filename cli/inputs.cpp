@@ -81,8 +81,7 @@ void drop_common_folder(std::vector<InputFile>& files) {
 void Inputs::add_unpacked(const InputFile& file, std::vector<InputFile>& files, int depth) {
   if (!is_archive(file.bytes)) return files.push_back(file);
   if (depth == 3) fail("{}: archives are nested deeper than the limit of 3; unpack it first", file.path);
-  unpack(file.bytes, file.path, may_be_listing, [&](std::string name, std::string content) {
-    if (name.starts_with("./")) name.erase(0, 2);
+  unpack(file.bytes, file.path, may_be_listing, [&](const std::string& name, std::string content) {
     const std::string key =
         name.empty() || file.key.empty() ? std::string(without_compression(file.key)) + name : file.key + "/" + name;
     add_unpacked({name.empty() ? file.path : file.path + "/" + name, key, store_.keep(std::move(content))}, files,

@@ -34,7 +34,8 @@ class Unpacker {
       if (++entries_ > limits::archive_entries) too_large(fmt::format("{} files", limits::archive_entries));
       if (archive_entry_filetype(entry) != AE_IFREG) continue;
       const char* const stored = archive_entry_pathname(entry);
-      name = stored == nullptr ? fmt::format("{}.asm", entries_) : replace_all(stored, "\\", "/");
+      name = stored == nullptr ? fmt::format("{}.asm", entries_)
+                               : replace_all(Text(stored).substr(Text(stored).starts_with("./") ? 2 : 0), "\\", "/");
       if (archive_format(reader_.get()) == ARCHIVE_FORMAT_RAW) name.clear();
       return true;
     }
@@ -89,7 +90,7 @@ bool is_archive(Text bytes) {
 }
 
 void unpack(Text bytes, const std::string& path, const std::function<bool(Text name)>& wanted,
-            const std::function<void(std::string name, std::string content)>& take) {
+            const std::function<void(const std::string& name, std::string content)>& take) {
   Unpacker unpacker(bytes, path);
   for (std::string name; unpacker.next_file(name);) {
     const bool keep = name.empty() || wanted(name);
