@@ -105,7 +105,7 @@ void add_stdio(Text section, Listing& listing) {
     const Text line = take_line(rest);
     if (line.ends_with(">:")) symbol = after(line.substr(0, line.size() - 2), " <");
   }
-  const Text file = before(header.substr(stdio_mark.size()), " for ");
+  const Text file = before(after(header, stdio_mark), " for ");
   Method& method = add_symbol(symbol.empty() ? file : symbol, file, section, listing);
   if (symbol.empty()) method.role = file.starts_with("jitted-") ? Role::managed : Role::native;
   const Text count = before(header, " samples");

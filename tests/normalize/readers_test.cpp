@@ -65,6 +65,10 @@ TEST_CASE("perf: an operand that one dialect cuts is no change") {
   CHECK(outcome_of(with("incl 0xc(%rsi)"), with("incl 0x8(%rsi)")).summary.changed == 1);
 }
 
+TEST_CASE("perf: a --stdio header that is cut short has no code") {
+  CHECK(analysed("Percent | Source code & Disassembly of \n").code.size() == 0);
+}
+
 TEST_CASE("perf: the report gives each method's share") {
   Listing listing = listing_of(fixture("perf/digest/diff.asm"));
   apply_perf_report(fixture("perf/digest/diff_functions.txt"), listing);
