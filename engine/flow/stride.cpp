@@ -55,7 +55,7 @@ class StrideFinder {
     const auto count = static_cast<int>(std::max(accesses[0].size(), accesses[1].size()));
     const bool is_scalar = shape.second < 16;
     if (!(facts.counts_by_one && is_scalar))
-      facts.unroll = std::clamp(facts.bytes_per_turn / std::max(1, shape.second), 1, count);
+      facts.unroll = std::clamp(facts.bytes_per_turn / std::max(1, shape.second), 1, std::max(1, count));
   }
 
  private:

@@ -44,6 +44,12 @@ TEST_CASE("bytes a turn and unrolling follow derived and spilled indexes") {
   CHECK(paired.unroll == 2);
 }
 
+TEST_CASE("a load that names no register is not unrolled") {
+  const std::string text =
+      jit_method("IG02: | ldr [x0] | add x0, x0, #16 | bne IG02 | ret lr", "A:B()", "FullOpts", "ARM64");
+  CHECK(analysed(text).loops.at(0).unroll == 1);
+}
+
 TEST_CASE("vector registers alone do not make a vector loop") {
   const auto bits = [](const std::string& body) {
     return analysed(jit_method("IG02: | " + body + " | dec esi | jne IG02 | ret")).loops.at(0).bits;
