@@ -11,7 +11,7 @@ std::vector<int> main_loops(const Analysis& analysis, const Thresholds& threshol
   int widest = 0;
   for (int loop = 0; loop < analysis.loop_count(); ++loop) {
     const LoopFacts& facts = analysis.loops[loop];
-    if (facts.ignored || facts.slow_clone) continue;
+    if (!facts.is_live()) continue;
     if (analysis.code.sampled ? facts.share >= thresholds.hot_in_method
                               : analysis.graph.loops[loop].innermost || facts.bits != 0)
       loops.push_back(loop);
@@ -19,15 +19,6 @@ std::vector<int> main_loops(const Analysis& analysis, const Thresholds& threshol
   }
   if (!analysis.code.sampled) std::erase_if(loops, [&](int loop) { return analysis.loops[loop].bits < widest; });
   return loops;
-}
-
-std::vector<int> cost_sites(const Analysis& analysis, int loop, Cost cost) {
-  std::vector<int> sites;
-  for (const int index : analysis.loops[loop].own) {
-    const Cost found = analysis.notes[index].cost;
-    if (found == cost || (cost == Cost::call && found == Cost::indirect_call)) sites.push_back(index);
-  }
-  return sites;
 }
 
 Text cost_noun(Cost cost) {

@@ -8,7 +8,6 @@ namespace jitgate {
 // The loops that hold the samples. Without samples, the widest innermost ones.
 std::vector<int> main_loops(const Analysis& analysis, const Thresholds& thresholds);
 
-std::vector<int> cost_sites(const Analysis& analysis, int loop, Cost cost);
 Text cost_noun(Cost cost);
 
 // "256-bit, 128 bytes a turn, unrolled 4 times, 98% of samples"

@@ -11,7 +11,7 @@ namespace {
 std::vector<int> live_loops(const Analysis& analysis) {
   std::vector<int> loops;
   for (int loop = 0; loop < analysis.loop_count(); ++loop) {
-    if (!analysis.loops[loop].ignored && !analysis.loops[loop].slow_clone) loops.push_back(loop);
+    if (analysis.loops[loop].is_live()) loops.push_back(loop);
   }
   return loops;
 }

@@ -51,6 +51,14 @@ int past_jumps(const Analysis& analysis, int block) {
   return block;
 }
 
+std::vector<int> cost_sites(const Analysis& analysis, int loop, Cost cost) {
+  std::vector<int> sites;
+  for (const int index : analysis.loops[loop].own) {
+    if (counts_as(analysis.notes[index].cost, cost)) sites.push_back(index);
+  }
+  return sites;
+}
+
 void analyse(Analysis& analysis) {
   build_graph(analysis.code, analysis.graph);
   analysis.notes.assign(analysis.code.instructions.size(), {});

@@ -38,7 +38,11 @@ class Tally {
   std::array<int, static_cast<size_t>(Cost::count)> counts_{};
 };
 
-// An indirect call counts as a call too, and every instruction but a jump as `none`.
+// An indirect call counts as a call too.
+constexpr bool counts_as(Cost found, Cost wanted) {
+  return found == wanted || (wanted == Cost::call && found == Cost::indirect_call);
+}
+
 void count(Cost cost, Tally& tally);
 
 struct Note {
@@ -71,6 +75,8 @@ struct LoopFacts {
   std::vector<int> path;        // blocks of the main path
   std::vector<int> round_trip;  // a vector's store to the stack, and the narrower load of it
   Profile profile;
+
+  bool is_live() const { return !ignored && !slow_clone; }
 };
 
 struct Analysis {
@@ -103,6 +109,9 @@ uint32_t loose_key(const Code& code, const Instruction& instruction);
 
 // The block that a chain of lone jumps leads to.
 int past_jumps(const Analysis& analysis, int block);
+
+// The instructions of one cost in a loop, without its inner loops.
+std::vector<int> cost_sites(const Analysis& analysis, int loop, Cost cost);
 
 // The steps of `analyse`, one file each.
 void find_frame(Analysis& analysis);

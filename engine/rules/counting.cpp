@@ -10,18 +10,6 @@ namespace {
 
 constexpr size_t most_marks = 8;
 
-bool is_site(const Analysis& analysis, int index, Cost cost) {
-  const Cost found = analysis.notes[index].cost;
-  return found == cost || (cost == Cost::call && found == Cost::indirect_call);
-}
-
-std::vector<int> sites_in(const Analysis& analysis, const std::vector<int>& instructions, Cost cost) {
-  std::vector<int> sites;
-  std::ranges::copy_if(instructions, std::back_inserter(sites),
-                       [&](int index) { return is_site(analysis, index, cost); });
-  return sites;
-}
-
 Text callee(const Analysis& analysis, int index) { return before(before(analysis.code[index].symbol, "("), "["); }
 
 // Of `sites`, those that the other side has no namesake for, if the names tell.
@@ -101,8 +89,8 @@ void check_loop(const Counted& rule, const Context& context, const LoopPair& pai
     where = " on its usual path";
     heat = pair.heat;
   }
-  const Sites sites = {sites_in(context.base.analysis, base.own, rule.cost),
-                       sites_in(context.diff.analysis, diff.own, rule.cost)};
+  const Sites sites = {cost_sites(context.base.analysis, pair.base, rule.cost),
+                       cost_sites(context.diff.analysis, pair.diff, rule.cost)};
   place_in_loop(context, pair,
                 report(rule, context, sites, (base.*tally)[rule.cost], (diff.*tally)[rule.cost],
                        loop_phrase(context, pair), where, heat, drafts));
@@ -118,7 +106,7 @@ std::vector<int> sites_outside(const Context& context, const Analysis& analysis,
     if (pair.*side >= 0) covered[pair.*side] = pair.is_paired() || pair.moved;
   }
   for (int index = 0; index < analysis.code.size(); ++index) {
-    if (!is_site(analysis, index, cost)) continue;
+    if (!counts_as(analysis.notes[index].cost, cost)) continue;
     const Block& block = analysis.block_at(index);
     if (analysis.is_cold(block) || (block.loop >= 0 && analysis.loops[block.loop].slow_clone)) continue;
     ++everywhere;

@@ -9,7 +9,6 @@ namespace {
 
 constexpr double ran_share = 1;
 
-bool is_live(const LoopFacts& loop) { return !loop.ignored && !loop.slow_clone; }
 bool runs_once(const Body& body) { return contains(body.method.name, ".cctor("); }
 
 // Among many loops, two that share little may not be the same loop at all.
@@ -110,10 +109,10 @@ void match_loops(Context& context) {
   context.coarse = pairing.coarse;
   if (context.changed && base.code.sampled && diff.code.sampled) pair_what_ran(context, pairing);
   for (int loop = 0; loop < base.loop_count(); ++loop) {
-    if (is_live(base.loops[loop])) context.loops.push_back({loop, pairing.of_base[loop]});
+    if (base.loops[loop].is_live()) context.loops.push_back({loop, pairing.of_base[loop]});
   }
   for (int loop = 0; loop < diff.loop_count(); ++loop) {
-    if (is_live(diff.loops[loop]) && pairing.of_diff[loop] < 0) context.loops.push_back({-1, loop});
+    if (diff.loops[loop].is_live() && pairing.of_diff[loop] < 0) context.loops.push_back({-1, loop});
   }
   for (LoopPair& pair : context.loops) {
     pair.heat = heat_of(context, pair);

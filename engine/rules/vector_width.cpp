@@ -53,7 +53,7 @@ Draft& report(const std::string& subject, Evidence base, Evidence diff, Heat hea
 
 int loops_at_least(const Analysis& analysis, int bits) {
   return static_cast<int>(std::ranges::count_if(
-      analysis.loops, [&](const LoopFacts& loop) { return !loop.ignored && !loop.slow_clone && loop.bits >= bits; }));
+      analysis.loops, [&](const LoopFacts& loop) { return loop.is_live() && loop.bits >= bits; }));
 }
 
 // Vector work that is gone from a body may be in a method that it did not call before.
