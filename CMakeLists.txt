@@ -11,6 +11,7 @@ endif()
 
 option(JITGATE_WERROR "Treat compiler warnings as errors" OFF)
 option(JITGATE_TESTS "Build the tests" ON)
+option(JITGATE_STATIC "Link one static binary, for scripts/package" OFF)
 option(JITGATE_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
 set(JITGATE_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 
@@ -33,6 +34,10 @@ if(JITGATE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
+# Parsing these is most of the time that a small file takes to compile.
+set(common_headers <algorithm> <array> <cmath> <filesystem> <forward_list> <functional> <map> <optional> <set> <span>
+                   <string> <unordered_map> <vector> <fmt/core.h>)
+
 # Every source file of a layer's folder is part of its library.
 function(add_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
@@ -40,6 +45,7 @@ function(add_layer name)
   add_library(jitgate_${name} STATIC ${sources})
   target_include_directories(jitgate_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(jitgate_${name} PUBLIC ${ARGN})
+  target_precompile_headers(jitgate_${name} PRIVATE ${common_headers})
 endfunction()
 
 add_layer(normalize third_party_headers)
@@ -58,11 +64,11 @@ embed_files(jitgate_cli cli/capture/host/Program.cs cli/capture/host/Discovery.c
             cli/capture/host/MethodFacts.cs cli/capture/host/StartupHook.cs)
 
 add_executable(jitgate cli/main.cpp)
-target_link_libraries(jitgate PRIVATE jitgate_cli LibArchive::LibArchive)
-
-# For scripts/package.
-add_executable(jitgate_static EXCLUDE_FROM_ALL cli/main.cpp)
-target_link_libraries(jitgate_static PRIVATE -static jitgate_cli archive zstd z lzma bz2 lz4 nettle acl)
+if(JITGATE_STATIC)
+  target_link_libraries(jitgate PRIVATE -static jitgate_cli archive zstd z lzma bz2 lz4 nettle acl)
+else()
+  target_link_libraries(jitgate PRIVATE jitgate_cli LibArchive::LibArchive)
+endif()
 
 include(GNUInstallDirs)
 install(TARGETS jitgate)

@@ -1,8 +1,8 @@
-#include "cli/arguments.h"
+#include "cli/commands/arguments.h"
+#include "cli/commands/publish.h"
 #include "cli/io/process.h"
 #include "cli/io/signals.h"
 #include "cli/io/terminal.h"
-#include "cli/publish.h"
 
 int main(int argc, char** argv) {
   using namespace jitgate;

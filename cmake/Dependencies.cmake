@@ -1,4 +1,4 @@
-# All but libarchive are used header-only, so that one static binary can be linked from Debian's packages.
+# All but libarchive and fmt are used header-only.
 set(missing "")
 add_library(third_party_headers INTERFACE)
 foreach(header dtl/dtl.hpp xxhash.h fmt/core.h spdlog/spdlog.h CLI/CLI.hpp nlohmann/json.hpp toml++/toml.h archive.h)
@@ -15,10 +15,12 @@ if(missing)
 endif()
 target_compile_definitions(third_party_headers INTERFACE XXH_INLINE_ALL SPDLOG_FMT_EXTERNAL)
 
-# normalize/fmt_library.cpp knows the internals of fmt 9 alone.
-file(STRINGS ${HEADER_fmt_core_h}/fmt/core.h is_fmt_9 REGEX "^#define FMT_VERSION 9....$")
-if(NOT is_fmt_9)
-  target_compile_definitions(third_party_headers INTERFACE FMT_HEADER_ONLY)
+# Debian has no static fmt. Header-only it is compiled again for every file, so only the static binary does that.
+find_package(fmt REQUIRED)
+if(JITGATE_STATIC)
+  target_link_libraries(third_party_headers INTERFACE fmt::fmt-header-only)
+else()
+  target_link_libraries(third_party_headers INTERFACE fmt::fmt)
 endif()
 
 find_package(Threads REQUIRED)

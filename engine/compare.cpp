@@ -5,14 +5,14 @@
 #include "engine/compare_method.h"
 #include "engine/gate/coverage.h"
 #include "engine/gate/run_rules.h"
-#include "normalize/decode.h"
-#include "normalize/error.h"
-#include "normalize/names.h"
+#include "normalize/model/names.h"
+#include "normalize/read/decode.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 
 void load_analysis(const Listing& listing, int method, Analysis& analysis) {
-  if (method >= 0) decode(listing, listing.methods[method], analysis.code);
+  if (method >= 0) analysis.decoder.decode(listing, listing.methods[method], analysis.code);
   if (method < 0 || !analysis.code.damage.empty()) analysis.code.clear();
   analyse(analysis);
 }

@@ -3,7 +3,7 @@
 
 #include "engine/align/methods.h"
 #include "engine/gate/policy.h"
-#include "engine/outcome.h"
+#include "engine/model/outcome.h"
 
 namespace jitgate {
 

@@ -3,10 +3,9 @@
 #include <algorithm>
 
 #include "engine/rules/rules.h"
-#include "normalize/decode.h"
-#include "normalize/fingerprint.h"
-#include "normalize/names.h"
-#include "normalize/same_code.h"
+#include "normalize/model/fingerprint.h"
+#include "normalize/model/names.h"
+#include "normalize/read/decode.h"
 
 namespace jitgate {
 namespace {
@@ -89,7 +88,7 @@ void MethodComparer::look_at_unpaired(int index, PairResult& pair, Workspace& wo
   const Method& method = listing.methods[removed ? pair.base : pair.diff];
   Analysis& analysis = workspace.base;
   pair.status = removed ? Status::removed : Status::added;
-  decode(listing, method, analysis.code);
+  analysis.decoder.decode(listing, method, analysis.code);
   if (const Text damage = analysis.code.damage; !damage.empty())
     return skip(index, pair, method, removed ? damage : "", removed ? "" : damage, workspace);
   if (!removed || std::ranges::none_of(analysis.code.instructions,
@@ -109,11 +108,11 @@ void MethodComparer::compare_method(int index, PairResult& pair, Workspace& work
   Code& left = workspace.base.code;
   Code& right = workspace.diff.code;
   if (looks_whole && !needs_rules && base.code_bytes == diff.code_bytes && !base.name.empty() &&
-      plainly_same_code(base_.origin_of(base), base, diff_.origin_of(diff), diff, left, right)) {
+      workspace.base.decoder.plainly_same_code(base_.origin_of(base), base, diff_.origin_of(diff), diff)) {
     return;
   }
-  decode(base_, base, left);
-  decode(diff_, diff, right);
+  workspace.base.decoder.decode(base_, base, left);
+  workspace.base.decoder.decode(diff_, diff, right);
   if (left.damage.empty() && right.damage.empty()) {
     constexpr Text cut = "its listing is cut short";
     if (is_cut_from(base, left, right)) left.damage = cut;

@@ -3,11 +3,11 @@
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
 #include "engine/gate/verdict.h"
-#include "normalize/canonical_text.h"
-#include "normalize/error.h"
-#include "normalize/print.h"
 #include "normalize/read/clean_text.h"
 #include "normalize/read/formats.h"
+#include "normalize/support/error.h"
+#include "normalize/write/canonical_text.h"
+#include "normalize/write/print.h"
 
 namespace jitgate::test {
 

@@ -5,12 +5,12 @@
 
 #include "cli/capture/recording.h"
 #include "cli/io/output.h"
-#include "normalize/canonical_text.h"
-#include "normalize/decode.h"
-#include "normalize/error.h"
-#include "normalize/names.h"
+#include "normalize/model/names.h"
+#include "normalize/read/decode.h"
 #include "normalize/read/formats.h"
 #include "normalize/scrub/scrub.h"
+#include "normalize/support/error.h"
+#include "normalize/write/canonical_text.h"
 
 namespace jitgate {
 namespace {
@@ -171,10 +171,10 @@ Recorded compile_ahead(const Job& job, const Level& level, const fs::path& scrat
   write_canonical(
       listing, Detail::annotated, job.parallel, [&](Text text) { recorded.text += text; },
       [&](const Method& method, Code& code) {
-        thread_local Code other;
+        Code other;
         const auto twin = twins.find(method.body.data());
         if (twin == twins.end() || twin->second->body == method.body) return;
-        decode(listings[1], *twin->second, other);
+        Decoder().decode(listings[1], *twin->second, other);
         mask_varying(code, other);
       });
   return recorded;

@@ -5,7 +5,7 @@
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
 #include "engine/report/reports.h"
-#include "normalize/error.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {

@@ -1,7 +1,7 @@
 #include "cli/capture/git.h"
 
 #include "cli/io/output.h"
-#include "normalize/error.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {

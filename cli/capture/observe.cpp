@@ -5,11 +5,11 @@
 #include "cli/io/terminal.h"
 #include "engine/align/methods.h"
 #include "engine/gate/policy.h"
-#include "normalize/canonical_text.h"
-#include "normalize/decode.h"
-#include "normalize/error.h"
-#include "normalize/names.h"
+#include "normalize/model/names.h"
+#include "normalize/read/decode.h"
 #include "normalize/read/formats.h"
+#include "normalize/support/error.h"
+#include "normalize/write/canonical_text.h"
 
 namespace jitgate {
 namespace {
@@ -58,12 +58,13 @@ void name_calls(const Listing& jit, const Method& method, Code& code) {
   };
   const std::string name = dotted_name(method.name);
   std::optional<std::vector<std::string>> symbols;
+  Decoder decoder;
   Code listed;
   for (const Method& candidate : jit.methods) {
     if (candidate.tier != method.tier || !contains(candidate.name, split_name(method.name).method) ||
         dotted_name(candidate.name) != name)
       continue;
-    decode(jit, candidate, listed);
+    decoder.decode(jit, candidate, listed);
     const auto same_kind = [](const Instruction& a, const Instruction& b) { return a.op.kind == b.op.kind; };
     if (!std::ranges::equal(listed.instructions, code.instructions, same_kind)) continue;
     Strings found;

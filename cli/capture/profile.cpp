@@ -3,9 +3,9 @@
 
 #include "cli/capture/recording.h"
 #include "cli/io/terminal.h"
-#include "normalize/error.h"
 #include "normalize/read/formats.h"
 #include "normalize/read/perf_report.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {

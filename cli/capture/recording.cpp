@@ -5,7 +5,7 @@
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
 #include "engine/report/reports.h"
-#include "normalize/error.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {
@@ -67,12 +67,11 @@ std::vector<Level> reachable_levels(const Strings& names, Strings& notices) {
   return levels;
 }
 
-Job make_job(const Arguments& arguments, const Variant& side, std::vector<Level> levels, Parallel parallel) {
-  const RecordArguments& settings = arguments.record;
+Job make_job(const RecordArguments& settings, const Strings& filter, const Variant& side, std::vector<Level> levels,
+             Parallel parallel) {
   if (settings.profile && settings.command.empty())
     fail("--profile: needs a command to run, as in `--profile -- dotnet bench.dll`");
-  Job job = {
-      settings, arguments.filter, side.runtime.empty() ? settings.both.runtime : side.runtime, {}, std::move(levels)};
+  Job job = {settings, filter, side.runtime.empty() ? settings.both.runtime : side.runtime, {}, std::move(levels)};
   if (!job.runtime.empty() && !settings.command.empty())
     fail("--runtime: a command chooses its own runtime; name the dotnet or corerun in the command");
   for (const Strings* entries : {&settings.both.environment, &side.environment}) {

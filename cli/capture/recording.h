@@ -1,10 +1,10 @@
 // Makes a run: a folder of canonical listings and a manifest, which `diff` and `show` take as it is.
 #pragma once
 
-#include "cli/arguments.h"
 #include "cli/capture/dotnet.h"
-#include "normalize/listing.h"
-#include "normalize/parallel.h"
+#include "cli/capture/record_arguments.h"
+#include "normalize/model/listing.h"
+#include "normalize/support/parallel.h"
 
 namespace jitgate {
 
@@ -34,7 +34,8 @@ struct Job {
   Parallel parallel;
 };
 
-Job make_job(const Arguments& arguments, const Variant& side, std::vector<Level> levels, Parallel parallel);
+Job make_job(const RecordArguments& settings, const Strings& filter, const Variant& side, std::vector<Level> levels,
+             Parallel parallel);
 
 // Writes into an existing folder, replacing the run that was there.
 void record_run(const Job& job, const fs::path& output, TemporaryFolder& scratch);

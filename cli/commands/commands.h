@@ -1,7 +1,7 @@
 // One function for each command. Each returns the exit status, 0 or 1, and throws Error for 2.
 #pragma once
 
-#include "cli/arguments.h"
+#include "cli/commands/arguments.h"
 
 namespace jitgate {
 

@@ -2,11 +2,11 @@
 #include <set>
 
 #include "cli/commands/commands.h"
+#include "cli/commands/inputs.h"
 #include "cli/commands/recording_setup.h"
-#include "cli/inputs.h"
+#include "cli/commands/settings.h"
 #include "cli/io/terminal.h"
-#include "cli/settings.h"
-#include "normalize/error.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {
@@ -29,7 +29,7 @@ class Sources {
   const std::optional<Repository>& repository() const { return repository_; }
 
   std::vector<NamedRun> record(const Side& side, bool cached) {
-    Job job = make_job(arguments_, side.variant, levels_, options_.parallel);
+    Job job = make_job(arguments_.record, arguments_.filter, side.variant, levels_, options_.parallel);
     job.commit = side.commit;
     // The filter is applied when comparing, so that callees outside it are still known.
     if (arguments_.record.command.empty()) job.filter.clear();

@@ -1,12 +1,12 @@
 #include <algorithm>
 
 #include "cli/commands/commands.h"
-#include "cli/inputs.h"
-#include "cli/publish.h"
+#include "cli/commands/inputs.h"
+#include "cli/commands/publish.h"
 #include "engine/gate/verdict.h"
 #include "engine/report/excerpts.h"
-#include "normalize/error.h"
-#include "normalize/names.h"
+#include "normalize/model/names.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {

@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "cli/commands/commands.h"
+#include "cli/commands/publish.h"
 #include "cli/io/files.h"
-#include "cli/publish.h"
 #include "engine/gate/verdict.h"
-#include "normalize/error.h"
 #include "normalize/read/clean_text.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {

@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "cli/commands/commands.h"
-#include "cli/inputs.h"
+#include "cli/commands/inputs.h"
+#include "cli/commands/settings.h"
 #include "cli/io/output.h"
-#include "cli/settings.h"
 #include "engine/gate/coverage.h"
-#include "normalize/error.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 

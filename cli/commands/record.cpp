@@ -1,12 +1,12 @@
 #include <algorithm>
 
 #include "cli/commands/commands.h"
+#include "cli/commands/inputs.h"
 #include "cli/commands/recording_setup.h"
-#include "cli/inputs.h"
+#include "cli/commands/settings.h"
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
-#include "cli/settings.h"
-#include "normalize/error.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {
@@ -36,7 +36,8 @@ int run_record(const Arguments& given) {
   const NoOrphans no_orphans;
   const std::optional<Repository> repository = Repository::find();
   Strings notices;
-  Job job = make_job(arguments, {}, reachable_levels(arguments.record.isa, notices), options.parallel);
+  Job job = make_job(arguments.record, arguments.filter, {}, reachable_levels(arguments.record.isa, notices),
+                     options.parallel);
   job.folder = fs::current_path();
   job.source_root = repository ? repository->root() : job.folder;
   if (repository) job.commit = repository->describe_head();

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cli/io/terminal.h"
-#include "normalize/error.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 

@@ -3,6 +3,7 @@
 
 #include "cli/capture/git.h"
 #include "cli/capture/recording.h"
+#include "cli/commands/arguments.h"
 #include "engine/compare.h"
 
 namespace jitgate {

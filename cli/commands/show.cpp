@@ -1,7 +1,7 @@
 #include "cli/commands/commands.h"
-#include "cli/inputs.h"
+#include "cli/commands/inputs.h"
+#include "cli/commands/settings.h"
 #include "cli/io/output.h"
-#include "cli/settings.h"
 #include "engine/gate/coverage.h"
 
 namespace jitgate {

@@ -7,8 +7,8 @@
 #include <array>
 #include <memory>
 
-#include "normalize/error.h"
-#include "normalize/limits.h"
+#include "normalize/support/error.h"
+#include "normalize/support/limits.h"
 
 namespace jitgate {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "normalize/text.h"
+#include "normalize/support/text.h"
 
 namespace jitgate {
 

@@ -4,7 +4,7 @@
 
 #include <cerrno>
 
-#include "normalize/text.h"
+#include "normalize/support/text.h"
 
 namespace jitgate {
 

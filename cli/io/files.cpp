@@ -10,8 +10,8 @@
 
 #include "cli/io/descriptor.h"
 #include "cli/io/signals.h"
-#include "normalize/error.h"
-#include "normalize/limits.h"
+#include "normalize/support/error.h"
+#include "normalize/support/limits.h"
 
 namespace jitgate {
 namespace {

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <vector>
 
-#include "normalize/text.h"
+#include "normalize/support/text.h"
 
 namespace jitgate {
 

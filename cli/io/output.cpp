@@ -5,7 +5,7 @@
 #include "cli/io/descriptor.h"
 #include "cli/io/files.h"
 #include "cli/io/signals.h"
-#include "normalize/error.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {

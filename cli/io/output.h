@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "normalize/canonical_text.h"
+#include "normalize/write/canonical_text.h"
 
 namespace jitgate {
 

@@ -13,7 +13,7 @@
 
 #include "cli/io/descriptor.h"
 #include "cli/io/terminal.h"
-#include "normalize/error.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {

@@ -7,7 +7,7 @@
 #include <csignal>
 
 #include "cli/io/descriptor.h"
-#include "normalize/error.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {

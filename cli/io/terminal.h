@@ -1,7 +1,7 @@
 // The terminal, the log and the environment.
 #pragma once
 
-#include "normalize/text.h"
+#include "normalize/support/text.h"
 
 namespace jitgate {
 

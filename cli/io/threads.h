@@ -1,6 +1,6 @@
 #pragma once
 
-#include "normalize/parallel.h"
+#include "normalize/support/parallel.h"
 
 namespace jitgate {
 

@@ -5,7 +5,7 @@
 
 #include "engine/align/pairing.h"
 #include "engine/align/sequence.h"
-#include "normalize/fingerprint.h"
+#include "normalize/model/fingerprint.h"
 
 namespace jitgate {
 namespace {

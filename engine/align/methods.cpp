@@ -8,10 +8,10 @@
 #include <set>
 
 #include "engine/align/likeness.h"
-#include "normalize/decode.h"
-#include "normalize/error.h"
-#include "normalize/fingerprint.h"
-#include "normalize/names.h"
+#include "normalize/model/fingerprint.h"
+#include "normalize/model/names.h"
+#include "normalize/read/decode.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {
@@ -141,7 +141,7 @@ class MethodMatcher {
     std::set<uint64_t> seen;
     for (const int index : group) {
       const Method& method = listings_[side]->methods[index];
-      decode(*listings_[side], method, code_);
+      decoder_.decode(*listings_[side], method, code_);
       const uint64_t hash = code_.size() == 0 ? static_cast<uint64_t>(method.code_bytes)
                                               : fingerprint(code_, {.primitive_spellings = true});
       const bool repeats =
@@ -199,6 +199,7 @@ class MethodMatcher {
   const Parallel& parallel_;
   std::array<std::vector<int>, 2> free_;
   std::vector<MethodPair> pairs_;
+  Decoder decoder_;
   Code code_;
 };
 

@@ -1,8 +1,8 @@
 // Which method of one run is which of the other.
 #pragma once
 
-#include "normalize/listing.h"
-#include "normalize/parallel.h"
+#include "normalize/model/listing.h"
+#include "normalize/support/parallel.h"
 
 namespace jitgate {
 

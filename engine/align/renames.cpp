@@ -4,8 +4,8 @@
 
 #include "engine/align/likeness.h"
 #include "engine/align/methods.h"
-#include "normalize/decode.h"
-#include "normalize/names.h"
+#include "normalize/model/names.h"
+#include "normalize/read/decode.h"
 
 namespace jitgate {
 namespace {
@@ -29,7 +29,7 @@ struct Candidate {
 
 void describe(const Listing& listing, Candidate& candidate, Analysis& analysis) {
   const Method& method = *candidate.method;
-  decode(listing, method, analysis.code);
+  analysis.decoder.decode(listing, method, analysis.code);
   if (!analysis.code.damage.empty()) return;
   const std::string name = portable_name(method.name);
   const NameParts parts = split_name(name);

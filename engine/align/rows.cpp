@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "engine/align/sequence.h"
-#include "normalize/fingerprint.h"
+#include "normalize/model/fingerprint.h"
 
 namespace jitgate {
 namespace {

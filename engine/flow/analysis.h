@@ -5,6 +5,7 @@
 
 #include "engine/flow/graph.h"
 #include "normalize/isa/isa.h"
+#include "normalize/read/decode.h"
 
 namespace jitgate {
 
@@ -80,6 +81,7 @@ struct LoopFacts {
 };
 
 struct Analysis {
+  Decoder decoder;
   Code code;
   Graph graph;
   std::vector<Note> notes;  // for each instruction

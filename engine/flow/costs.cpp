@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "engine/flow/analysis.h"
-#include "normalize/helpers.h"
+#include "normalize/model/helpers.h"
 
 namespace jitgate {
 namespace {

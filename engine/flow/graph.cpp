@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "normalize/helpers.h"
+#include "normalize/model/helpers.h"
 
 namespace jitgate {
 namespace {
@@ -77,7 +77,7 @@ void add_edges(const Code& code, Graph& graph) {
 // One depth-first walk from the entry, then from whatever it did not reach. Returns whether there is a cycle.
 bool order_blocks(const Code& code, Graph& graph) {
   constexpr int open = -2;
-  thread_local std::vector<std::pair<int, size_t>> stack;
+  std::vector<std::pair<int, size_t>> stack;
   int next_order = graph.size();
   bool cycle = false;
   for (int root = 0; root < graph.size(); ++root) {

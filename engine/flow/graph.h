@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "normalize/code.h"
+#include "normalize/model/code.h"
 
 namespace jitgate {
 

@@ -5,9 +5,9 @@
 #include <set>
 
 #include "engine/rules/wording.h"
-#include "normalize/decode.h"
-#include "normalize/error.h"
-#include "normalize/names.h"
+#include "normalize/model/names.h"
+#include "normalize/read/decode.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {
@@ -148,9 +148,10 @@ void summarise(Comparison& comparison) {
 }
 
 void require_readable(const Listing& listing) {
+  Decoder decoder;
   Code code;
   for (const Method& method : listing.methods) {
-    decode(listing, method, code);
+    decoder.decode(listing, method, code);
     if (code.damage.empty()) return;
   }
   fail("{}: cannot read {}: {}; record or copy the listing again", listing.label,

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "normalize/names.h"
+#include "normalize/model/names.h"
 
 namespace jitgate {
 namespace {

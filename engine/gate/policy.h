@@ -4,7 +4,7 @@
 #include <map>
 
 #include "engine/flow/analysis.h"
-#include "engine/outcome.h"
+#include "engine/model/outcome.h"
 
 namespace jitgate {
 

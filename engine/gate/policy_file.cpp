@@ -5,7 +5,7 @@
 
 #include "engine/gate/policy.h"
 #include "engine/rules/rules.h"
-#include "normalize/error.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {

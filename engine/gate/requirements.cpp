@@ -4,9 +4,9 @@
 #include "engine/gate/run_rules.h"
 #include "engine/inspect.h"
 #include "engine/rules/wording.h"
-#include "normalize/decode.h"
-#include "normalize/error.h"
-#include "normalize/names.h"
+#include "normalize/model/names.h"
+#include "normalize/read/decode.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {
@@ -15,7 +15,7 @@ void check_method(const Listing& listing, int index, const Requirement& required
                   std::vector<Finding>& findings) {
   const Method& method = listing.methods[index];
   Analysis analysis;
-  decode(listing, method, analysis.code);
+  analysis.decoder.decode(listing, method, analysis.code);
   if (!analysis.code.damage.empty()) {
     fail("{}: cannot check the requirement on {}: {}; record the listing again", listing.origin_of(method).path,
          display_name(method.name), analysis.code.damage);

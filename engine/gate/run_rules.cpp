@@ -4,7 +4,7 @@
 #include <map>
 
 #include "engine/rules/wording.h"
-#include "normalize/names.h"
+#include "normalize/model/names.h"
 
 namespace jitgate {
 namespace {

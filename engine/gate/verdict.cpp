@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "engine/rules/wording.h"
-#include "normalize/names.h"
+#include "normalize/model/names.h"
 
 namespace jitgate {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "normalize/text.h"
+#include "normalize/support/text.h"
 
 namespace jitgate {
 

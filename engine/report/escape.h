@@ -1,7 +1,7 @@
 // A pull request's author controls the text of a listing. These keep it text, wherever it goes.
 #pragma once
 
-#include "normalize/text.h"
+#include "normalize/support/text.h"
 
 namespace jitgate {
 

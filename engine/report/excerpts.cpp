@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "normalize/print.h"
+#include "normalize/write/print.h"
 
 namespace jitgate {
 namespace {

@@ -1,7 +1,7 @@
 // `jitgate explain` prints sections of docs/rules.md, so that the two cannot drift apart.
 #include "engine/report/reports.h"
 #include "engine/rules/rules.h"
-#include "normalize/error.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {

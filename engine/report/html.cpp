@@ -8,8 +8,8 @@
 #include "engine/report/excerpts.h"
 #include "engine/report/reports.h"
 #include "engine/rules/wording.h"
-#include "normalize/names.h"
-#include "normalize/print.h"
+#include "normalize/model/names.h"
+#include "normalize/write/print.h"
 
 namespace jitgate {
 namespace {

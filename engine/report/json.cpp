@@ -4,7 +4,7 @@
 
 #include "engine/report/reports.h"
 #include "engine/rules/rules.h"
-#include "normalize/error.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/compare.h"
-#include "normalize/canonical_text.h"
+#include "normalize/write/canonical_text.h"
 
 namespace jitgate {
 

@@ -10,9 +10,9 @@
 #include "engine/report/excerpts.h"
 #include "engine/report/reports.h"
 #include "engine/rules/wording.h"
-#include "normalize/decode.h"
-#include "normalize/names.h"
-#include "normalize/print.h"
+#include "normalize/model/names.h"
+#include "normalize/read/decode.h"
+#include "normalize/write/print.h"
 
 namespace jitgate {
 namespace {
@@ -70,7 +70,7 @@ std::string hot_spots_text(const Analysis& analysis) {
 std::string method_text(const Listing& listing, int index, const Options& options, const ReportStyle& style) {
   const Method& method = listing.methods[index];
   Analysis analysis;
-  decode(listing, method, analysis.code);
+  analysis.decoder.decode(listing, method, analysis.code);
   std::string out = "\n" + painted(style.colour, colour::bold, plain_text(display_name(method.name))) + "\n";
   if (!analysis.code.damage.empty()) return out + fmt::format("  skipped: {}\n", plain_text(analysis.code.damage));
   analyse(analysis);
@@ -87,7 +87,7 @@ std::string method_text(const Listing& listing, int index, const Options& option
 // Methods with trouble come first, then those with vector loops or any loops. -1 for one that cannot be read.
 int interest(const Listing& listing, int index, const Options& options, Analysis& analysis) {
   const Method& method = listing.methods[index];
-  decode(listing, method, analysis.code);
+  analysis.decoder.decode(listing, method, analysis.code);
   if (!analysis.code.damage.empty()) return -1;
   analyse(analysis);
   const bool has_vectors = std::ranges::any_of(analysis.loops, [](const LoopFacts& loop) { return loop.bits != 0; });

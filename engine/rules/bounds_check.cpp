@@ -1,5 +1,5 @@
 #include "engine/rules/counting.h"
-#include "normalize/helpers.h"
+#include "normalize/model/helpers.h"
 
 namespace jitgate {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "engine/rules/counting.h"
-#include "normalize/names.h"
+#include "normalize/model/names.h"
 
 namespace jitgate {
 namespace {

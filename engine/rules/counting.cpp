@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "normalize/names.h"
+#include "normalize/model/names.h"
 
 namespace jitgate {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "normalize/print.h"
+#include "normalize/write/print.h"
 
 namespace jitgate {
 

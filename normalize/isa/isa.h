@@ -1,7 +1,7 @@
 // The instruction sets behind one interface. Nothing outside this folder spells a mnemonic or a register.
 #pragma once
 
-#include "normalize/code.h"
+#include "normalize/model/code.h"
 
 namespace jitgate {
 

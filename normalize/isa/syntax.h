@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "normalize/code.h"
 #include "normalize/isa/word_table.h"
+#include "normalize/model/code.h"
 
 namespace jitgate {
 

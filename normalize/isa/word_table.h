@@ -4,7 +4,7 @@
 #include <deque>
 #include <string>
 
-#include "normalize/text.h"
+#include "normalize/support/text.h"
 
 namespace jitgate {
 

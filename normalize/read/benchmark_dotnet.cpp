@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "normalize/names.h"
+#include "normalize/model/names.h"
 #include "normalize/read/formats.h"
 #include "normalize/read/jit.h"
 

@@ -5,18 +5,10 @@
 #include <map>
 
 #include "normalize/isa/syntax.h"
-#include "normalize/limits.h"
-#include "normalize/read/line_cache.h"
+#include "normalize/support/limits.h"
 
 namespace jitgate {
 namespace {
-
-template <class T>
-std::vector<T>& reused_buffer() {
-  thread_local std::vector<T> buffer;
-  buffer.clear();
-  return buffer;
-}
 
 std::optional<int64_t> parse_address(Text text) {
   text = first_token(text);
@@ -48,12 +40,18 @@ bool is_name(Text text) {
 
 }  // namespace
 
-CodeBuilder::CodeBuilder(Code& code_to_fill)
-    : code(code_to_fill), isa(isa_for(code.arch)), labels_(reused_buffer<Label>()), slots_(reused_buffer<int>()) {}
+CodeBuilder::CodeBuilder(Code& code_to_fill, DecodeBuffers& buffers)
+    : code(code_to_fill),
+      isa(isa_for(code.arch)),
+      lines_(buffers.lines),
+      labels_(buffers.labels),
+      slots_(buffers.slots) {
+  labels_.clear();
+}
 
 Instruction* CodeBuilder::add(Text text, bool trusted) {
   if (code.instructions.size() >= limits::method_instructions) code.damage = damage::too_long;
-  if (!code.damage.empty() || !parse_with_cache(isa, text, bare_hex, code)) return nullptr;
+  if (!code.damage.empty() || !lines_.parse(isa, text, bare_hex, code)) return nullptr;
   Instruction& instruction = code.instructions.back();
   if (trusted) return &instruction;
   // Prose can start with a mnemonic too: "add this to the project".

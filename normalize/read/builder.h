@@ -1,7 +1,8 @@
 #pragma once
 
-#include "normalize/code.h"
 #include "normalize/isa/isa.h"
+#include "normalize/model/code.h"
+#include "normalize/read/line_cache.h"
 
 namespace jitgate {
 
@@ -17,10 +18,22 @@ constexpr Text is_a_diff = "its listing is a unified diff; give that file as the
 // How a format's jumps name their targets, where no label matches.
 enum class Targets : uint8_t { by_label, by_offset, by_address };
 
+// What one worker reuses from method to method.
+struct DecodeBuffers {
+  struct Label {
+    Text name;
+    int index = 0;
+  };
+
+  LineCache lines;
+  std::vector<Label> labels;
+  std::vector<int> slots;
+};
+
 // Collects the lines of one method, and ties its jumps to their targets.
 class CodeBuilder {
  public:
-  explicit CodeBuilder(Code& code);
+  CodeBuilder(Code& code, DecodeBuffers& buffers);
 
   // Names the next instruction.
   void label(Text name) { labels_.push_back({name, code.size()}); }
@@ -43,10 +56,7 @@ class CodeBuilder {
   int64_t start_address = -1;  // of the first instruction, where the listing gives it
 
  private:
-  struct Label {
-    Text name;
-    int index = 0;
-  };
+  using Label = DecodeBuffers::Label;
 
   int find_label(Text name) const;
   int find_offset(int64_t offset) const;
@@ -55,6 +65,7 @@ class CodeBuilder {
   void guess_start_address();
   void mark(int index, Text name);
 
+  LineCache& lines_;
   std::vector<Label>& labels_;
   std::vector<int>& slots_;  // a hash table of `labels_`
 };

@@ -1,10 +1,10 @@
 // jitgate's own canonical text: baselines, recorded runs and artifacts.
 #include <algorithm>
 
-#include "normalize/canonical_text.h"
-#include "normalize/error.h"
+#include "normalize/model/canonical.h"
 #include "normalize/read/formats.h"
 #include "normalize/read/perf.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "normalize/byte_lanes.h"
-#include "normalize/error.h"
 #include "normalize/isa/isa.h"
-#include "normalize/limits.h"
+#include "normalize/support/byte_lanes.h"
+#include "normalize/support/error.h"
+#include "normalize/support/limits.h"
 
 namespace jitgate {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "normalize/text.h"
+#include "normalize/support/text.h"
 
 namespace jitgate {
 

@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "normalize/error.h"
-#include "normalize/limits.h"
 #include "normalize/read/builder.h"
 #include "normalize/read/perf_report.h"
+#include "normalize/support/error.h"
+#include "normalize/support/limits.h"
 
 namespace jitgate {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "normalize/listing.h"
+#include "normalize/model/listing.h"
 
 namespace jitgate {
 

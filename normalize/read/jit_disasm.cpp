@@ -5,7 +5,7 @@
 // process was killed in mid-method and another appended to the file, and only that one method is lost.
 #include <algorithm>
 
-#include "normalize/names.h"
+#include "normalize/model/names.h"
 #include "normalize/read/formats.h"
 #include "normalize/read/jit.h"
 

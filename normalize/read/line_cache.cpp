@@ -2,73 +2,66 @@
 
 #include <xxhash.h>
 
-#include <array>
-#include <cstring>
+#include <algorithm>
+#include <functional>
 
 namespace jitgate {
 namespace {
 
-constexpr size_t longest_line = 53;
-
-// Its views point into the line that was first parsed, which may be gone; they are only ever moved to a new line.
-struct Entry {
-  uint8_t length = 0;
-  uint8_t dialect = 0;
-  bool has_views = false;
-  std::array<char, longest_line> text{};
-  uintptr_t first_seen_at = 0;
-  Instruction instruction;
-  std::array<Operand, 3> operands;
-};
-
+// About a megabyte, which stays in a core's own cache.
 constexpr size_t entry_count = 4096;
 
-uintptr_t address_of(Text text) { return reinterpret_cast<uintptr_t>(text.data()); }
-
-void move_view(Text& view, const Entry& entry, Text line) {
-  const uintptr_t offset = address_of(view) - entry.first_seen_at;
-  if (offset < entry.length) view = {line.data() + offset, view.size()};
+// Points a view of `from` at the same characters of `to`. Returns whether it was one.
+bool move_view(Text& view, Text from, Text to) {
+  constexpr std::less<const char*> is_before;
+  if (is_before(view.data(), from.data()) || !is_before(view.data(), from.data() + from.size())) return false;
+  view = {to.data() + (view.data() - from.data()), view.size()};
+  return true;
 }
 
-void append(const Entry& entry, Text line, Code& code) {
-  Instruction& instruction = code.instructions.emplace_back(entry.instruction);
-  instruction.first_operand = static_cast<uint32_t>(code.operands.size());
-  for (size_t i = 0; i < instruction.operand_count; ++i) code.operands.push_back(entry.operands[i]);
-  if (!entry.has_views) return;
-  move_view(instruction.mnemonic, entry, line);
-  move_view(instruction.symbol, entry, line);
-  for (Operand& operand : code.operands_of(instruction)) move_view(operand.text, entry, line);
-}
-
-void remember(Entry& entry, Text line, uint8_t dialect, const Code& code) {
-  const Instruction& instruction = code.instructions.back();
-  entry.length = static_cast<uint8_t>(line.copy(entry.text.data(), line.size()));
-  entry.dialect = dialect;
-  entry.first_seen_at = address_of(line);
-  entry.instruction = instruction;
-  entry.has_views = !instruction.symbol.empty() || address_of(instruction.mnemonic) - address_of(line) < line.size();
-  for (size_t i = 0; i < instruction.operand_count; ++i) {
-    entry.operands[i] = code.operands_of(instruction)[i];
-    entry.has_views = entry.has_views || !entry.operands[i].text.empty();
+bool move_views(Instruction& instruction, std::span<Operand> operands, Text from, Text to) {
+  bool moved = move_view(instruction.mnemonic, from, to);
+  moved = move_view(instruction.symbol, from, to) || moved;
+  if (instruction.symbol.empty()) instruction.symbol = {};
+  for (Operand& operand : operands) {
+    moved = move_view(operand.text, from, to) || moved;
+    if (operand.text.empty()) operand.text = {};
   }
+  return moved;
 }
 
 }  // namespace
 
-bool parse_with_cache(const Isa& isa, Text text, bool bare_hex, Code& code) {
-  if (text.empty() || text.size() > longest_line) return isa.parse(text, bare_hex, code);
-  thread_local std::vector<Entry> entries(entry_count);
-  Entry& entry = entries[XXH3_64bits(text.data(), text.size()) % entry_count];
+void LineCache::append(const Entry& entry, Text line, Code& code) {
+  Instruction& instruction = code.instructions.emplace_back(entry.instruction);
+  instruction.first_operand = static_cast<uint32_t>(code.operands.size());
+  for (size_t i = 0; i < instruction.operand_count; ++i) code.operands.push_back(entry.operands[i]);
+  if (entry.has_views) move_views(instruction, code.operands_of(instruction), entry.line(), line);
+}
+
+void LineCache::remember(Entry& entry, Text line, uint8_t dialect, const Code& code) {
+  entry.length = static_cast<uint8_t>(line.copy(entry.text.data(), line.size()));
+  entry.dialect = dialect;
+  entry.instruction = code.instructions.back();
+  const auto operands = std::span(entry.operands).first(entry.instruction.operand_count);
+  std::ranges::copy(code.operands_of(entry.instruction), operands.begin());
+  entry.has_views = move_views(entry.instruction, operands, line, entry.line());
+}
+
+bool LineCache::parse(const Isa& isa, Text line, bool bare_hex, Code& code) {
+  // A decoder that reads only a few methods would spend more on the table than it saves.
+  if (line.empty() || line.size() > longest_line || ++lines_seen_ < entry_count) return isa.parse(line, bare_hex, code);
+  if (entries_.empty()) entries_.resize(entry_count);
+  Entry& entry = entries_[XXH3_64bits(line.data(), line.size()) % entry_count];
   const auto dialect = static_cast<uint8_t>(static_cast<int>(code.arch) * 2 + (bare_hex ? 1 : 0));
-  if (entry.length == text.size() && entry.dialect == dialect &&
-      std::memcmp(entry.text.data(), text.data(), text.size()) == 0) {
-    append(entry, text, code);
+  if (entry.dialect == dialect && entry.line() == line) {
+    append(entry, line, code);
     return true;
   }
   const auto owned_before = code.owned.begin();
-  if (!isa.parse(text, bare_hex, code)) return false;
+  if (!isa.parse(line, bare_hex, code)) return false;
   if (code.owned.begin() == owned_before && code.instructions.back().operand_count <= entry.operands.size())
-    remember(entry, text, dialect, code);
+    remember(entry, line, dialect, code);
   return true;
 }
 

@@ -1,7 +1,7 @@
 // Finds the symbols in the output of `perf annotate`: --stdio2, --stdio, and what is copied from the TUI.
 #include <array>
 
-#include "normalize/names.h"
+#include "normalize/model/names.h"
 #include "normalize/read/formats.h"
 #include "normalize/read/perf.h"
 #include "normalize/read/perf_report.h"

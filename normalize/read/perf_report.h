@@ -1,7 +1,7 @@
 // `perf report --stdio`, which has what `perf annotate` lacks: each method's share of the run.
 #pragma once
 
-#include "normalize/listing.h"
+#include "normalize/model/listing.h"
 
 namespace jitgate {
 

@@ -15,7 +15,8 @@ bool recognise(Text text) {
   Code code;
   code.arch = guess_arch(start);
   if (code.arch == Arch::unknown) return false;
-  CodeBuilder builder(code);
+  DecodeBuffers buffers;
+  CodeBuilder builder(code, buffers);
   jit::read_lines(start, builder);
   int lines = 0;
   for (Text rest = start; !rest.empty();) {

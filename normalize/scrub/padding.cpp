@@ -53,8 +53,7 @@ void join_parts(Code& code) {
 
 void remove_padding(Code& code) {
   drop_trailing_junk(code);
-  thread_local std::vector<int> new_index;
-  new_index.resize(code.instructions.size());
+  std::vector<int> new_index(code.instructions.size());
   int kept = 0;
   Instruction carried;  // the label and samples of padding that something jumps to
   for (int index = 0; index < code.size(); ++index) {
@@ -83,8 +82,8 @@ void remove_padding(Code& code) {
   code.instructions.resize(static_cast<size_t>(kept));
 
   // Labels are renumbered in order, which is what canonical text prints.
-  thread_local std::vector<Text> labels;
-  labels.clear();
+  std::vector<Text> labels;
+  labels.reserve(code.labels.size());
   for (Instruction& instruction : code.instructions) {
     if (const int target = code.target_of(instruction); target >= 0) {
       code.operands_of(instruction).back().value = new_index[static_cast<size_t>(target)];

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "normalize/helpers.h"
 #include "normalize/isa/syntax.h"
-#include "normalize/names.h"
+#include "normalize/model/helpers.h"
+#include "normalize/model/names.h"
 
 namespace jitgate {
 namespace {

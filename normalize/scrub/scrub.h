@@ -1,7 +1,7 @@
 // The one scrubber: it takes out of decoded code whatever differs between two runs of the same program.
 #pragma once
 
-#include "normalize/code.h"
+#include "normalize/model/code.h"
 
 namespace jitgate {
 

@@ -3,7 +3,7 @@
 #include "engine/align/rows.h"
 #include "engine/align/sequence.h"
 #include "engine/rules/wording.h"
-#include "normalize/fingerprint.h"
+#include "normalize/model/fingerprint.h"
 #include "tests/support.h"
 
 namespace jitgate::test {

@@ -2,9 +2,9 @@
 #include "engine/gate/verdict.h"
 #include "engine/report/excerpts.h"
 #include "engine/report/reports.h"
-#include "normalize/error.h"
 #include "normalize/read/clean_text.h"
 #include "normalize/read/formats.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {

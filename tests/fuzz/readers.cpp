@@ -1,9 +1,9 @@
 // Gives each input to every reader, whether or not it would be detected as that format.
-#include "normalize/canonical_text.h"
-#include "normalize/error.h"
 #include "normalize/read/clean_text.h"
 #include "normalize/read/formats.h"
 #include "normalize/read/perf_report.h"
+#include "normalize/support/error.h"
+#include "normalize/write/canonical_text.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace jitgate;

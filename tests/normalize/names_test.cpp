@@ -1,4 +1,4 @@
-#include "normalize/names.h"
+#include "normalize/model/names.h"
 #include "tests/support.h"
 
 namespace jitgate::test {

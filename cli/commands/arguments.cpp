@@ -1,11 +1,11 @@
 // The only user of CLI11.
-#include "cli/arguments.h"
+#include "cli/commands/arguments.h"
 
 #include <CLI/CLI.hpp>
 
 #include "cli/commands/commands.h"
 #include "cli/io/output.h"
-#include "normalize/error.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {

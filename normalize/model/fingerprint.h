@@ -1,6 +1,6 @@
 #pragma once
 
-#include "normalize/code.h"
+#include "normalize/model/code.h"
 
 namespace jitgate {
 

@@ -1,8 +1,8 @@
-#include "normalize/listing.h"
+#include "normalize/model/listing.h"
 
 #include <array>
 
-#include "normalize/error.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {

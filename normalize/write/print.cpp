@@ -1,4 +1,4 @@
-#include "normalize/print.h"
+#include "normalize/write/print.h"
 
 #include <fmt/core.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/io/files.h"
-#include "normalize/listing.h"
-#include "normalize/parallel.h"
+#include "normalize/model/listing.h"
+#include "normalize/support/parallel.h"
 
 namespace jitgate {
 

@@ -1,11 +1,11 @@
-#include "cli/settings.h"
+#include "cli/commands/settings.h"
 
 #include "cli/io/files.h"
 #include "cli/io/terminal.h"
 #include "cli/io/threads.h"
-#include "normalize/error.h"
 #include "normalize/read/clean_text.h"
 #include "normalize/read/formats.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {

@@ -1,13 +1,13 @@
-#include "cli/inputs.h"
+#include "cli/commands/inputs.h"
 
 #include <algorithm>
 #include <map>
 
 #include "cli/io/archive.h"
-#include "normalize/error.h"
 #include "normalize/read/clean_text.h"
 #include "normalize/read/formats.h"
 #include "normalize/read/perf_report.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {

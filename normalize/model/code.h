@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "normalize/listing.h"
+#include "normalize/model/listing.h"
 
 namespace jitgate {
 

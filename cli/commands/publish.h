@@ -1,7 +1,7 @@
 // Sends a result wherever the arguments ask: the terminal, report files, artifacts and the CI system.
 #pragma once
 
-#include "cli/settings.h"
+#include "cli/commands/settings.h"
 
 namespace jitgate {
 

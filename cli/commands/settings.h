@@ -1,7 +1,7 @@
 // From arguments and the policy file to what the engine takes.
 #pragma once
 
-#include "cli/arguments.h"
+#include "cli/commands/arguments.h"
 #include "engine/report/reports.h"
 
 namespace jitgate {

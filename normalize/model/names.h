@@ -1,7 +1,7 @@
 // Method names, in the spellings of perf maps, the JIT and BenchmarkDotNet.
 #pragma once
 
-#include "normalize/listing.h"
+#include "normalize/model/listing.h"
 
 namespace jitgate {
 

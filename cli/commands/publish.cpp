@@ -1,4 +1,4 @@
-#include "cli/publish.h"
+#include "cli/commands/publish.h"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 #include "cli/io/terminal.h"
 #include "engine/gate/verdict.h"
 #include "engine/report/excerpts.h"
-#include "normalize/error.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {

@@ -1,7 +1,7 @@
 // Instructions as text, in the one spelling that canonical text and all reports use.
 #pragma once
 
-#include "normalize/code.h"
+#include "normalize/model/code.h"
 
 namespace jitgate {
 

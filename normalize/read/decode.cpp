@@ -1,4 +1,4 @@
-#include "normalize/decode.h"
+#include "normalize/read/decode.h"
 
 #include <algorithm>
 #include <cmath>
@@ -39,13 +39,13 @@ void scale_samples(Code& code) {
 
 }  // namespace
 
-void decode(const Listing& listing, const Method& method, Code& code) {
+void Decoder::decode(const Listing& listing, const Method& method, Code& code) {
   const Origin& origin = listing.origin_of(method);
   code.clear();
   code.arch = origin.arch;
   code.damage = method.damage;
   if (!code.damage.empty()) return;
-  CodeBuilder builder(code);
+  CodeBuilder builder(code, buffers_);
   origin.format->decode(method, builder);
   if (!code.damage.empty()) return;
   // perf 6.1 leaves every value blank with `--percent-type global-hits`.

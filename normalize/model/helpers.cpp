@@ -1,4 +1,4 @@
-#include "normalize/helpers.h"
+#include "normalize/model/helpers.h"
 
 namespace jitgate {
 namespace {

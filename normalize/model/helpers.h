@@ -1,7 +1,7 @@
 // What the runtime's helpers are for, by their names.
 #pragma once
 
-#include "normalize/text.h"
+#include "normalize/support/text.h"
 
 namespace jitgate {
 

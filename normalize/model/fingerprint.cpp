@@ -1,9 +1,9 @@
-#include "normalize/fingerprint.h"
+#include "normalize/model/fingerprint.h"
 
 #include <algorithm>
 #include <bit>
 
-#include "normalize/names.h"
+#include "normalize/model/names.h"
 
 namespace jitgate {
 

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <set>
 
-#include "cli/inputs.h"
-#include "normalize/error.h"
+#include "cli/commands/inputs.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {

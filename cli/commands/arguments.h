@@ -2,12 +2,10 @@
 #pragma once
 
 #include <optional>
-#include <string>
-#include <vector>
+
+#include "cli/capture/record_arguments.h"
 
 namespace jitgate {
-
-using Strings = std::vector<std::string>;
 
 struct ReportArguments {
   std::string json, markdown, html, junit, out, id;
@@ -19,28 +17,6 @@ struct ReportArguments {
   bool all = false;
   bool unified = false;
   bool side_by_side = false;
-};
-
-// What differs between two sides other than their source.
-struct Variant {
-  std::string runtime;  // a version, a `dotnet` or a `corerun`
-  Strings environment;
-};
-
-struct RecordArguments {
-  std::string project, assembly, framework;
-  Strings command, isa;
-  Variant both, base, diff;
-  bool profile = false;
-  bool no_constructors = false;
-  bool no_cache = false;
-  bool update_baseline = false;
-  std::string baseline;
-  std::string keep_listing;
-  double warm_up_seconds = 1;
-  double constructor_seconds = 5;
-  double timeout_seconds = 1800;
-  size_t runs = 1;
 };
 
 struct Arguments {

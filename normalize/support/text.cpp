@@ -1,4 +1,4 @@
-#include "normalize/text.h"
+#include "normalize/support/text.h"
 
 #include <xxhash.h>
 
@@ -7,7 +7,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "normalize/byte_lanes.h"
+#include "normalize/support/byte_lanes.h"
 
 namespace jitgate {
 

@@ -3,13 +3,11 @@
 
 #include <functional>
 
-#include "normalize/code.h"
-#include "normalize/parallel.h"
+#include "normalize/model/canonical.h"
+#include "normalize/model/code.h"
+#include "normalize/support/parallel.h"
 
 namespace jitgate {
-
-constexpr Text canonical_header = "; jitgate listing ";
-constexpr uint64_t canonical_version = 1;
 
 using Sink = std::function<void(Text)>;
 

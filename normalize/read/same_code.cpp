@@ -5,15 +5,13 @@
 //
 // What the scrubber makes of an address depends only on the lines up to the next call or jump. So it is enough to
 // decode and scrub those stretches, from each line that differs. Any other difference is left to a full comparison.
-#include "normalize/same_code.h"
-
 #include <algorithm>
 
-#include "normalize/byte_lanes.h"
-#include "normalize/fingerprint.h"
-#include "normalize/read/builder.h"
+#include "normalize/model/fingerprint.h"
+#include "normalize/read/decode.h"
 #include "normalize/read/formats.h"
 #include "normalize/scrub/scrub.h"
+#include "normalize/support/byte_lanes.h"
 
 namespace jitgate {
 namespace {
@@ -40,8 +38,10 @@ size_t add_stretch(Text body, size_t start, CodeBuilder& builder) {
 
 }  // namespace
 
-bool plainly_same_code(const Origin& base_origin, const Method& base, const Origin& diff_origin, const Method& diff,
-                       Code& left, Code& right) {
+bool Decoder::plainly_same_code(const Origin& base_origin, const Method& base, const Origin& diff_origin,
+                                const Method& diff) {
+  Code& left = base_stretches_;
+  Code& right = diff_stretches_;
   const bool both_x64_jit = base_origin.format == &jit_format && diff_origin.format == &jit_format &&
                             base_origin.arch == Arch::x64 && diff_origin.arch == Arch::x64;
   if (base.body.size() != diff.body.size()) return false;
@@ -52,8 +52,8 @@ bool plainly_same_code(const Origin& base_origin, const Method& base, const Orig
     code->clear();
     code->arch = Arch::x64;
   }
-  CodeBuilder left_builder(left);
-  CodeBuilder right_builder(right);
+  CodeBuilder left_builder(left, buffers_);
+  CodeBuilder right_builder(right, buffers_);
   while (at < base.body.size()) {
     const size_t start = line_start(base.body, at);
     const size_t end = add_stretch(base.body, start, left_builder);

@@ -1,13 +1,13 @@
-#include "normalize/canonical_text.h"
+#include "normalize/write/canonical_text.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <tuple>
 
-#include "normalize/decode.h"
-#include "normalize/names.h"
-#include "normalize/print.h"
+#include "normalize/model/names.h"
+#include "normalize/read/decode.h"
+#include "normalize/write/print.h"
 
 namespace jitgate {
 namespace {
@@ -99,6 +99,7 @@ void write_canonical(const Listing& listing, Detail detail, const Parallel& para
     if (detail == Detail::annotated) add_property(line, "notice", notice);
     sink(line);
   }
+  std::vector<Decoder> decoders(parallel.workers);
   std::vector<Code> buffers(parallel.workers);
   std::vector<std::pair<std::string, const Method*>> texts;
   std::string current_origin;
@@ -109,7 +110,7 @@ void write_canonical(const Listing& listing, Detail detail, const Parallel& para
     texts.assign(last - first, {});
     parallel.parallel_for(texts.size(), [&](size_t index, size_t worker) {
       const Method& method = *methods[first + index];
-      decode(listing, method, buffers[worker]);
+      decoders[worker].decode(listing, method, buffers[worker]);
       if (amend) amend(method, buffers[worker]);
       texts[index] = {method_text(method, buffers[worker], detail), &method};
     });
