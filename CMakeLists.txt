@@ -60,8 +60,10 @@ if(JITGATE_FUZZ)
 endif()
 
 add_layer(cli jitgate_engine Threads::Threads)
-embed_files(jitgate_cli cli/capture/host/Program.cs cli/capture/host/Discovery.cs cli/capture/host/IlReader.cs
-            cli/capture/host/MethodFacts.cs cli/capture/host/StartupHook.cs)
+file(GLOB host_sources RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS cli/capture/host/*.cs)
+list(REMOVE_ITEM host_sources cli/capture/host/StartupHook.cs)
+embed_list(jitgate_cli host_sources ${host_sources})
+embed_files(jitgate_cli cli/capture/host/StartupHook.cs)
 
 add_executable(jitgate cli/main.cpp)
 if(JITGATE_STATIC)

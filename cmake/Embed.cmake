@@ -1,11 +1,23 @@
-# embed_files(TARGET FILE...) lets the target write `#include "NAME.inc"` for a string literal of each file.
-function(embed_files target)
+# embed_list(TARGET NAME FILE...) lets the target write `#include "NAME.inc"` for the files as string literals, with
+# commas between them.
+function(embed_list target name)
   set(folder ${PROJECT_BINARY_DIR}/embedded)
+  set(literals "")
+  set(separator "")
   foreach(path ${ARGN})
-    get_filename_component(name ${path} NAME)
     file(READ ${PROJECT_SOURCE_DIR}/${path} content)
-    file(CONFIGURE OUTPUT ${folder}/${name}.inc CONTENT "R\"embedded(@content@)embedded\"\n" @ONLY)
+    string(APPEND literals "${separator}R\"embedded(${content})embedded\"")
+    set(separator ",\n")
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${path})
   endforeach()
+  file(CONFIGURE OUTPUT ${folder}/${name}.inc CONTENT "@literals@\n" @ONLY)
   target_include_directories(${target} PRIVATE ${folder})
+endfunction()
+
+# embed_files(TARGET FILE...) does that for each file by itself, under its own name.
+function(embed_files target)
+  foreach(path ${ARGN})
+    get_filename_component(name ${path} NAME)
+    embed_list(${target} ${name} ${path})
+  endforeach()
 endfunction()

@@ -2,36 +2,30 @@
 
 #include <algorithm>
 
+#include "engine/align/methods.h"
 #include "engine/compare_method.h"
 #include "engine/gate/coverage.h"
-#include "engine/gate/run_rules.h"
-#include "normalize/model/names.h"
-#include "normalize/read/decode.h"
+#include "engine/gate/judge.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {
+namespace {
 
-void load_analysis(const Listing& listing, int method, Analysis& analysis) {
-  if (method >= 0) analysis.decoder.decode(listing, listing.methods[method], analysis.code);
-  if (method < 0 || !analysis.code.damage.empty()) analysis.code.clear();
-  analyse(analysis);
+void judge_whole_run(Comparison& comparison, const CallGraph& diff_run, const Policy& policy) {
+  std::vector<Sighting> sightings = observe_run(comparison, policy);
+  std::ranges::move(check_requirements(diff_run, policy), std::back_inserter(sightings));
+  for (const Sighting& sighting : sightings) {
+    std::optional<Finding> finding = judge(sighting, policy);
+    if (!finding) continue;
+    const Side side = sighting.listing == &comparison.diff ? Side::diff : Side::base;
+    const auto pair = std::ranges::find_if(
+        comparison.pairs, [&](const PairResult& candidate) { return candidate[side] == sighting.method; });
+    if (pair != comparison.pairs.end()) finding->pair = static_cast<int>(pair - comparison.pairs.begin());
+    comparison.outcome.findings.push_back(std::move(*finding));
+  }
 }
 
-void identify(const Listing& listing, const Method& method, Finding& finding) {
-  finding.method = display_name(method.name);
-  finding.scope = listing.origin_of(method).scope;
-  if (method.has_source) finding.source = method.place;
-  finding.cause = mix_hash(mix_hash(finding.cause, hash_text(finding.rule)), static_cast<uint64_t>(finding.direction));
-  for (const uint64_t part : {finding.cause, hash_text(portable_name(method.name))})
-    finding.fingerprint = mix_hash(finding.fingerprint, part);
-}
-
-Finding make_finding(Text rule, Severity severity, const Listing& listing, const Method* method, std::string message) {
-  Finding finding = {
-      .rule = rule, .direction = Direction::regression, .severity = severity, .message = std::move(message)};
-  identify(listing, method != nullptr ? *method : Method{.name = "(all methods)"}, finding);
-  return finding;
-}
+}  // namespace
 
 Comparison compare(const Listing& base, const Listing& diff, const Options& options) {
   const Arch base_arch = arch_of(base);
@@ -71,7 +65,7 @@ Comparison compare(const Listing& base, const Listing& diff, const Options& opti
   summarise(comparison);
   require_coverage(comparison, options);
   add_notices(comparison);
-  check_run_rules(comparison, options);
+  judge_whole_run(comparison, comparer.run(Side::diff), options.policy);
   return comparison;
 }
 

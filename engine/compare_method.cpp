@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/gate/judge.h"
 #include "engine/rules/rules.h"
 #include "normalize/model/fingerprint.h"
 #include "normalize/model/names.h"
@@ -28,56 +29,46 @@ void skip(int index, PairResult& pair, const Method& method, Text base_damage, T
                      std::string(diff_damage.empty() ? base_damage : diff_damage)});
 }
 
+// Samples on one side alone would make its blocks and loops weigh differently from the other's.
+void drop_lone_samples(Both<Analysis>& sides) {
+  if (sides.base.code.sampled == sides.diff.code.sampled) return;
+  for (const Side side : both_sides) {
+    sides[side].code.sampled = false;
+    for (Instruction& instruction : sides[side].code.instructions) instruction.samples = 0;
+  }
+}
+
+double cycles_on_short_input(const MethodCost& cost) {
+  double cycles = cost.fixed.total();
+  for (const int root : roots_of(cost)) {
+    const std::vector<double> turns = count_turns(cost, root, {});
+    for (size_t i = 0; i < turns.size(); ++i)
+      cycles += cost.works[root].frequency * turns[i] * cost.works[root + i].turn.total();
+  }
+  return cycles;
+}
+
+// Each callee at the level where it is first reached.
+std::unordered_map<uint64_t, const MethodCost*> reached_callees(const MethodCost& caller) {
+  std::unordered_map<uint64_t, const MethodCost*> reached;
+  std::vector<const MethodCost*> queue = {&caller};
+  for (size_t next = 0; next < queue.size(); ++next) {
+    for (const auto& [name, cost] : queue[next]->callees) {
+      if (reached.try_emplace(name, cost).second && cost != nullptr) queue.push_back(cost);
+    }
+  }
+  return reached;
+}
+
 }  // namespace
 
-std::vector<int> Callees::named(Text symbol, const Origin& caller) const {
-  std::call_once(built_, [&] {
-    for (int index = 0; index < static_cast<int>(listing_.methods.size()); ++index) {
-      const Method& method = listing_.methods[index];
-      if (gates(method))
-        by_name_.emplace_back(contains(method.name, '<') ? hash_text(stable_name(method.name)) : hash_text(method.name),
-                              index);
-    }
-    std::ranges::sort(by_name_);
-  });
-  std::vector<int> found;
-  for (const auto& [key, index] :
-       std::ranges::equal_range(by_name_, hash_text(symbol), {}, &std::pair<uint64_t, int>::first)) {
-    if (listing_.origin_of(listing_.methods[index]).scope == caller.scope) found.push_back(index);
-    if (found.size() == 4) break;
-  }
-  return found;
-}
-
-bool Callees::have_loop(const Method& method, const Analysis& caller, const Analysis& other, const LoopFacts& loop,
-                        Analysis& scratch) const {
-  constexpr size_t most_callees = 12;
-  std::vector<int> callees;
-  // perf's calls have no names, but it lists only the few methods that ran.
-  for (size_t i = 0; method.sampled && i < listing_.methods.size() && callees.size() < most_callees; ++i) {
-    const Method& candidate = listing_.methods[i];
-    if (&candidate != &method && gates(candidate) && candidate.origin == method.origin)
-      callees.push_back(static_cast<int>(i));
-  }
-  if (static_cast<int64_t>(caller.code.size()) * caller.loop_count() > 200'000) return false;
-  for (const Instruction& instruction : caller.code.instructions) {
-    if (instruction.symbol.empty() || callees.size() >= most_callees || instruction.symbol.starts_with("CORINFO_"))
-      continue;
-    if (std::ranges::find(other.code.instructions, instruction.symbol, &Instruction::symbol) !=
-        other.code.instructions.end())
-      continue;
-    std::ranges::copy(named(instruction.symbol, listing_.origin_of(method)), std::back_inserter(callees));
-  }
-  return std::ranges::any_of(callees, [&](int callee) {
-    load_analysis(listing_, callee, scratch);
-    return std::ranges::any_of(scratch.loops, [&](const LoopFacts& found) {
-      return found.bits == loop.bits && similarity(found.profile, loop.profile) >= 0.75;
-    });
-  });
-}
-
 MethodComparer::MethodComparer(const Comparison& comparison, const Options& options)
-    : base_(comparison.base), diff_(comparison.diff), options_(options), base_callees_(base_), diff_callees_(diff_) {
+    : comparison_(comparison),
+      base_(comparison.base),
+      diff_(comparison.diff),
+      options_(options),
+      runs_{CallGraph(base_, &diff_), CallGraph(diff_, &base_)},
+      caller_heat_(runs_.diff, options.policy) {
   spellings_differ_ = base_.origins[0].runtime != diff_.origins[0].runtime ||
                       std::ranges::count(comparison.pairs, PairedBy::spelling, &PairResult::by) > 0;
 }
@@ -86,17 +77,20 @@ void MethodComparer::look_at_unpaired(int index, PairResult& pair, Workspace& wo
   const bool removed = pair.diff < 0;
   const Listing& listing = removed ? base_ : diff_;
   const Method& method = listing.methods[removed ? pair.base : pair.diff];
-  Analysis& analysis = workspace.base;
+  Analyser& analyser = workspace.worker.analyser;
+  Analysis& analysis = workspace.sides.base;
   pair.status = removed ? Status::removed : Status::added;
-  analysis.decoder.decode(listing, method, analysis.code);
+  analyser.decoder.decode(listing, method, analysis.code);
   if (const Text damage = analysis.code.damage; !damage.empty())
     return skip(index, pair, method, removed ? damage : "", removed ? "" : damage, workspace);
-  if (!removed || std::ranges::none_of(analysis.code.instructions,
-                                       [](const Instruction& i) { return i.op.kind >= Kind::vector_bitwise; }))
-    return;
-  analyse(analysis);
-  pair.was_vectorised =
-      std::ranges::any_of(analysis.loops, [](const LoopFacts& loop) { return loop.bits != 0 && !loop.ignored; });
+  const auto works_on_vectors = [](const Instruction& i) {
+    return i.is(Kind::vector_bitwise) || i.is(Kind::vector_math);
+  };
+  if (!removed || std::ranges::none_of(analysis.code.instructions, works_on_vectors)) return;
+  analyser.analyse(listing.origin_of(method), method, analysis);
+  for (const LoopFacts& loop : analysis.loops) {
+    if (loop.is_live()) pair.vanished_bits = std::max(pair.vanished_bits, static_cast<uint16_t>(loop.progress.bits));
+  }
 }
 
 void MethodComparer::compare_method(int index, PairResult& pair, Workspace& workspace) const {
@@ -105,14 +99,15 @@ void MethodComparer::compare_method(int index, PairResult& pair, Workspace& work
   const Method& diff = diff_.methods[pair.diff];
   const bool looks_whole = base.damage.empty() && diff.damage.empty() && !base.open_ended && !diff.open_ended;
   const bool needs_rules = base.tier != diff.tier || (base.sampled && diff.sampled);
-  Code& left = workspace.base.code;
-  Code& right = workspace.diff.code;
+  Code& left = workspace.sides.base.code;
+  Code& right = workspace.sides.diff.code;
+  Decoder& decoder = workspace.worker.analyser.decoder;
   if (looks_whole && !needs_rules && base.code_bytes == diff.code_bytes && !base.name.empty() &&
-      workspace.base.decoder.plainly_same_code(base_.origin_of(base), base, diff_.origin_of(diff), diff)) {
+      decoder.plainly_same_code(base_.origin_of(base), base, diff_.origin_of(diff), diff)) {
     return;
   }
-  workspace.base.decoder.decode(base_, base, left);
-  workspace.base.decoder.decode(diff_, diff, right);
+  decoder.decode(base_, base, left);
+  decoder.decode(diff_, diff, right);
   if (left.damage.empty() && right.damage.empty()) {
     constexpr Text cut = "its listing is cut short";
     if (is_cut_from(base, left, right)) left.damage = cut;
@@ -138,33 +133,51 @@ void MethodComparer::compare_method(int index, PairResult& pair, Workspace& work
   if (changed || needs_rules) apply_rules(index, pair, workspace);
 }
 
+Both<MethodCost> MethodComparer::price(const PairResult& pair, Workspace& workspace) const {
+  const Text scope = diff_.origin_of(diff_.methods[pair.diff]).scope;
+  MethodCost base =
+      cost_of(workspace.sides.base, [&](Text symbol) { return runs_.base.cost_of(symbol, scope, workspace.worker); });
+  const std::unordered_map<uint64_t, const MethodCost*> base_callees = reached_callees(base);
+  // A callee that both sides reach and that got dearer is judged by itself, and must not fail its callers too. Nor
+  // must it look dearer because inlining has brought it a level closer, and more of it into view.
+  const auto in_diff = [&](Text symbol) {
+    const MethodCost* const cost = runs_.diff.cost_of(symbol, scope, workspace.worker);
+    const auto earlier = base_callees.find(hash_text(symbol));
+    if (earlier == base_callees.end()) return cost;
+    if (cost == nullptr || earlier->second == nullptr) return earlier->second;
+    return options_.selects(symbol) && cycles_on_short_input(*cost) >= cycles_on_short_input(*earlier->second)
+               ? earlier->second
+               : cost;
+  };
+  return {std::move(base), cost_of(workspace.sides.diff, in_diff)};
+}
+
 void MethodComparer::apply_rules(int index, PairResult& pair, Workspace& workspace) const {
-  const Method& base = base_.methods[pair.base];
-  const Method& diff = diff_.methods[pair.diff];
-  if (!gates(base) && !gates(diff)) return;
-  analyse(workspace.base);
-  analyse(workspace.diff);
-  Context context = {{base, base_.origin_of(base), workspace.base,
-                      [&](const LoopFacts& loop) {
-                        return base_callees_.have_loop(base, workspace.base, workspace.diff, loop, workspace.callee);
-                      }},
-                     {diff, diff_.origin_of(diff), workspace.diff,
-                      [&](const LoopFacts& loop) {
-                        return diff_callees_.have_loop(diff, workspace.diff, workspace.base, loop, workspace.callee);
-                      }},
-                     options_.policy.thresholds,
-                     pair.status == Status::changed,
-                     options_.policy.names_as_hot(diff.name),
-                     [&](Text callee) {
-                       return std::ranges::any_of(diff_callees_.named(callee, diff_.origin_of(diff)),
-                                                  [&](int found) { return diff_.methods[found].may_inline; });
-                     }};
-  for (Draft& draft : check_rules(context)) {
-    draft.pair = index;
-    identify(diff_, diff, draft);
-    workspace.findings.push_back(std::move(static_cast<Finding&>(draft)));
+  const Both<const Method*> methods = {&base_.methods[pair.base], &diff_.methods[pair.diff]};
+  if (!gates(*methods.base) && !gates(*methods.diff)) return;
+  Both<Analysis>& sides = workspace.sides;
+  drop_lone_samples(sides);
+  for (const Side side : both_sides)
+    workspace.worker.analyser.analyse(comparison_[side].origin_of(*methods[side]), *methods[side], sides[side]);
+  const bool is_comparable = pair.status == Status::changed && gates(*methods.base) && gates(*methods.diff);
+  const Both<MethodCost> costs = is_comparable ? price(pair, workspace) : Both<MethodCost>{};
+  const Both<Body> bodies = for_both([&](Side side) {
+    return Body{*methods[side], comparison_[side].origin_of(*methods[side]), sides[side], costs[side]};
+  });
+  Regions regions =
+      is_comparable ? find_regions(bodies) : Regions{Pairing(sides.base.loops.size(), sides.diff.loops.size())};
+  for (int loop = 0; !is_comparable && loop < std::min(sides.base.loop_count(), sides.diff.loop_count()); ++loop)
+    regions.loops.pair(loop, loop);
+  pair.coarse = regions.loops.coarse;
+
+  const auto with_callers = [&](MethodHeat own) {
+    return caller_heat_.with_callers(*methods.diff, own, workspace.worker);
+  };
+  for (Finding& finding : judge({bodies, regions, options_.policy, with_callers},
+                                observe({bodies, regions, options_.policy.thresholds}))) {
+    finding.pair = index;
+    workspace.findings.push_back(std::move(finding));
   }
-  pair.coarse = context.coarse;
 }
 
 }  // namespace jitgate

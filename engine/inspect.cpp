@@ -2,84 +2,96 @@
 
 #include <algorithm>
 
-#include "engine/rules/wording.h"
+#include "engine/align/methods.h"
+#include "engine/gate/coverage.h"
+#include "engine/gate/judge.h"
+#include "engine/gate/verdict.h"
 
 namespace jitgate {
+namespace {
 
-std::vector<int> main_loops(const Analysis& analysis, const Thresholds& thresholds) {
-  std::vector<int> loops;
-  int widest = 0;
-  for (int loop = 0; loop < analysis.loop_count(); ++loop) {
-    const LoopFacts& facts = analysis.loops[loop];
-    if (!facts.is_live()) continue;
-    if (analysis.code.sampled ? facts.share >= thresholds.hot_in_method
-                              : analysis.graph.loops[loop].innermost || facts.bits != 0)
-      loops.push_back(loop);
-    widest = std::max(widest, facts.bits);
+struct Inspector {
+  CallWorker worker;
+  Analysis analysis;
+
+  InspectedMethod look_at(const Listing& listing, int index, const Policy& policy, const FindCallee& find_callee) {
+    const Method& method = listing.methods[index];
+    worker.analyser.load(listing, method, analysis);
+    if (!analysis.code.damage.empty()) return {.method = &method, .damage = std::string(analysis.code.damage)};
+    const MethodCost cost = cost_of(analysis, find_callee);
+    return inspect_method({method, listing.origin_of(method), analysis, cost}, policy);
   }
-  if (!analysis.code.sampled) std::erase_if(loops, [&](int loop) { return analysis.loops[loop].bits < widest; });
-  return loops;
+};
+
+// In the order in which its members decide.
+struct Interest {
+  float share = -1;
+  bool is_readable = true;
+  bool has_trouble = false;
+  bool has_vector_loop = false;
+  bool has_loop = false;
+
+  auto operator<=>(const Interest&) const = default;
+};
+
+struct Candidate {
+  int method = 0;
+  bool is_damaged = false;
+  Interest interest;
+};
+
+void rate(const Listing& listing, const Policy& policy, Inspector& inspector, Candidate& candidate) {
+  const InspectedMethod seen =
+      inspector.look_at(listing, candidate.method, policy, [](Text /*symbol*/) { return nullptr; });
+  candidate.is_damaged = !seen.damage.empty();
+  candidate.interest.share = seen.method->share;
+  // perf's own order is by heat.
+  if (seen.method->sampled) return;
+  const auto has_vectors = [](const LoopFacts& loop) { return loop.progress.bits != 0; };
+  candidate.interest = {.share = seen.method->share,
+                        .is_readable = !candidate.is_damaged,
+                        .has_trouble = !seen.suspicions.empty(),
+                        .has_vector_loop = std::ranges::any_of(inspector.analysis.loops, has_vectors),
+                        .has_loop = !seen.loops.empty()};
 }
 
-Text cost_noun(Cost cost) {
-  constexpr std::array<Text, 10> nouns = {"",
-                                          "range or overflow check",
-                                          "call",
-                                          "indirect call",
-                                          "allocation",
-                                          "runtime helper",
-                                          "divide instruction",
-                                          "stack operand",
-                                          "conditional move",
-                                          "branch"};
-  return nouns[static_cast<size_t>(cost)];
-}
+}  // namespace
 
-std::string describe_loop(const Analysis& analysis, int loop) {
-  const LoopFacts& facts = analysis.loops[loop];
-  std::string text = replace_all(width_text(facts.bits), " bits", "-bit");
-  if (facts.bytes_per_turn != 0) text += fmt::format(", {} a turn", counted(facts.bytes_per_turn, "byte"));
-  if (facts.unroll > 1) text += fmt::format(", unrolled {} times", facts.unroll);
-  if (analysis.code.sampled) text += fmt::format(", {:.0f}% of samples", facts.share);
-  if (facts.slow_clone) text += ", the slow copy of a cloned loop";
-  return text;
-}
-
-std::vector<Suspicion> find_trouble(const Listing& listing, const Method& method, const Analysis& analysis,
-                                    const Policy& policy) {
-  std::vector<Suspicion> found;
-  if (method.role != Role::managed) return found;
-  const Body body = {method, listing.origin_of(method), analysis};
-  if (!gates(method)) {
-    if (is_hot(body, 100, policy.thresholds) || method.tier == Tier::min_opts) {
-      found.push_back({"tier", fmt::format("The method {}never reached optimised code: it is {}.",
-                                           method.sampled ? "is hot but " : "", tier_name(method.tier))});
-    }
-    return found;
-  }
-  constexpr auto costs = std::to_array<std::pair<Cost, Text>>({{Cost::check, "bounds-check"},
-                                                               {Cost::call, "call"},
-                                                               {Cost::allocation, "allocation"},
-                                                               {Cost::divide, "division"}});
-  for (const int loop : main_loops(analysis, policy.thresholds)) {
-    const LoopFacts& facts = analysis.loops[loop];
-    const bool only_allocates = facts.total[Cost::call] == 0;
-    const bool hot = method.sampled ? is_hot(body, facts.share, policy.thresholds)
-                                    : facts.bits != 0 || only_allocates || is_tight(analysis, loop) ||
-                                          policy.names_as_hot(method.name);
-    if (!hot) continue;
-    const std::string subject = "The " + loop_name(analysis, loop);
-    if (!facts.round_trip.empty())
-      found.push_back(
-          {"stack-traffic", subject + " stores a vector to the stack and reloads one lane of it.", facts.round_trip});
-    for (const auto& [cost, rule] : costs) {
-      const int count = std::max(facts.every_turn[cost], facts.usual[cost]);
-      if (count > 0)
-        found.push_back({rule, fmt::format("{} has {} on its usual path.", subject, counted(count, cost_noun(cost))),
-                         cost_sites(analysis, loop, cost)});
+Inspection inspect(const Listing& listing, const Options& options, const Selection& selection) {
+  require_patterns_match({&listing}, options);
+  Inspection inspection = {listing};
+  std::vector<Candidate> candidates;
+  for (const int index : best_bodies(listing)) {
+    if (!options.selects(listing.methods[index].name)) continue;
+    if (selection.with_unmanaged || listing.methods[index].role == Role::managed) {
+      candidates.push_back({index});
+    } else {
+      ++inspection.unmanaged;
     }
   }
-  return found;
+  std::vector<Inspector> inspectors(options.parallel.workers);
+  options.parallel.parallel_for(candidates.size(), [&](size_t index, size_t worker) {
+    rate(listing, options.policy, inspectors[worker], candidates[index]);
+  });
+  std::ranges::stable_sort(candidates, std::greater<>(), &Candidate::interest);
+  inspection.selected = std::ssize(candidates);
+  inspection.skipped = std::ranges::count(candidates, true, &Candidate::is_damaged);
+  candidates.resize(std::min(candidates.size(), selection.most_methods));
+
+  const CallGraph run(listing);
+  Inspector& inspector = inspectors[0];
+  for (const Candidate& candidate : candidates) {
+    const Text scope = listing.origin_of(listing.methods[candidate.method]).scope;
+    inspection.methods.push_back(inspector.look_at(listing, candidate.method, options.policy, [&](Text symbol) {
+      return run.cost_of(symbol, scope, inspector.worker);
+    }));
+  }
+  for (const Sighting& sighting : check_requirements(run, options.policy)) {
+    if (auto finding = judge(sighting, options.policy)) inspection.requirements.findings.push_back(std::move(*finding));
+  }
+  inspection.requirements.fail_on = options.policy.fail_on;
+  decide(inspection.requirements, options.policy);
+  return inspection;
 }
 
 }  // namespace jitgate

@@ -1,25 +1,20 @@
-// What can be said of one method without a baseline.
+// One Listing in, an Inspection out.
 #pragma once
 
-#include "engine/gate/policy.h"
+#include "engine/cost/call_graph.h"
+#include "engine/model/comparison.h"
+#include "engine/model/inspection.h"
 
 namespace jitgate {
 
-// The loops that hold the samples. Without samples, the widest innermost ones.
-std::vector<int> main_loops(const Analysis& analysis, const Thresholds& thresholds);
-
-Text cost_noun(Cost cost);
-
-// "256-bit, 128 bytes a turn, unrolled 4 times, 98% of samples"
-std::string describe_loop(const Analysis& analysis, int loop);
-
-struct Suspicion {
-  Text rule;
-  std::string message;
-  std::vector<int> marks;
+struct Selection {
+  size_t most_methods = 10;
+  bool with_unmanaged = false;
 };
 
-std::vector<Suspicion> find_trouble(const Listing& listing, const Method& method, const Analysis& analysis,
-                                    const Policy& policy);
+Inspection inspect(const Listing& listing, const Options& options, const Selection& selection);
+
+// inspect_method.cpp
+InspectedMethod inspect_method(const Body& body, const Policy& policy);
 
 }  // namespace jitgate

@@ -2,6 +2,7 @@
 
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
+#include "engine/gate/policy_file.h"
 #include "engine/gate/verdict.h"
 #include "normalize/read/clean_text.h"
 #include "normalize/read/formats.h"
@@ -41,7 +42,7 @@ std::string canonical(Text text) {
 Analysis analysed(Text text, int method) {
   Listing listing = listing_of(text);
   Analysis analysis;
-  load_analysis(listing, method, analysis);
+  Analyser().load(listing, listing.methods.at(method), analysis);
   // The code points into the listing's text.
   analysis.code.owned.splice_after(analysis.code.owned.before_begin(), listing.owned);
   return analysis;

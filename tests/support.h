@@ -1,9 +1,11 @@
 #pragma once
 
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
 #include "cli/io/process.h"
 #include "engine/compare.h"
+#include "engine/flow/analysis.h"
 
 namespace jitgate::test {
 

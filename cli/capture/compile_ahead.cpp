@@ -1,10 +1,12 @@
 // Records an assembly without running it. The host compiles it twice, side by side: a constant that differs between
-// the two, such as a folded random seed, is masked, and a listing that is damaged in one is taken from the other.
+// the two, such as a folded random seed, is masked, and a listing that is damaged in one is taken from the other. Then
+// one of the two describes the methods, while the other compiles what they call in other assemblies.
 #include <algorithm>
 #include <set>
 
 #include "cli/capture/recording.h"
 #include "cli/io/output.h"
+#include "normalize/model/known_callees.h"
 #include "normalize/model/names.h"
 #include "normalize/read/decode.h"
 #include "normalize/read/formats.h"
@@ -21,7 +23,7 @@ struct Asked {
   Text source;
   Text failure;
   uint64_t il_hash = 0;
-  bool may_inline = false;
+  Text traits;  // words of `method_traits`, with blanks between
   bool listed = false;
   Strings parameters;
 };
@@ -46,7 +48,7 @@ HostReport read_host_report(Text text) {
     if (kind != "method") continue;
     Asked asked = {.name = take_until(line, '\t'), .source = take_until(line, '\t')};
     asked.il_hash = parse_hex(take_until(line, '\t')).value_or(0);
-    asked.may_inline = take_until(line, '\t') == "1";
+    asked.traits = take_until(line, '\t');
     asked.failure = line;
     asked.parameters = portable_parameters(asked.name);
     report.by_name[dotted_name(asked.name)].push_back(std::move(asked));
@@ -82,7 +84,11 @@ void reconcile(HostReport& report, const Job& job, Listing& listing) {
     method.place = relative_source(asked.source, job.source_root.string());
     method.has_source = !method.place.empty();
     method.il_hash = asked.il_hash;
-    method.may_inline = asked.may_inline;
+    for (Text words = asked.traits; !words.empty();) {
+      const auto* const trait =
+          std::ranges::find(method_traits, take_until(words, ' '), [](const auto& entry) { return entry.first; });
+      if (trait != method_traits.end()) method.*trait->second = true;
+    }
   }
   for (const auto& [name, overloads] : report.by_name) {
     for (const Asked& asked : overloads) {
@@ -98,11 +104,36 @@ void reconcile(HostReport& report, const Job& job, Listing& listing) {
   }
 }
 
-void run_host(const Job& job, const Level& level, const Strings& host, const fs::path& folder) {
+// The callees from other assemblies: those that the host copied, which the JIT lists under the copy's name, and those
+// that the JIT had to compile anyway.
+std::vector<Method> find_context(Text report, const Listing& listing) {
+  std::map<Text, Text> originals;
+  std::set<Text> compiled;
+  while (!report.empty()) {
+    Text line = take_until(report, '\n');
+    const Text kind = take_until(line, '\t');
+    if (kind == "compiled") compiled.insert(line);
+    if (kind != "callee") continue;
+    const Text copy = take_until(line, '\t');
+    originals[copy] = line;
+  }
+  std::vector<Method> context;
+  for (Method method : listing.methods) {
+    const auto original = originals.find(before(after(method.name, "(dynamicClass):"), "("));
+    if (original != originals.end()) method.name = original->second;
+    method.origin = 0;
+    if ((original != originals.end() || compiled.erase(method.name) > 0) && gates(method) && method.damage.empty())
+      context.push_back(method);
+  }
+  return context;
+}
+
+void run_host(const Job& job, const Level& level, const Strings& host, const Strings& role, const fs::path& folder) {
   Command command = {host, folder.string(), level_environment(job, level, folder), job.settings.timeout_seconds};
   command.words.insert(command.words.end(),
                        {job.built.assembly.string(), (folder / "asked.tsv").string(),
                         fmt::format("{}", job.settings.no_constructors ? 0 : job.settings.constructor_seconds)});
+  command.words.insert(command.words.end(), role.begin(), role.end());
   command.environment.insert({{"DOTNET_TieredCompilation", "0"},
                               {"DOTNET_ReadyToRun_ExcludeList", job.built.assembly.stem().string()},
                               {"DOTNET_PROCESSOR_COUNT", "4"},
@@ -124,11 +155,15 @@ Recorded compile_ahead(const Job& job, const Level& level, const fs::path& scrat
   const Runtime runtime = find_runtime(job.runtime, job.built.framework);
   const Strings host = runtime.command_for(host_assembly(runtime), scratch);
   ByteStore store;
+  std::string known_callees;
+  for (const std::string& pattern : known_callee_patterns()) known_callees.append(pattern).append("\n");
+  write_file((scratch / "known.txt").string(), known_callees);
+  const std::array<Strings, 2> roles = {Strings{"facts"}, Strings{"context", (scratch / "known.txt").string()}};
   std::array<Listing, 2> listings;
   job.parallel.parallel_for(2, [&](size_t run, size_t /*worker*/) {
     const fs::path folder = scratch / std::to_string(run);
     fs::create_directories(folder);
-    run_host(job, level, host, folder);
+    run_host(job, level, host, roles[run], folder);
     listings[run] = read_listing(store.read((folder / "listing.dasm").string()), job.built.assembly.filename().string(),
                                  &jit_format);
   });
@@ -160,6 +195,7 @@ Recorded compile_ahead(const Job& job, const Level& level, const fs::path& scrat
     fail("{}: the JIT optimised none of its methods; check --filter, and that it is a Release build",
          job.built.assembly.filename().string());
   }
+  listing.context = find_context(store.read((scratch / "1/asked.tsv").string()), listings[1]);
   listing.notices = report.notices;
   for (Origin& origin : listing.origins) {
     origin.scope = level.scope();

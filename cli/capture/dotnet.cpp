@@ -10,18 +10,12 @@
 namespace jitgate {
 namespace {
 
-constexpr Text program_source =
-#include "Program.cs.inc"
-    ;
-constexpr Text discovery_source =
-#include "Discovery.cs.inc"
-    ;
-constexpr Text il_reader_source =
-#include "IlReader.cs.inc"
-    ;
-constexpr Text method_facts_source =
-#include "MethodFacts.cs.inc"
-    ;
+std::vector<Text> host_sources() {
+  return {
+#include "host_sources.inc"
+  };
+}
+
 constexpr Text startup_hook_source =
 #include "StartupHook.cs.inc"
     ;
@@ -102,8 +96,7 @@ std::string newest_framework(Text frameworks) {
 
 uint64_t host_stamp() {
   uint64_t stamp = 0;
-  for (const Text source : {program_source, discovery_source, il_reader_source, method_facts_source})
-    stamp = mix_hash(stamp, hash_text(source));
+  for (const Text source : host_sources()) stamp = mix_hash(stamp, hash_text(source));
   return stamp;
 }
 
@@ -219,8 +212,7 @@ std::string choose_project(const std::vector<std::string>& files, const std::str
 }
 
 fs::path host_assembly(const Runtime& runtime) {
-  return compile_into_cache("JitgateHost", {program_source, discovery_source, il_reader_source, method_facts_source},
-                            runtime, "exe",
+  return compile_into_cache("JitgateHost", host_sources(), runtime, "exe",
                             {"Private.CoreLib", "Runtime", "Console", "Reflection.Metadata", "Collections.Immutable"});
 }
 

@@ -4,7 +4,7 @@
 #include "cli/capture/recording.h"
 #include "cli/io/terminal.h"
 #include "engine/align/methods.h"
-#include "engine/gate/policy.h"
+#include "engine/model/policy.h"
 #include "normalize/model/names.h"
 #include "normalize/read/decode.h"
 #include "normalize/read/formats.h"

@@ -11,7 +11,7 @@
 namespace jitgate {
 namespace {
 
-struct Side {
+struct Revision {
   std::string commit;  // empty for the working tree
   std::string label;
   Variant variant;
@@ -28,7 +28,7 @@ class Sources {
 
   const std::optional<Repository>& repository() const { return repository_; }
 
-  std::vector<NamedRun> record(const Side& side, bool cached) {
+  std::vector<NamedRun> record(const Revision& side, bool cached) {
     Job job = make_job(arguments_.record, arguments_.filter, side.variant, levels_, options_.parallel);
     job.commit = side.commit;
     // The filter is applied when comparing, so that callees outside it are still known.
@@ -69,7 +69,7 @@ class Sources {
   }
 
   // Two sides of one commit share its checkout and its build.
-  void prepare(const Side& side, Job& job) {
+  void prepare(const Revision& side, Job& job) {
     auto [entry, is_new] = prepared_.try_emplace(side.commit, job);
     Job& ready = entry->second;
     if (is_new) {
@@ -151,8 +151,8 @@ int run_compare(const Arguments& given) {
   if (!repository && (!refs.empty() || !(one_tree || from_baseline)))
     fail("{}: not in a git repository, or git is missing; run compare inside the project's clone",
          fs::current_path().string());
-  Side base = {.variant = settings.base};
-  Side diff = {.variant = settings.diff};
+  Revision base = {.variant = settings.base};
+  Revision diff = {.variant = settings.diff};
   std::string base_ref = refs.empty() ? "" : refs[0];
   if (repository && !one_tree) {
     if (refs.empty()) base_ref = repository->default_branch();

@@ -3,6 +3,7 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/inputs.h"
 #include "cli/commands/publish.h"
+#include "engine/compare.h"
 #include "engine/gate/verdict.h"
 #include "engine/report/excerpts.h"
 #include "normalize/model/names.h"

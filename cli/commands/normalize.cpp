@@ -4,6 +4,7 @@
 #include "cli/commands/inputs.h"
 #include "cli/commands/settings.h"
 #include "cli/io/output.h"
+#include "engine/align/methods.h"
 #include "engine/gate/coverage.h"
 #include "normalize/support/error.h"
 

@@ -3,6 +3,7 @@
 #include "cli/io/files.h"
 #include "cli/io/terminal.h"
 #include "cli/io/threads.h"
+#include "engine/gate/policy_file.h"
 #include "normalize/read/clean_text.h"
 #include "normalize/read/formats.h"
 #include "normalize/support/error.h"

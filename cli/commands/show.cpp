@@ -3,6 +3,7 @@
 #include "cli/commands/settings.h"
 #include "cli/io/output.h"
 #include "engine/gate/coverage.h"
+#include "engine/inspect.h"
 
 namespace jitgate {
 
@@ -11,11 +12,10 @@ int run_show(const Arguments& arguments) {
   Inputs inputs(format_from(arguments), options.parallel);
   const Listing listing = inputs.load(arguments.inputs[0]);
   require_readable(listing);
-  bool broken = false;
-  write_stdout([&](const Sink& sink) {
-    broken = write_show(listing, options, style_from(arguments.report, options.parallel), sink);
-  });
-  return broken ? 1 : 0;
+  const ReportStyle style = style_from(arguments.report, options.parallel);
+  const Inspection inspection = inspect(listing, options, {.most_methods = style.count, .with_unmanaged = style.all});
+  write_stdout([&](const Sink& sink) { write_show(inspection, style, sink); });
+  return inspection.requirements.failed ? 1 : 0;
 }
 
 }  // namespace jitgate

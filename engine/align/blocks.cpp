@@ -10,14 +10,14 @@
 namespace jitgate {
 namespace {
 
-struct Side {
+struct BlockKeys {
   std::vector<uint64_t> strict;  // operands, with registers renamed by first use
   std::vector<uint64_t> loose;   // operation classes, without width
   std::vector<Profile> profiles;
   std::vector<std::vector<int>> successors;
   std::vector<std::vector<int>> predecessors;
 
-  explicit Side(const Analysis& analysis) : successors(analysis.graph.blocks.size()), predecessors(successors) {
+  explicit BlockKeys(const Analysis& analysis) : successors(analysis.graph.blocks.size()), predecessors(successors) {
     for (int index = 0; index < analysis.graph.size(); ++index) {
       const Block& block = analysis.graph.blocks[index];
       add_keys(analysis.code, block, block.loop >= 0 && analysis.loops[block.loop].slow_clone);
@@ -31,7 +31,7 @@ struct Side {
 
   // A slow clone has keys of its own, so that a loop that lost its fast copy is shown beside that one.
   void add_keys(const Code& code, const Block& block, bool in_slow_clone) {
-    std::array<uint8_t, 64> renamed{};
+    std::array<uint8_t, slot_count> renamed{};
     uint8_t used = 0;
     uint64_t exact = 0;
     uint64_t classes = 0;
@@ -61,7 +61,7 @@ struct Side {
   }
 };
 
-using Key = std::vector<uint64_t> Side::*;
+using Key = std::vector<uint64_t> BlockKeys::*;
 
 class BlockMatcher {
  public:
@@ -71,15 +71,15 @@ class BlockMatcher {
   Pairing run() {
     if (base_.strict.empty() || diff_.strict.empty()) return pairing_;
     if (base_.strict[0] == diff_.strict[0]) pair(0, 0);
-    match_unique(&Side::strict);
+    match_unique(&BlockKeys::strict);
     spread(1);
     if (pairing_.are_free(0, 0)) pair(0, 0);
-    match_unique(&Side::strict);
+    match_unique(&BlockKeys::strict);
     spread(0.6);
-    match_unique(&Side::loose);
+    match_unique(&BlockKeys::loose);
     spread(0.6);
-    match_in_order(&Side::strict);
-    match_in_order(&Side::loose);
+    match_in_order(&BlockKeys::strict);
+    match_in_order(&BlockKeys::loose);
     spread(0.3);
     match_similar();
     spread(0.15);
@@ -159,7 +159,7 @@ class BlockMatcher {
     // The list grows while it is walked.
     for (size_t done = 0; done != paired_.size();) {
       const int base = paired_[done++];
-      for (const auto edges : {&Side::successors, &Side::predecessors}) {
+      for (const auto edges : {&BlockKeys::successors, &BlockKeys::predecessors}) {
         const std::vector<int>& left = (base_.*edges)[base];
         const std::vector<int>& right = (diff_.*edges)[pairing_.of_base[base]];
         if (std::max(left.size(), right.size()) <= most_neighbours) match_mutual_best(left, right, least);
@@ -178,8 +178,8 @@ class BlockMatcher {
     }
   }
 
-  Side base_;
-  Side diff_;
+  BlockKeys base_;
+  BlockKeys diff_;
   Pairing pairing_;
   std::vector<int> paired_;
 };

@@ -31,8 +31,8 @@ Votes count_votes(const Analysis& base, const Analysis& diff, const Pairing& blo
 
 double score(const LoopFacts& base, const LoopFacts& diff, int votes) {
   const double shared = std::min(1.0, 2.0 * votes / static_cast<double>(base.own.size() + diff.own.size()));
-  const bool same_data = base.access_bytes != 0 && base.access_bytes == diff.access_bytes;
-  return similarity(base.profile, diff.profile) + 0.5 * shared + (base.bits == diff.bits ? 0.15 : 0) +
+  const bool same_data = base.progress.access_bytes != 0 && base.progress.access_bytes == diff.progress.access_bytes;
+  return similarity(base.profile, diff.profile) + 0.5 * shared + (base.progress.bits == diff.progress.bits ? 0.15 : 0) +
          (same_data ? 0.2 : 0);
 }
 

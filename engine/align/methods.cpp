@@ -1,5 +1,6 @@
 // Pairs methods by name: as written within the same file, as written, without ordinals, and then in a spelling that all
-// runtimes share. Where a name repeats, equal bodies pair first and the rest by likeness.
+// runtimes share; and last without their parameters. Where a name repeats, equal bodies pair first and the rest by
+// likeness.
 #include "engine/align/methods.h"
 
 #include <algorithm>
@@ -50,6 +51,10 @@ uint64_t across_formats(const Origin& /*origin*/, const Method& method) {
   return key;
 }
 
+uint64_t without_parameters(const Origin& /*origin*/, const Method& method) {
+  return hash_text(before(portable_name(method.name), "("));
+}
+
 Keyed sorted_keys(const Listing& listing, const std::vector<int>& methods, NameKey name_key) {
   Keyed keyed;
   keyed.reserve(methods.size());
@@ -85,6 +90,7 @@ class MethodMatcher {
     match(without_ordinals, PairedBy::name);
     match(respelled, PairedBy::spelling);
     if (listings_[0]->origins[0].source != listings_[1]->origins[0].source) match(across_formats, PairedBy::spelling);
+    match(without_parameters, PairedBy::signature);
     pair_by_code(*listings_[0], *listings_[1], free_[0], free_[1], parallel_, pairs_);
     for (const int index : free_[0]) pairs_.push_back({index, -1});
     for (const int index : free_[1]) pairs_.push_back({-1, index});

@@ -20,16 +20,24 @@ struct Candidate {
   uint64_t exact_arguments = 0;  // `byte` and `sbyte` are alike in the portable spelling
   uint64_t parameters = 0;
   uint64_t shape = 0;
-  bool has_vectors = false;
   Profile profile;
+  Profile arithmetic;  // without the loads, counters and branches that any two loops share
   Profile hot_loop;
   double best_score = 0;
   Candidate* best = nullptr;
 };
 
-void describe(const Listing& listing, Candidate& candidate, Analysis& analysis) {
+bool is_arithmetic(const Instruction& instruction) {
+  const bool is_zeroing_or_test =
+      instruction.op.has(Operation::ignores_equal_sources) || instruction.op.has(Operation::no_result);
+  return instruction.is(Kind::vector_math) || instruction.is(Kind::scalar_float) || instruction.is(Kind::multiply) ||
+         instruction.is(Kind::divide) || instruction.is(Kind::shift) ||
+         (instruction.is(Kind::logic) && !is_zeroing_or_test);
+}
+
+void describe(const Listing& listing, Candidate& candidate, Analyser& analyser, Analysis& analysis) {
   const Method& method = *candidate.method;
-  analysis.decoder.decode(listing, method, analysis.code);
+  analyser.decoder.decode(listing, method, analysis.code);
   if (!analysis.code.damage.empty()) return;
   const std::string name = portable_name(method.name);
   const NameParts parts = split_name(name);
@@ -42,37 +50,50 @@ void describe(const Listing& listing, Candidate& candidate, Analysis& analysis) 
   candidate.parameters = hash_text(parts.parameters);
   candidate.profile = method_profile(analysis.code);
   for (const uint32_t key : candidate.profile) candidate.shape = mix_hash(candidate.shape, key);
-  candidate.has_vectors =
-      std::ranges::any_of(analysis.code.instructions, [](const Instruction& i) { return i.is(Kind::vector_math); });
+  for (const Instruction& instruction : analysis.code.instructions) {
+    if (is_arithmetic(instruction)) candidate.arithmetic.push_back(loose_key(analysis.code, instruction));
+  }
+  std::ranges::sort(candidate.arithmetic);
   if (!method.sampled) return;
-  analyse(analysis);
+  analyser.analyse(listing.origin_of(method), method, analysis);
   const auto hottest = std::ranges::max_element(analysis.loops, {}, &LoopFacts::share);
   if (hottest != analysis.loops.end() && hottest->share >= 30) candidate.hot_loop = hottest->profile;
 }
 
+// Nothing where the code is too short to tell a rename from a coincidence.
+std::optional<double> least_likeness(const Candidate& base, const Candidate& diff) {
+  // In operations. The less the names share, the more of them it takes.
+  constexpr size_t least_in_place = 5;
+  constexpr size_t least_nearby = 8;
+  constexpr size_t least_anywhere = 16;
+  const size_t size = std::min(base.profile.size(), diff.profile.size());
+  const bool same_type = base.type == diff.type;
+  const bool same_parameters = base.parameters == diff.parameters;
+  if (same_type && same_parameters && size >= least_in_place) return 0.8;
+  if ((same_type || (base.name == diff.name && same_parameters)) && size >= least_nearby) return 0.85;
+  return size >= least_anywhere ? std::optional(0.9) : std::nullopt;
+}
+
 // 0 for no match.
 double match_score(const Candidate& base, const Candidate& diff) {
+  constexpr double least_arithmetic_likeness = 0.75;
   if (base.scope != diff.scope) return 0;
-  const size_t size = std::min(base.profile.size(), diff.profile.size());
   const double code = similarity(base.profile, diff.profile);
   const bool same_type = base.type == diff.type;
-  const bool same_name = base.name == diff.name;
-  const bool same_parameters = base.parameters == diff.parameters;
   // A profile can show the same loop under another name, once it is inlined into its caller.
   if (!base.hot_loop.empty() && !diff.hot_loop.empty()) {
     const double loop = similarity(base.hot_loop, diff.hot_loop);
     if (loop >= 0.9 && code >= 0.5) return loop + code;
     if (!same_type) return 0;
   }
-  if (base.arguments != diff.arguments || size == 0) return 0;
-  double least = size >= 16 ? 0.9 : 2;
-  if (same_type || (same_name && same_parameters)) least = size >= 8 ? 0.85 : 2;
-  if (same_type && same_parameters)
-    least = base.has_vectors && size >= 8 ? 0.5 : std::min(0.8, 1.2 - 0.05 * static_cast<double>(size));
-  if (same_type && same_name) least = 0.6;
-  return code < least ? 0
-                      : code + (same_type ? 0.2 : 0) + (same_name ? 0.2 : 0) + (same_parameters ? 0.1 : 0) +
-                            (base.exact_arguments == diff.exact_arguments ? 0.5 : 0);
+  // An OSR body lacks its method's start, so a whole body that looks like it is another method.
+  const bool is_same_kind = (base.method->tier == Tier::osr) == (diff.method->tier == Tier::osr);
+  const std::optional<double> least = least_likeness(base, diff);
+  if (!is_same_kind || base.arguments != diff.arguments || !least || code < *least ||
+      similarity(base.arithmetic, diff.arithmetic) < least_arithmetic_likeness)
+    return 0;
+  return code + (same_type ? 0.2 : 0) + (base.name == diff.name ? 0.2 : 0) +
+         (base.parameters == diff.parameters ? 0.1 : 0) + (base.exact_arguments == diff.exact_arguments ? 0.5 : 0);
 }
 
 void find_best(std::vector<Candidate>& left, std::vector<Candidate>& right) {
@@ -112,10 +133,11 @@ void pair_by_code(const Listing& base, const Listing& diff, std::vector<int>& le
     }
   }
   if (candidates[0].empty() || candidates[1].empty()) return;
+  std::vector<Analyser> analysers(parallel.workers);
   std::vector<Analysis> buffers(parallel.workers);
   for (const size_t side : {0, 1}) {
     parallel.parallel_for(candidates[side].size(), [&](size_t i, size_t worker) {
-      describe(*listings[side], candidates[side][i], buffers[worker]);
+      describe(*listings[side], candidates[side][i], analysers[worker], buffers[worker]);
     });
   }
   find_best(candidates[0], candidates[1]);

@@ -10,8 +10,6 @@
 namespace jitgate {
 namespace {
 
-constexpr int slots = 64;
-
 class RowBuilder {
  public:
   RowBuilder(const Analysis& base, const Analysis& diff) : base_(base), diff_(diff), blocks_(pair_blocks(base, diff)) {}
@@ -122,10 +120,10 @@ class RowBuilder {
 
   bool is_consistent(const Row& row) {
     bool consistent = true;
-    const Effects effects = base_.effects(row.base);
-    const uint64_t defined = effects.writes & ~effects.reads;
+    const Effects& effects = base_.effects[row.base];
+    const Slots defined = effects.writes.without(effects.reads);
     for_register_pairs(row, [&](size_t /*operand*/, int from, int to) {
-      if ((defined & slot_bit(from)) != 0) return;
+      if (defined.has(from)) return;
       const int agreed = static_cast<int>(std::ranges::max_element(votes_[from]) - votes_[from].begin());
       // A lone exchange of two registers is swapped operands, not a renaming.
       const bool lone_swap = from != to && votes_[from][to] == 1 && votes_[to][from] == 1 && local_[from] < 0;
@@ -133,7 +131,7 @@ class RowBuilder {
                    (local_[from] >= 0 ? local_[from] == to : votes_[from][to] == votes_[from][agreed] || from == to);
     });
     for_register_pairs(row, [&](size_t operand, int from, int to) {
-      if (operand == 0 && (effects.writes & slot_bit(from)) != 0) local_[from] = to;
+      if (operand == 0 && effects.writes.has(from)) local_[from] = to;
     });
     return consistent;
   }
@@ -159,8 +157,8 @@ class RowBuilder {
   const Analysis& diff_;
   Pairing blocks_;
   Alignment alignment_;
-  std::array<std::array<int, slots>, slots> votes_{};
-  std::array<int, slots> local_{};
+  std::array<std::array<int, slot_count>, slot_count> votes_{};
+  std::array<int, slot_count> local_{};
 };
 
 }  // namespace

@@ -2,45 +2,6 @@
 
 namespace jitgate {
 
-void count(Cost cost, Tally& tally) {
-  if (cost != Cost::none) ++tally[cost];
-  if (cost == Cost::indirect_call) ++tally[Cost::call];
-}
-
-double similarity(const Profile& a, const Profile& b) {
-  if (a.empty() && b.empty()) return 1;
-  size_t common = 0;
-  for (size_t i = 0, j = 0; i < a.size() && j < b.size();) {
-    const uint32_t left = a[i];
-    const uint32_t right = b[j];
-    common += left == right ? 1 : 0;
-    i += left <= right ? 1 : 0;
-    j += right <= left ? 1 : 0;
-  }
-  return 2.0 * static_cast<double>(common) / static_cast<double>(a.size() + b.size());
-}
-
-uint32_t loose_key(const Code& code, const Instruction& instruction) {
-  uint64_t key = static_cast<uint64_t>(instruction.op.kind) + 1;
-  bool has_memory = false;
-  for (const Operand& operand : code.operands_of(instruction))
-    has_memory = has_memory || operand.is(OperandKind::memory);
-  switch (instruction.op.kind) {
-    case Kind::jump:
-    case Kind::push:
-    case Kind::pop: return 0;
-    case Kind::move:
-    case Kind::vector_move: return has_memory ? static_cast<uint32_t>(key) : 0;
-    case Kind::subtract:
-    case Kind::address_math: return static_cast<uint32_t>(Kind::add) + 1;
-    case Kind::call: return static_cast<uint32_t>(mix_hash(key, hash_text(before(instruction.symbol, "(")))) | 1U;
-    case Kind::other:
-    case Kind::vector_math:
-    case Kind::scalar_float: return instruction.mnemonic_hash | 1U;
-    default: return static_cast<uint32_t>(key);
-  }
-}
-
 int past_jumps(const Analysis& analysis, int block) {
   for (int hops = 0; hops < 4; ++hops) {
     const Instruction& first = analysis.code[analysis.graph.blocks[block].begin];
@@ -51,22 +12,57 @@ int past_jumps(const Analysis& analysis, int block) {
   return block;
 }
 
-std::vector<int> cost_sites(const Analysis& analysis, int loop, Cost cost) {
-  std::vector<int> sites;
-  for (const int index : analysis.loops[loop].own) {
-    if (counts_as(analysis.notes[index].cost, cost)) sites.push_back(index);
+std::optional<int> test_of(const Analysis& analysis, int branch) {
+  const Slots flags = analysis.effects[branch].reads & all_flags;
+  if (flags.empty()) return branch;
+  for (int index = branch - 1; index >= analysis.block_at(branch).begin; --index) {
+    if (analysis.effects[index].writes.meets(flags)) return index;
   }
-  return sites;
+  return std::nullopt;
 }
 
-void analyse(Analysis& analysis) {
-  build_graph(analysis.code, analysis.graph);
-  analysis.notes.assign(analysis.code.instructions.size(), {});
+Slots tested_slots(const Analysis& analysis, int branch) {
+  const std::optional<int> test = test_of(analysis, branch);
+  return test ? analysis.effects[*test].reads & general_registers : Slots{};
+}
+
+void Analyser::note_callees(Analysis& analysis) {
+  for (int index = 0; index < analysis.code.size(); ++index) {
+    const Instruction& instruction = analysis.code[index];
+    if (instruction.symbol.empty() || !instruction.transfers_control()) continue;
+    const auto [entry, is_new] = callees_.try_emplace(hash_text(instruction.symbol));
+    if (is_new) entry->second = {known_callee(instruction.symbol), is_slow_path(instruction.symbol)};
+    analysis.notes[index].callee = entry->second.known;
+    analysis.notes[index].slow_path = entry->second.slow_path;
+  }
+}
+
+void Analyser::analyse(const Origin& origin, const Method& method, Analysis& analysis) {
+  const Code& code = analysis.code;
+  const Isa& isa = isa_for(code.arch);
+  analysis.convention = origin.system == "Windows" ? &isa.on_windows : &isa.on_unix;
+  analysis.effects.clear();
+  for (const Instruction& instruction : code.instructions) analysis.effects.push_back(isa.effects(code, instruction));
+  analysis.notes.assign(code.instructions.size(), {});
+  build_graph(code, method.tier == Tier::osr ? Entrance::in_mid_loop : Entrance::at_the_top, analysis.graph);
+  analysis.definitions.find(analysis);
+  note_callees(analysis);
   find_frame(analysis);
-  note_costs(analysis);
+  note_expenses(analysis);
   note_vectors(analysis);
+  weigh_blocks(analysis);
   measure_loops(analysis);
   mark_slow_clones(analysis);
+}
+
+void Analyser::load(const Listing& listing, const Method& method, Analysis& analysis) {
+  decoder.decode(listing, method, analysis.code);
+  if (!analysis.code.damage.empty()) {
+    analysis.code.instructions.clear();
+    analysis.code.operands.clear();
+    analysis.code.data.clear();
+  }
+  analyse(listing.origin_of(method), method, analysis);
 }
 
 }  // namespace jitgate

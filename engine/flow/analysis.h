@@ -1,126 +1,124 @@
-// All that the rules know about one side of a method.
+// All that is known about one body by itself. Each fact is computed once, by `analyse`.
 #pragma once
 
-#include <array>
+#include <unordered_map>
 
+#include "engine/flow/definitions.h"
 #include "engine/flow/graph.h"
+#include "engine/flow/profile.h"
+#include "engine/flow/turn.h"
+#include "engine/model/expense.h"
 #include "normalize/isa/isa.h"
+#include "normalize/model/known_callees.h"
 #include "normalize/read/decode.h"
 
 namespace jitgate {
 
-// What an instruction costs that a rule counts.
-enum class Cost : uint8_t {
-  none,
-  check,
-  call,
-  indirect_call,
-  allocation,
-  helper,
-  divide,
-  stack,
-  select,
-  branch,
-  count
-};
-
-class Tally {
- public:
-  int& operator[](Cost cost) { return counts_[static_cast<size_t>(cost)]; }
-  int operator[](Cost cost) const { return counts_[static_cast<size_t>(cost)]; }
-  void add(const Tally& other) {
-    for (size_t i = 0; i < counts_.size(); ++i) counts_[i] += other.counts_[i];
-  }
-  void keep_least(const Tally& other) {
-    for (size_t i = 0; i < counts_.size(); ++i) counts_[i] = std::min(counts_[i], other.counts_[i]);
-  }
-
- private:
-  std::array<int, static_cast<size_t>(Cost::count)> counts_{};
-};
-
-// An indirect call counts as a call too.
-constexpr bool counts_as(Cost found, Cost wanted) {
-  return found == wanted || (wanted == Cost::call && found == Cost::indirect_call);
-}
-
-void count(Cost cost, Tally& tally);
-
 struct Note {
-  Cost cost = Cost::none;
+  Expense expense = Expense::plain;
+  bool calls = false;  // a call or a tail call that returns
+  bool indirect = false;
+  bool slow_path = false;    // its callee is one
   bool copies = false;       // a vector load or store, not arithmetic
   uint16_t vector_bits = 0;  // of real vector work
+  const KnownCallee* callee = nullptr;
 };
 
-// A sorted multiset of keys, for telling how alike two pieces of code are.
-using Profile = std::vector<uint32_t>;
-double similarity(const Profile& a, const Profile& b);
+// How a loop gets through its input.
+enum class Pace : uint8_t {
+  open,     // only the data says when it ends
+  steady,   // by the same amount in each turn
+  halving,  // a binary search, or a walk over the bits of a number
+};
 
-struct LoopFacts {
-  int bits = 0;
-  int arithmetic_bits = 0;  // of any vector arithmetic in it, even if that does not make it a vector loop
-  int bytes_per_turn = 0;   // 0 if unknown
+struct Progress {
+  Pace pace = Pace::open;
+  int bits = 0;            // the width of its own work; 0 is scalar
+  int bytes_per_turn = 0;  // of the stream that advances most; 0 if unknown
+  int least_bytes_per_turn = 0;
   int access_bytes = 0;
   int unroll = 1;
-  int instructions = 0;  // on the main path
-  int taken_jumps = 0;   // likewise
-  double share = 0;      // of the method's samples, without inner loops
+  int count_step = 0;  // of the counter that ends it; 0 if unknown
+  bool ends_early = false;
+  std::optional<int> turns;  // where that is a constant
+
+  bool takes_one_element() const { return bits == 0 && unroll == 1 && count_step == 1; }
+};
+
+struct LoopFacts {
+  Turn turn;
+  Progress progress;
+  double share = 0;  // of the method's samples, without inner loops
   double total_share = 0;
-  bool counts_by_one = false;
-  bool ignored = false;     // it only clears the frame, or is on a path that throws
+  bool ignored = false;  // it is on a path that throws
+  bool prepares_stack = false;
+  bool resumes = false;     // it starts where earlier code left off, as a remainder does
   bool slow_clone = false;  // the checked copy, which runs when the fast one's guards fail
-  Tally every_turn;         // the least that any turn pays
-  Tally usual;              // in the blocks that samples or weights show to run often
-  Tally total;
-  std::vector<int> own;         // instructions outside inner loops
-  std::vector<int> path;        // blocks of the main path
-  std::vector<int> round_trip;  // a vector's store to the stack, and the narrower load of it
+  int fast_clone = -1;      // that other copy
+  PerExpense<int> sites;    // among `own`
+  std::vector<int> own;     // instructions outside inner loops and cold blocks
   Profile profile;
 
-  bool is_live() const { return !ignored && !slow_clone; }
+  bool is_live() const { return !ignored && !prepares_stack && !slow_clone; }
 };
 
 struct Analysis {
-  Decoder decoder;
   Code code;
+  const CallingConvention* convention = nullptr;
+  std::vector<Effects> effects;  // for each instruction
+  std::vector<Note> notes;       // likewise
   Graph graph;
-  std::vector<Note> notes;  // for each instruction
+  Definitions definitions;
   std::vector<LoopFacts> loops;
-  uint64_t frame_registers = 0;
+  Slots frame_registers;
   int frame_bytes = 0;
 
   const Block& block_at(int instruction) const { return graph.blocks[graph.block_of[instruction]]; }
-  Effects effects(int instruction) const { return isa_for(code.arch).effects(code, code[instruction]); }
   int header_of(int loop) const { return graph.blocks[graph.loops[loop].header].begin; }
   int loop_count() const { return static_cast<int>(loops.size()); }
+  bool is_call(int instruction) const { return notes[instruction].calls; }
   bool on_stack(const Operand& memory) const {
-    return ((slot_bit(memory.reg.slot()) | slot_bit(memory.index.slot())) & frame_registers) != 0;
+    return frame_registers.has(memory.reg.slot()) || frame_registers.has(memory.index.slot());
   }
-
-  // A throw path, a handler, or a block of no weight, unless samples show otherwise.
-  bool is_cold(const Block& block) const {
-    return block.samples < 1 && (block.throws || block.handler || code[block.begin].weight == 0);
-  }
+  static bool is_cold(const Block& block) { return block.traffic == Traffic::never; }
 };
 
-// Fills in the rest from `code`.
-void analyse(Analysis& analysis);
+// Decodes and analyses methods. Each worker has its own.
+class Analyser {
+ public:
+  // A damaged method is analysed as an empty one, and keeps its `code.damage`.
+  void load(const Listing& listing, const Method& method, Analysis& analysis);
 
-// An operation's class: blind to registers, width and conditions. 0 for what only moves values or control.
-uint32_t loose_key(const Code& code, const Instruction& instruction);
+  // Fills in the rest from `analysis.code`, which is that method's.
+  void analyse(const Origin& origin, const Method& method, Analysis& analysis);
+
+  Decoder decoder;
+
+ private:
+  void note_callees(Analysis& analysis);
+
+  struct Callee {
+    const KnownCallee* known = nullptr;
+    bool slow_path = false;
+  };
+  std::unordered_map<uint64_t, Callee> callees_;  // by the hash of their names, since matching those is slow
+};
 
 // The block that a chain of lone jumps leads to.
 int past_jumps(const Analysis& analysis, int block);
 
-// The instructions of one cost in a loop, without its inner loops.
-std::vector<int> cost_sites(const Analysis& analysis, int loop, Cost cost);
+// The instruction in the same block that sets the flags for a branch; the branch itself if it tests a register.
+std::optional<int> test_of(const Analysis& analysis, int branch);
 
-// The steps of `analyse`, one file each.
+// The general registers that decide a branch.
+Slots tested_slots(const Analysis& analysis, int branch);
+
+// The steps of `analyse`, in their order.
 void find_frame(Analysis& analysis);
-void note_costs(Analysis& analysis);
+void note_expenses(Analysis& analysis);
 void note_vectors(Analysis& analysis);
+void weigh_blocks(Analysis& analysis);
 void measure_loops(Analysis& analysis);
-void measure_stride(const Analysis& analysis, int loop, LoopFacts& facts);
 void mark_slow_clones(Analysis& analysis);
 
 }  // namespace jitgate

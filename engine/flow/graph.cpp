@@ -74,51 +74,130 @@ void add_edges(const Code& code, Graph& graph) {
   }
 }
 
-// One depth-first walk from the entry, then from whatever it did not reach. Returns whether there is a cycle.
-bool order_blocks(const Code& code, Graph& graph) {
-  constexpr int open = -2;
-  std::vector<std::pair<int, size_t>> stack;
-  int next_order = graph.size();
-  bool cycle = false;
-  for (int root = 0; root < graph.size(); ++root) {
-    if (graph.blocks[root].order != -1) continue;
-    graph.blocks[root].order = open;
-    stack.assign(1, {root, 0});
-    while (!stack.empty()) {
-      const int index = stack.back().first;
-      const auto successors = graph.successors(index);
-      if (stack.back().second < successors.size()) {
-        // Walking by condition, not by layout, gives the same order when a branch is inverted.
-        const size_t flip = successors.size() == 2 ? code[graph.blocks[index].end - 1].op.condition & 1U : 0;
-        const int next = successors[stack.back().second++ ^ flip];
-        cycle = cycle || graph.blocks[next].order == open;
-        if (graph.blocks[next].order != -1) continue;
-        graph.blocks[next].order = open;
-        stack.emplace_back(next, 0);
-        continue;
-      }
-      Block& block = graph.blocks[index];
-      block.order = --next_order;
-      block.handler = root > 0;
-      const bool may_leave = code[block.end - 1].is(Kind::branch) && successors.size() < 2;
-      if (!successors.empty() && !may_leave) {
-        block.throws = std::ranges::all_of(successors, [&](int next) { return graph.blocks[next].throws; });
-      }
-      stack.pop_back();
+void add_predecessors(Graph& graph) {
+  for (const int target : graph.edges) ++graph.blocks[target].predecessor_count;
+  int next = 0;
+  for (Block& block : graph.blocks) {
+    block.first_predecessor = next;
+    next += std::exchange(block.predecessor_count, 0);
+  }
+  graph.reverse_edges.resize(graph.edges.size());
+  for (int index = 0; index < graph.size(); ++index) {
+    for (const int target : graph.successors(index)) {
+      Block& block = graph.blocks[target];
+      graph.reverse_edges[block.first_predecessor + block.predecessor_count++] = index;
     }
   }
-  return cycle;
+}
+
+class DepthFirstWalk {
+ public:
+  DepthFirstWalk(const Code& code, Graph& graph) : code_(code), graph_(graph), next_order_(graph.size()) {
+    graph.visits.assign(graph.blocks.size(), {});
+    graph.in_order.resize(graph.blocks.size());
+    graph.discovered.clear();
+  }
+
+  void start_at(int root, bool is_handler) {
+    if (graph_.visits[root].first >= 0) return;
+    for (enter(root); !graph_.walk.empty();) {
+      const int index = graph_.walk.back().first;
+      const auto successors = graph_.successors(index);
+      if (graph_.walk.back().second == successors.size()) {
+        finish(index, is_handler);
+        continue;
+      }
+      // Walking by condition, not by layout, gives the same order when a branch is inverted.
+      const size_t flip = successors.size() == 2 ? code_[graph_.blocks[index].end - 1].op.condition & 1U : 0;
+      const int next = successors[graph_.walk.back().second++ ^ flip];
+      if (graph_.visits[next].first < 0) {
+        enter(next);
+      } else if (graph_.visits[next].last < 0) {
+        found_cycle_ = true;
+      }
+    }
+  }
+
+  bool found_cycle() const { return found_cycle_; }
+
+ private:
+  void enter(int block) {
+    graph_.visits[block].first = static_cast<int>(graph_.discovered.size());
+    graph_.discovered.push_back(block);
+    graph_.walk.emplace_back(block, 0);
+  }
+
+  void finish(int index, bool is_handler) {
+    Block& block = graph_.blocks[index];
+    const auto successors = graph_.successors(index);
+    graph_.visits[index].last = static_cast<int>(graph_.discovered.size()) - 1;
+    block.order = --next_order_;
+    graph_.in_order[block.order] = index;
+    block.handler = is_handler;
+    const bool may_leave = code_[block.end - 1].is(Kind::branch) && successors.size() < 2;
+    if (!successors.empty() && !may_leave)
+      block.throws = std::ranges::all_of(successors, [&](int next) { return graph_.blocks[next].throws; });
+    graph_.walk.pop_back();
+  }
+
+  const Code& code_;
+  Graph& graph_;
+  int next_order_;
+  bool found_cycle_ = false;
+};
+
+// Walked from an OSR body's entry, the inner loop's test would head the whole nest, and the two loops would be one. So
+// the walk starts at the top of the nest: the first block that the entry jumps over and a later one jumps back to.
+std::optional<int> top_of_entered_nest(const Graph& graph) {
+  int block = 0;
+  while (graph.successors(block).size() == 1 && graph.successors(block)[0] == block + 1) ++block;
+  if (graph.successors(block).size() != 1) return std::nullopt;
+  const int entered = graph.successors(block)[0];
+  for (int top = block + 1; top < entered; ++top) {
+    if (std::ranges::any_of(graph.predecessors(top), [&](int from) { return from >= entered; })) return top;
+  }
+  return std::nullopt;
+}
+
+// One pass is enough, because it leaves out back edges, and with them the side entries of a loop.
+void find_dominators(Graph& graph) {
+  const auto common = [&](int left, int right) {
+    while (left != right && left >= 0 && right >= 0) {
+      int& later = graph.blocks[left].order > graph.blocks[right].order ? left : right;
+      later = graph.blocks[later].dominator;
+    }
+    return std::min(left, right);
+  };
+  for (const int index : graph.in_order) {
+    Block& block = graph.blocks[index];
+    bool first = true;
+    for (const int from : graph.predecessors(index)) {
+      if (!graph.is_forward(from, index) || graph.blocks[from].handler != block.handler) continue;
+      block.dominator = std::exchange(first, false) ? from : common(block.dominator, from);
+    }
+  }
 }
 
 }  // namespace
 
-void build_graph(const Code& code, Graph& graph) {
+void build_graph(const Code& code, Entrance entrance, Graph& graph) {
   graph.blocks.clear();
   graph.edges.clear();
   graph.loops.clear();
+  graph.outside.clear();
   split_blocks(code, graph);
   add_edges(code, graph);
-  if (order_blocks(code, graph)) find_loops(graph);
+  add_predecessors(graph);
+  DepthFirstWalk walk(code, graph);
+  if (entrance == Entrance::in_mid_loop && graph.size() > 0)
+    walk.start_at(top_of_entered_nest(graph).value_or(0), false);
+  for (int root = 0; root < graph.size(); ++root) walk.start_at(root, root > 0);
+  if (walk.found_cycle()) find_loops(graph);
+  for (const int index : graph.in_order) {
+    const int loop = graph.blocks[index].loop;
+    (loop < 0 ? graph.outside : graph.loops[loop].blocks).push_back(index);
+  }
+  find_dominators(graph);
 }
 
 }  // namespace jitgate

@@ -1,139 +1,115 @@
-// What one turn of each loop does. Without its back edges a loop has no cycles, so one pass in reverse postorder finds
-// both the least that any turn costs and the main path: the one with the most samples, or else the most instructions.
+// What each loop holds, and how it gets through its input.
 #include <algorithm>
+#include <map>
 
 #include "engine/flow/analysis.h"
 
 namespace jitgate {
 namespace {
 
-struct Route {
-  int loop = -1;  // whose walk reached the block
-  int from = -1;
-  double score = 0;
-  Tally least;
-};
-
-Tally tally_of(const Analysis& analysis, const Block& block) {
-  Tally tally;
-  for (int index = block.begin; index < block.end; ++index) count(analysis.notes[index].cost, tally);
-  return tally;
-}
-
-void arrive(const Route& from, int block, int loop, Route& to) {
-  if (to.loop != loop) {
-    to = {loop, block, from.score, from.least};
-    return;
-  }
-  to.least.keep_least(from.least);
-  if (from.score <= to.score) return;
-  to.score = from.score;
-  to.from = block;
-}
-
-void walk_turns(const Analysis& analysis, int loop, std::vector<Route>& routes, LoopFacts& facts) {
-  const Graph& graph = analysis.graph;
-  const int header = graph.loops[loop].header;
-  routes[header] = {.loop = loop};
-  Route turn;
-  for (const int index : graph.loops[loop].blocks) {
-    const Block& block = graph.blocks[index];
-    if (routes[index].loop != loop) continue;
-    Route route = routes[index];
-    if (block.loop == loop) {
-      route.least.add(tally_of(analysis, block));
-      const double weight = std::max(0.0F, analysis.code[block.begin].weight);
-      route.score += 1000.0 * (block.samples + weight) + block.end - block.begin;
-    }
-    for (const int next : graph.successors(index)) {
-      if (next == header) arrive(route, index, loop, turn);
-      if (graph.blocks[next].order > block.order) arrive(route, index, loop, routes[next]);
-    }
-  }
-  facts.every_turn = turn.least;
-  for (int index = turn.from; index >= 0; index = routes[index].from) facts.path.push_back(index);
-  std::ranges::reverse(facts.path);
-  for (size_t i = 0; i < facts.path.size(); ++i) {
-    const Block& block = graph.blocks[facts.path[i]];
-    if (block.loop != loop) continue;
-    facts.instructions += block.end - block.begin - (analysis.code[block.end - 1].is(Kind::jump) ? 1 : 0);
-    facts.taken_jumps += facts.path[(i + 1) % facts.path.size()] != facts.path[i] + 1 ? 1 : 0;
-  }
-}
+constexpr int least_vector_bytes = 16;
 
 void add_blocks(const Analysis& analysis, int loop, LoopFacts& facts) {
-  const Graph& graph = analysis.graph;
-  for (const int index : graph.loops[loop].blocks) {
-    facts.total_share += graph.blocks[index].samples;
-    if (graph.blocks[index].loop == loop) facts.share += graph.blocks[index].samples;
-  }
-  const float header_weight = analysis.code[analysis.header_of(loop)].weight;
-  for (const int index : graph.loops[loop].blocks) {
-    const Block& block = graph.blocks[index];
-    if (block.loop != loop || analysis.is_cold(block)) continue;
-    const Tally tally = tally_of(analysis, block);
-    facts.total.add(tally);
-    const bool sampled_often = block.samples > 0 && block.samples >= 0.1 * facts.share;
-    if (sampled_often || (header_weight > 0 && analysis.code[block.begin].weight > 0.5 * header_weight))
-      facts.usual.add(tally);
+  for (const int index : analysis.graph.loops[loop].blocks) {
+    const Block& block = analysis.graph.blocks[index];
+    facts.share += block.samples;
+    if (Analysis::is_cold(block)) continue;
     for (int at = block.begin; at < block.end; ++at) {
       facts.own.push_back(at);
+      ++facts.sites[analysis.notes[at].expense];
       if (const uint32_t key = loose_key(analysis.code, analysis.code[at])) facts.profile.push_back(key);
     }
   }
   std::ranges::sort(facts.profile);
 }
 
-int width_of(const Analysis& analysis, LoopFacts& facts) {
-  int& arithmetic = facts.arithmetic_bits;
-  int copied = 0;
-  bool has_bit_operations = false;
-  for (const int index : facts.own) {
-    int& widest = analysis.notes[index].copies ? copied : arithmetic;
-    widest = std::max<int>(widest, analysis.notes[index].vector_bits);
-    has_bit_operations = has_bit_operations || analysis.code[index].is(Kind::vector_bitwise);
+void measure_streams(const Analysis& analysis, const Turn& turn, Progress& progress) {
+  // Keyed by bytes a turn and access size; the loads and the stores are counted apart.
+  std::map<std::pair<int, int>, std::array<int, 2>> streams;
+  for (const Step& step : turn.steps) {
+    const Effects& effects = analysis.effects[step.instruction];
+    if (step.access == Access::stream)
+      streams[{step.stride, effects.access_bytes}][effects.stores ? 1 : 0] += effects.access_count;
   }
-  const bool calls = facts.total[Cost::call] + facts.total[Cost::helper] + facts.total[Cost::allocation] > 0;
-  const bool streams = facts.access_bytes >= 16 && facts.bytes_per_turn >= 16;
-  // A loop over objects that compares a Guid between its calls does not work through its data with vectors.
-  const auto vector_work =
-      std::ranges::count_if(facts.own, [&](int index) { return analysis.notes[index].vector_bits != 0; });
-  if (arithmetic != 0) return streams || !calls || 4 * vector_work >= std::ssize(facts.own) ? arithmetic : 0;
-  // Nor does one that moves a struct a turn.
-  const bool covers = facts.access_bytes * 8 >= copied && facts.bytes_per_turn * 8 >= copied;
-  return covers && !calls && (has_bit_operations || !facts.counts_by_one) ? copied : 0;
+  if (streams.empty()) return;
+  const auto& [shape, accesses] = *streams.rbegin();
+  std::tie(progress.bytes_per_turn, progress.access_bytes) = shape;
+  progress.least_bytes_per_turn = streams.begin()->first.first;
+  // The fields of one struct are not several elements.
+  if (progress.count_step != 1 || progress.access_bytes >= least_vector_bytes) {
+    progress.unroll = std::clamp(progress.bytes_per_turn / std::max(1, progress.access_bytes), 1,
+                                 std::max({1, accesses[0], accesses[1]}));
+  }
 }
 
-// A whole vector is stored to the frame, and a lane of it is read back.
-void find_round_trip(const Analysis& analysis, LoopFacts& facts) {
-  int store = -1;
-  Effects stored;
-  uint64_t into_frame = 0;
+int width_of(const Analysis& analysis, const LoopFacts& facts) {
+  const Progress& progress = facts.progress;
+  int arithmetic = 0;
+  int copied = 0;
+  int vector_work = 0;
+  bool has_bit_operations = false;
   for (const int index : facts.own) {
-    if (store < 0 && !analysis.code[index].is(Kind::vector_move) && analysis.code.arch != Arch::arm64) continue;
-    const Effects effects = analysis.effects(index);
-    const bool in_frame = effects.memory != nullptr && analysis.on_stack(*effects.memory);
-    const bool via_pointer = effects.memory != nullptr && (slot_bit(effects.memory->reg.slot()) & into_frame) != 0;
-    if (in_frame && effects.stores && effects.vector_bits != 0) {
-      store = index;
-      stored = effects;
-    } else if (store >= 0 && effects.loads && effects.access_bytes < stored.access_bytes && (in_frame || via_pointer) &&
-               effects.memory->index && (via_pointer || effects.memory->value == stored.memory->value)) {
-      facts.round_trip = {store, index};
-      return;
-    }
-    into_frame &= ~effects.writes;
-    if ((slot_bit(effects.affine.first) & analysis.frame_registers) != 0) into_frame |= slot_bit(effects.affine.result);
+    const Note& note = analysis.notes[index];
+    int& widest = note.copies ? copied : arithmetic;
+    widest = std::max<int>(widest, note.vector_bits);
+    vector_work += note.vector_bits != 0 ? 1 : 0;
+    has_bit_operations = has_bit_operations || analysis.code[index].is(Kind::vector_bitwise);
   }
+  const bool calls = facts.sites[Expense::call] + facts.sites[Expense::helper] + facts.sites[Expense::allocation] > 0;
+  const bool streams = progress.access_bytes >= least_vector_bytes && progress.bytes_per_turn >= least_vector_bytes;
+  // A loop over objects that compares a Guid between its calls does not work through its data with vectors.
+  if (arithmetic != 0) return streams || !calls || 4 * vector_work >= std::ssize(facts.own) ? arithmetic : 0;
+  // Nor does one that moves a struct a turn, by the element or among other work.
+  const bool covers = progress.access_bytes * 8 >= copied && progress.bytes_per_turn * 8 >= copied;
+  const bool only_copies_blocks =
+      progress.unroll > 1 && 5 * vector_work >= 2 * std::ssize(facts.own) && facts.sites[Expense::stack] == 0;
+  return covers && !calls && (has_bit_operations || progress.count_step != 1 || only_copies_blocks) ? copied : 0;
+}
+
+Pace pace_of(const Analysis& analysis, const LoopFacts& facts) {
+  if (facts.turn.exits.counted || facts.progress.bytes_per_turn > 0) return Pace::steady;
+  const auto halves = [&](const Step& step) { return analysis.effects[step.instruction].halves; };
+  const auto looks_up = [](const Step& step) { return step.access == Access::scattered; };
+  const auto halves_the_count = [&](const Step& step) {
+    return halves(step) && analysis.effects[step.instruction].writes.meets(facts.turn.exits.tested);
+  };
+  const bool searches =
+      std::ranges::any_of(facts.turn.steps, halves_the_count) ||
+      (std::ranges::any_of(facts.turn.steps, halves) && std::ranges::any_of(facts.turn.steps, looks_up));
+  return searches ? Pace::halving : Pace::open;
+}
+
+void measure_progress(const Analysis& analysis, LoopFacts& facts) {
+  const Exits& exits = facts.turn.exits;
+  Progress& progress = facts.progress;
+  progress.count_step = exits.count_step.value_or(facts.turn.has_unit_induction ? 1 : 0);
+  progress.turns = exits.turns;
+  progress.ends_early = exits.early;
+  measure_streams(analysis, facts.turn, progress);
+  progress.bits = width_of(analysis, facts);
+  if (progress.bits == 0 && progress.count_step == 1) progress.unroll = 1;
+  progress.pace = pace_of(analysis, facts);
+}
+
+bool resumes(const Analysis& analysis, int loop, const Turn& turn) {
+  const Slots bounds = turn.exits.tested.without(analysis.definitions.written_in(loop));
+  Slots cursors = turn.inductions | bounds;
+  for (const Step& step : turn.steps) {
+    if (step.access == Access::stream) cursors |= analysis.effects[step.instruction].address_reads & general_registers;
+  }
+  bool found = false;
+  cursors.for_each(
+      [&](int slot) { found = found || is_leftover(analysis, analysis.definitions.on_entry(analysis, loop, slot)); });
+  return found;
 }
 
 // The prolog's loop that zeroes the frame, and stackalloc's that pushes zeros or probes pages.
 bool only_prepares_stack(const Analysis& analysis, const LoopFacts& facts) {
   constexpr size_t longest = 8;
-  if (facts.own.size() > longest || facts.total[Cost::call] > 0) return false;
+  if (facts.own.size() > longest || facts.sites[Expense::call] > 0) return false;
   bool touches_stack = false;
   for (const int index : facts.own) {
-    const Effects effects = analysis.effects(index);
+    const Effects& effects = analysis.effects[index];
     const bool clears = effects.memory != nullptr && analysis.on_stack(*effects.memory) &&
                         (effects.memory->reg.slot() == isa_for(analysis.code.arch).stack_pointer ||
                          (effects.stores && effects.vector_bits != 0 && effects.memory->index));
@@ -149,15 +125,21 @@ bool only_prepares_stack(const Analysis& analysis, const LoopFacts& facts) {
 
 void measure_loops(Analysis& analysis) {
   analysis.loops.assign(analysis.graph.loops.size(), {});
-  std::vector<Route> routes(analysis.loops.empty() ? 0 : analysis.graph.blocks.size());
-  for (int loop = 0; loop < analysis.loop_count(); ++loop) {
+  for (int loop = analysis.loop_count() - 1; loop >= 0; --loop) {
     LoopFacts& facts = analysis.loops[loop];
     add_blocks(analysis, loop, facts);
-    walk_turns(analysis, loop, routes, facts);
-    measure_stride(analysis, loop, facts);
-    facts.bits = width_of(analysis, facts);
-    find_round_trip(analysis, facts);
-    facts.ignored = facts.own.empty() || only_prepares_stack(analysis, facts);
+    facts.total_share += facts.share;
+    if (const int parent = analysis.graph.loops[loop].parent; parent >= 0)
+      analysis.loops[parent].total_share += facts.total_share;
+    facts.ignored = facts.own.empty();
+    if (facts.ignored) continue;
+    facts.turn = trace_turn(analysis, loop);
+    for (const Step& step : facts.turn.steps) {
+      if (step.picks_lane) analysis.notes[step.instruction].expense = Expense::stack;
+    }
+    measure_progress(analysis, facts);
+    facts.resumes = resumes(analysis, loop, facts.turn);
+    facts.prepares_stack = only_prepares_stack(analysis, facts);
   }
 }
 

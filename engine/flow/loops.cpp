@@ -1,6 +1,10 @@
 // A backward jump is not a loop: the JIT rotates loops, moves their blocks after the return, and gives some several
 // entries. A loop is a strongly connected component of the graph. Its header is the block that is reached first, and
 // its inner loops are the components that remain without the header.
+//
+// They are found from the inside out, in Havlak's way, so that a block is visited once however deep it lies. Blocks
+// are tried as headers from the last discovered to the first. What reaches a header's back edges, among its
+// descendants in the walk, is its loop, and from then on the header stands for all of it.
 #include <algorithm>
 #include <numeric>
 
@@ -9,86 +13,106 @@
 namespace jitgate {
 namespace {
 
-// Tarjan's algorithm without recursion, over the blocks of one loop, or of none.
-class Components {
+class LoopFinder {
  public:
-  explicit Components(Graph& graph) : graph_(graph), number_(graph.blocks.size()), low_(graph.blocks.size()) {}
+  explicit LoopFinder(Graph& graph)
+      : graph_(graph),
+        stands_for_(graph.blocks.size()),
+        enclosing_(graph.blocks.size(), -1),
+        loop_of_header_(enclosing_) {
+    std::iota(stands_for_.begin(), stands_for_.end(), 0);
+  }
 
-  std::vector<std::vector<int>> cycles_in(const std::vector<int>& blocks, int loop, int header) {
-    loop_ = loop;
-    header_ = header;
-    count_ = 0;
-    for (const int block : blocks) number_[block] = 0;
-    for (const int block : blocks) {
-      if (block != header && number_[block] == 0) walk(block);
+  void run() {
+    for (auto header = graph_.discovered.rbegin(); header != graph_.discovered.rend(); ++header) collapse(*header);
+    number_loops();
+    for (int block = 0; block < graph_.size(); ++block) {
+      const int header = loop_of_header_[block] >= 0 ? block : enclosing_[block];
+      if (header >= 0) graph_.blocks[block].loop = loop_of_header_[header];
     }
-    return std::exchange(cycles_, {});
   }
 
  private:
-  static constexpr int finished = INT32_MAX;
+  struct Found {
+    int header = 0;
+    std::vector<int> entries;  // blocks outside that lead into it, but not to its header
+    std::vector<int> children;
+  };
 
-  void enter(int block) {
-    number_[block] = low_[block] = ++count_;
-    pending_.push_back(block);
-    path_.emplace_back(block, 0);
+  bool descends_from(int ancestor, int block) const {
+    const Graph::Visit visit = graph_.visits[ancestor];
+    return graph_.visits[block].first >= visit.first && graph_.visits[block].first <= visit.last;
   }
 
-  void walk(int root) {
-    for (enter(root); !path_.empty();) {
-      const int block = path_.back().first;
-      const auto successors = graph_.successors(block);
-      if (path_.back().second < successors.size()) {
-        const int next = successors[path_.back().second++];
-        if (next == header_ || graph_.blocks[next].loop != loop_) continue;
-        if (number_[next] == 0) enter(next);
-        low_[block] = std::min(low_[block], number_[next]);
+  int representative(int block) {
+    while (stands_for_[block] != block) block = stands_for_[block] = stands_for_[stands_for_[block]];
+    return block;
+  }
+
+  void collapse(int header) {
+    std::vector<int> pending;
+    for (const int from : graph_.predecessors(header)) {
+      if (descends_from(header, from)) pending.push_back(from);
+    }
+    if (pending.empty()) return;
+    Found loop = {.header = header};
+    while (!pending.empty()) {
+      const int block = representative(pending.back());
+      pending.pop_back();
+      if (block == header) continue;
+      if (!descends_from(header, block)) {
+        loop.entries.push_back(block);
         continue;
       }
-      path_.pop_back();
-      if (!path_.empty()) low_[path_.back().first] = std::min(low_[path_.back().first], low_[block]);
-      if (low_[block] == number_[block]) close(block);
+      stands_for_[block] = enclosing_[block] = header;
+      std::ranges::copy(graph_.predecessors(block), std::back_inserter(pending));
+      if (const int inner = loop_of_header_[block]; inner >= 0) {
+        loop.children.push_back(inner);
+        std::ranges::copy(std::exchange(found_[inner].entries, {}), std::back_inserter(pending));
+      }
+    }
+    loop_of_header_[header] = static_cast<int>(found_.size());
+    found_.push_back(std::move(loop));
+  }
+
+  // Each loop is followed by those inside it, and siblings are in the order in which they can run.
+  void number_loops() {
+    std::vector<std::pair<int, int>> pending;  // a found loop, and its parent's final number
+    const auto push = [&](std::vector<int> siblings, int parent) {
+      std::ranges::sort(siblings, std::greater<>(), [&](int loop) { return graph_.blocks[found_[loop].header].order; });
+      for (const int loop : siblings) pending.emplace_back(loop, parent);
+    };
+    std::vector<int> outermost;
+    for (int loop = 0; loop < std::ssize(found_); ++loop) {
+      if (enclosing_[found_[loop].header] < 0) outermost.push_back(loop);
+    }
+    for (push(outermost, -1); !pending.empty();) {
+      const auto [loop, parent] = pending.back();
+      pending.pop_back();
+      const int number = static_cast<int>(graph_.loops.size());
+      graph_.loops.push_back({.header = found_[loop].header,
+                              .parent = parent,
+                              .last_inside = number,
+                              .depth = parent < 0 ? 1 : graph_.loops[parent].depth + 1});
+      loop_of_header_[found_[loop].header] = number;
+      push(std::move(found_[loop].children), number);
+    }
+    for (auto loop = graph_.loops.rbegin(); loop != graph_.loops.rend(); ++loop) {
+      if (loop->parent < 0) continue;
+      int& last = graph_.loops[loop->parent].last_inside;
+      last = std::max(last, loop->last_inside);
     }
   }
 
-  void close(int root) {
-    const auto first = std::find(pending_.rbegin(), pending_.rend(), root).base() - 1;
-    for (auto it = first; it != pending_.end(); ++it) number_[*it] = finished;
-    if (pending_.end() - first > 1 || std::ranges::count(graph_.successors(root), root) > 0)
-      cycles_.emplace_back(first, pending_.end());
-    pending_.erase(first, pending_.end());
-  }
-
   Graph& graph_;
-  std::vector<int> number_;
-  std::vector<int> low_;
-  std::vector<int> pending_;
-  std::vector<std::pair<int, size_t>> path_;
-  std::vector<std::vector<int>> cycles_;
-  int loop_ = -1;
-  int header_ = -1;
-  int count_ = 0;
+  std::vector<int> stands_for_;
+  std::vector<int> enclosing_;  // the header of the loop that took the block in
+  std::vector<int> loop_of_header_;
+  std::vector<Found> found_;
 };
 
 }  // namespace
 
-void find_loops(Graph& graph) {
-  Components components(graph);
-  std::vector<int> all(graph.blocks.size());
-  std::iota(all.begin(), all.end(), 0);
-  for (int parent = -1; parent < static_cast<int>(graph.loops.size()); ++parent) {
-    auto cycles = parent < 0 ? components.cycles_in(all, -1, -1)
-                             : components.cycles_in(graph.loops[parent].blocks, parent, graph.loops[parent].header);
-    for (std::vector<int>& blocks : cycles)
-      std::ranges::sort(blocks, {}, [&](int block) { return graph.blocks[block].order; });
-    std::ranges::sort(cycles, {}, [](const std::vector<int>& blocks) { return blocks[0]; });
-    for (std::vector<int>& blocks : cycles) {
-      for (const int block : blocks) graph.blocks[block].loop = static_cast<int>(graph.loops.size());
-      if (parent >= 0) graph.loops[parent].innermost = false;
-      const int depth = parent < 0 ? 1 : graph.loops[parent].depth + 1;
-      graph.loops.push_back({blocks[0], parent, depth, true, std::move(blocks)});
-    }
-  }
-}
+void find_loops(Graph& graph) { LoopFinder(graph).run(); }
 
 }  // namespace jitgate

@@ -14,11 +14,12 @@ void forget_literal_comparison(Analysis& analysis, int test) {
   bool has_constant = false;
   for (; first > analysis.block_at(test).begin; --first) {
     const Instruction& previous = code[first - 1];
-    if (!previous.is(Kind::vector_bitwise) && !previous.is(Kind::vector_move)) break;
+    if (!previous.is(Kind::vector_bitwise) && !previous.is(Kind::vector_move) && !previous.is(Kind::vector_broadcast))
+      break;
     for (const Operand& operand : code.operands_of(previous))
       has_constant = has_constant || operand.is_constant_memory();
   }
-  if (!has_constant || (first > 0 && code[first - 1].op.kind > Kind::vector_move)) return;
+  if (!has_constant || (first > 0 && is_vector(code[first - 1].op.kind))) return;
   for (int index = first; index <= test; ++index) {
     if (!analysis.notes[index].copies) analysis.notes[index].vector_bits = 0;
   }
@@ -29,19 +30,22 @@ void forget_literal_comparison(Analysis& analysis, int test) {
 void note_vectors(Analysis& analysis) {
   constexpr int scalar_register_bits = 128;
   const Code& code = analysis.code;
-  uint64_t vectors = 0;
-  uint64_t scalars = 0;
+  Slots vectors;
+  Slots scalars = isa_for(code.arch).scalar_arguments;
   for (int index = 0; index < code.size(); ++index) {
     const Kind kind = code[index].op.kind;
-    if (kind == Kind::call) vectors = scalars = 0;
-    if (kind < Kind::scalar_float) continue;
-    const Effects effects = analysis.effects(index);
-    const bool has_data =
-        effects.memory != nullptr && !effects.memory->is_constant_memory() && !analysis.on_stack(*effects.memory);
-    const bool from_vector = (effects.reads & vectors) != 0 || (has_data && effects.loads && kind >= Kind::vector_move);
-    const bool from_scalar = !from_vector && (effects.reads & scalars) != 0;
+    if (kind == Kind::call) vectors = scalars = {};
+    // A loop at the very start is a fragment's, whose registers hold anything.
+    if (index == 0 && analysis.block_at(0).loop >= 0) scalars = {};
+    if (!uses_vector_registers(kind)) continue;
+    const Effects& effects = analysis.effects[index];
+    const bool has_variable = effects.memory != nullptr && !effects.memory->is_constant_memory();
+    const bool has_data = has_variable && !analysis.on_stack(*effects.memory);
+    const bool loads_vector = effects.loads && (has_data ? is_vector(kind) : has_variable && kind == Kind::vector_move);
+    const bool from_vector = effects.reads.meets(vectors) || loads_vector;
+    const bool from_scalar = !from_vector && effects.reads.meets(scalars);
     const bool wide = effects.vector_bits > scalar_register_bits;
-    const bool has_inputs = effects.reads >> 32 != 0 || has_data;
+    const bool has_inputs = effects.reads.meets(vector_registers) || has_data;
 
     bool works = false;
     if (kind == Kind::vector_math) works = wide || !from_scalar;
@@ -52,12 +56,13 @@ void note_vectors(Analysis& analysis) {
     if (kind == Kind::vector_bitwise && code[index].op.has(Operation::no_result))
       forget_literal_comparison(analysis, index);
 
-    const bool is_vector = works || (from_vector && kind >= Kind::vector_move);
-    const bool is_scalar = kind == Kind::scalar_float ||
-                           (from_scalar && !is_vector && kind != Kind::vector_transfer && kind != Kind::vector_shuffle);
-    const uint64_t written = effects.writes >> 32 << 32;
-    vectors = is_vector ? vectors | written : vectors & ~written;
-    scalars = is_scalar ? scalars | written : scalars & ~written;
+    const bool gives_vector = works || (from_vector && is_vector(kind));
+    const bool gives_scalar =
+        kind == Kind::scalar_float ||
+        (from_scalar && !gives_vector && kind != Kind::vector_transfer && kind != Kind::vector_shuffle);
+    const Slots written = effects.writes & vector_registers;
+    vectors = gives_vector ? vectors | written : vectors.without(written);
+    scalars = gives_scalar ? scalars | written : scalars.without(written);
   }
 }
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "engine/rules/wording.h"
+#include "engine/model/wording.h"
 #include "normalize/model/names.h"
 #include "normalize/read/decode.h"
 #include "normalize/support/error.h"

@@ -1,7 +1,7 @@
 // How much of the two runs a verdict rests on, and when that is too little to give one.
 #pragma once
 
-#include "engine/compare.h"
+#include "engine/model/comparison.h"
 
 namespace jitgate {
 

@@ -1,10 +1,11 @@
 // The only user of toml++.
+#include "engine/gate/policy_file.h"
+
 #include <toml++/toml.h>
 
 #include <algorithm>
 
-#include "engine/gate/policy.h"
-#include "engine/rules/rules.h"
+#include "engine/model/rule.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {
@@ -103,10 +104,12 @@ Requirement read_requirement(const Section& section) {
   for (const std::string& arch : section.texts("arch"))
     required.archs.push_back(static_cast<Arch>(section.choice("arch", arch, {"x64", "x86", "arm64"}) + 1));
   required.min_bits = static_cast<int>(section.number("min_bits", 2048).value_or(0));
-  constexpr std::array costs = {Cost::check, Cost::call, Cost::allocation, Cost::stack, Cost::divide, Cost::helper};
+  constexpr std::array costs = {Expense::check,  Expense::call,   Expense::allocation, Expense::stack,
+                                Expense::divide, Expense::helper, Expense::lock};
   for (const std::string& rule : section.texts("forbid")) {
     required.forbidden.push_back(costs[section.choice(
-        "forbid", rule, {"bounds-check", "call", "allocation", "stack-traffic", "division", "runtime-helper"})]);
+        "forbid", rule,
+        {"bounds-check", "call", "allocation", "stack-traffic", "division", "runtime-helper", "lock"})]);
   }
   return required;
 }
@@ -131,11 +134,13 @@ Policy read_policy(const Section& root) {
   policy.hot = root.texts("hot");
   policy.rules = read_severities(root);
 
-  const Section limits = root.table("thresholds", {"hot_in_method", "hot_in_run", "shift"});
-  Thresholds& thresholds = policy.thresholds;
-  thresholds = {limits.number("hot_in_method", 100).value_or(thresholds.hot_in_method),
-                limits.number("hot_in_run", 100).value_or(thresholds.hot_in_run),
-                limits.number("shift", 100).value_or(thresholds.shift)};
+  const Section limits = root.table("thresholds", {"slower", "hot_in_method", "hot_in_run", "shift"});
+  const Thresholds usual;
+  policy.thresholds = {.slower = limits.number("slower", 1000).value_or(usual.slower),
+                       .hot_in_method = limits.number("hot_in_method", 100).value_or(usual.hot_in_method),
+                       .hot_in_run = limits.number("hot_in_run", 100).value_or(usual.hot_in_run),
+                       .shift = limits.number("shift", 100).value_or(usual.shift)};
+  if (policy.thresholds.slower <= 1) limits.reject("slower", "more than 1, such as 1.5 for half as long again");
 
   const Section size = root.table("size", {"max_growth_bytes", "max_growth_percent"});
   if (const auto bytes = size.number("max_growth_bytes", 1e12)) policy.max_growth_bytes = static_cast<int64_t>(*bytes);

@@ -5,7 +5,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "engine/rules/wording.h"
+#include "engine/model/wording.h"
 #include "normalize/model/names.h"
 
 namespace jitgate {
@@ -31,14 +31,6 @@ void rank(Outcome& outcome) {
   outcome.failed = std::ranges::any_of(findings, [&](const Finding& finding) { return outcome.fails(finding); });
 }
 
-// A rule's severity replaces that of its warnings and errors. Cold code and improvements stay notes.
-void apply_severity(const Policy& policy, Finding& finding) {
-  const std::optional<Severity> severity = policy.severity_for(finding.rule, finding.method);
-  if (!severity) return;
-  const bool raises_note = rule_named(finding.rule)->only_notes && finding.direction != Direction::improvement;
-  if (finding.is_loud() || raises_note || *severity == Severity::off) finding.severity = *severity;
-}
-
 std::string identity(const Finding& finding) {
   return fmt::format("{}\n{}\n{}\n{}", finding.scope, finding.method, finding.rule, name_of(finding.direction));
 }
@@ -51,16 +43,8 @@ void add(std::optional<Number>& total, const std::optional<Number>& part) {
 }  // namespace
 
 void decide(Outcome& outcome, const Policy& policy) {
-  for (Finding& finding : outcome.findings) apply_severity(policy, finding);
-  std::erase_if(outcome.findings, [](const Finding& finding) { return finding.severity == Severity::off; });
   for (const Acceptance& acceptance : policy.accepted) {
-    bool used = false;
-    for (Finding& finding : outcome.findings) {
-      if (finding.fingerprint != acceptance.fingerprint) continue;
-      finding.accepted = acceptance.reason;
-      used = true;
-    }
-    if (!used)
+    if (std::ranges::count(outcome.findings, acceptance.fingerprint, &Finding::accepted_as) == 0)
       outcome.notices.push_back(
           fmt::format("Stale entry in {}: nothing has the fingerprint {:016x} (\"{}\"), so it can be removed.",
                       policy.path, acceptance.fingerprint, acceptance.reason));

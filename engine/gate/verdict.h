@@ -1,11 +1,11 @@
 // From findings to a verdict.
 #pragma once
 
-#include "engine/gate/policy.h"
+#include "engine/model/policy.h"
 
 namespace jitgate {
 
-// Applies the policy's severities and acceptances, ranks the findings and sets the verdict.
+// Ranks the findings, sets the verdict, and points out acceptances that nothing needs.
 void decide(Outcome& outcome, const Policy& policy);
 
 // One outcome from those of every base run against every diff run. What does not hold in all of them is unstable.

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "engine/model/both.h"
 #include "normalize/support/text.h"
 
 namespace jitgate {
@@ -31,6 +33,27 @@ struct ExcerptLine {
   std::string text;
 };
 
+// What the cost model makes of the code that a finding is about.
+struct Estimate {
+  struct Figures {
+    double cycles = 0;           // for each `per`
+    double cycles_per_turn = 0;  // of the loop that takes most of them; 0 without one
+    std::string bound;           // what limits that turn
+  };
+
+  double ratio = 1;         // the diff's time over the base's
+  double method_ratio = 1;  // the same with the code that runs along with it
+  std::string per;          // "byte", "element" or "call"
+  Both<Figures> sides;
+  std::string text;  // all that in plain words
+};
+
+// Why an estimate may mislead.
+struct Doubt {
+  std::string name;
+  std::string text;  // completes "Would be an error, but"
+};
+
 struct Finding {
   Text rule;  // from the table of rules
   Direction direction = Direction::change;
@@ -43,10 +66,13 @@ struct Finding {
   std::string method;
   std::string message;
   std::string scope;
-  std::string source;    // `file:line`
-  std::string accepted;  // the policy's reason
+  std::string source;        // `file:line`
+  std::string accepted;      // the policy's reason
+  uint64_t accepted_as = 0;  // the fingerprint that the policy has for it
   Evidence base;
   Evidence diff;
+  std::shared_ptr<const Estimate> estimate;  // only in hot code
+  std::vector<Doubt> doubts;
   std::vector<ExcerptLine> excerpt;
 
   bool is_loud() const { return severity >= Severity::warning; }

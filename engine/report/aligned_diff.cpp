@@ -1,11 +1,11 @@
 // The full aligned difference: unified or side by side for a terminal, and as the .diff artifact.
 #include <algorithm>
 
+#include "engine/model/wording.h"
 #include "engine/report/colour.h"
 #include "engine/report/escape.h"
 #include "engine/report/excerpts.h"
 #include "engine/report/reports.h"
-#include "engine/rules/wording.h"
 #include "normalize/model/names.h"
 #include "normalize/write/print.h"
 
@@ -136,14 +136,12 @@ std::string title_of(const Comparison& comparison, const PairResult& pair) {
 void write_pairs(const Comparison& comparison, const std::vector<int>& pairs, const ReportStyle& style,
                  const Sink& sink) {
   constexpr size_t batch = 256;
-  std::vector<std::array<Analysis, 2>> buffers(style.parallel.workers);
+  std::vector<PairLoader> loaders(style.parallel.workers);
   for (size_t first = 0; first < pairs.size(); first += batch) {
     std::vector<std::string> texts(std::min(batch, pairs.size() - first));
     style.parallel.parallel_for(texts.size(), [&](size_t index, size_t worker) {
       const PairResult& pair = comparison.pairs[pairs[first + index]];
-      auto& [base, diff] = buffers[worker];
-      load_analysis(comparison.base, pair.base, base);
-      load_analysis(comparison.diff, pair.diff, diff);
+      const auto& [base, diff] = loaders[worker].load(comparison, pair);
       if (base.code.size() + diff.code.size() > 0)
         texts[index] = MethodDiff(base, diff, style).text(title_of(comparison, pair));
     });
@@ -164,7 +162,7 @@ void write_unified_artifact(const Comparison& comparison, Text id, const ReportS
       fmt::format("# {}: {}\n# {}\n", outcome.failed ? "FAIL" : "PASS", headline(outcome), coverage_sentence(outcome)));
   for (const Finding& finding : outcome.findings) {
     sink(fmt::format("# {} {} {}: {}\n", severity_label(finding), finding.rule, plain_text(finding.method),
-                     plain_text(finding.message)));
+                     plain_text(full_message(finding))));
   }
   sink(fmt::format("--- base_asm_{0}.asm\n+++ diff_asm_{0}.asm\n", id));
   std::vector<int> pairs = pairs_by_interest(comparison, style.all);

@@ -29,7 +29,7 @@ void write_annotations(const Outcome& outcome, CiSystem system, const Sink& sink
     const Text level = fails ? "error" : "warning";
     // An escape can make one byte four, and the limit is 4,096 characters.
     const std::string message =
-        shortened(fmt::format("{}: {}{}", shortened(finding.method, 300), finding.message,
+        shortened(fmt::format("{}: {}{}", shortened(finding.method, 300), full_message(finding),
                               entry.others.empty() ? "" : fmt::format(" The same in {} more.", entry.others.size())),
                   1000);
     const size_t colon = finding.source.rfind(':');

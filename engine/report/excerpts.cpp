@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "normalize/write/print.h"
+#include "engine/flow/describe.h"
 
 namespace jitgate {
 namespace {
@@ -60,9 +60,17 @@ void fill(Finding& finding, const Code& base, const Code& diff, const std::vecto
 
 }  // namespace
 
-std::string labelled_text(const Code& code, int index) {
-  const std::string label = label_text(code, index);
-  return fmt::format("{:>5} {}", label.empty() ? "" : label + ":", instruction_text(code, index));
+const Both<Analysis>& PairLoader::load(const Comparison& comparison, const MethodPair& pair) {
+  for (const Side side : both_sides) {
+    if (pair[side] >= 0) {
+      analyser_.load(comparison[side], comparison[side].methods[pair[side]], sides_[side]);
+    } else {
+      sides_[side].code.clear();
+      sides_[side].code.arch = comparison.listing_of(pair).origin_of(comparison.method_of(pair)).arch;
+      analyser_.analyse({}, {}, sides_[side]);
+    }
+  }
+  return sides_;
 }
 
 void add_excerpts(const Comparison& comparison, const std::vector<Finding*>& findings, const Parallel& parallel) {
@@ -72,12 +80,9 @@ void add_excerpts(const Comparison& comparison, const std::vector<Finding*>& fin
       by_pair[finding->pair].push_back(finding);
   }
   const std::vector<std::pair<int, std::vector<Finding*>>> work(by_pair.begin(), by_pair.end());
-  std::vector<std::array<Analysis, 2>> buffers(parallel.workers);
+  std::vector<PairLoader> loaders(parallel.workers);
   parallel.parallel_for(work.size(), [&](size_t index, size_t worker) {
-    auto& [base, diff] = buffers[worker];
-    const PairResult& pair = comparison.pairs[work[index].first];
-    load_analysis(comparison.base, pair.base, base);
-    load_analysis(comparison.diff, pair.diff, diff);
+    const auto& [base, diff] = loaders[worker].load(comparison, comparison.pairs[work[index].first]);
     const Alignment alignment = align(base, diff);
     for (Finding* finding : work[index].second) fill(*finding, base.code, diff.code, alignment.rows);
   });

@@ -2,12 +2,12 @@
 // opens at once however large the comparison was.
 #include <algorithm>
 
+#include "engine/flow/describe.h"
 #include "engine/gate/verdict.h"
-#include "engine/inspect.h"
+#include "engine/model/wording.h"
 #include "engine/report/escape.h"
 #include "engine/report/excerpts.h"
 #include "engine/report/reports.h"
-#include "engine/rules/wording.h"
 #include "normalize/model/names.h"
 #include "normalize/write/print.h"
 
@@ -68,7 +68,7 @@ std::string line_json(const Analysis& analysis, int index, const Row& row) {
   return fmt::format("[{},{},{},{:.2f},{},{},{}]", index, js_string(label_text(code, index)), list_of(parts, js_string),
                      code[index].samples,
                      code[index].is(Kind::jump) || code[index].is(Kind::branch) ? code.target_of(code[index]) : -1,
-                     loop, analysis.is_cold(block) ? 1 : 0);
+                     loop, Analysis::is_cold(block) ? 1 : 0);
 }
 
 std::string side_json(const Listing& listing, int method, const Analysis& analysis) {
@@ -84,29 +84,28 @@ std::string side_json(const Listing& listing, int method, const Analysis& analys
                      facts.code_bytes, js_string(tier_name(facts.tier)), analysis.code.sampled, loops);
 }
 
-std::string method_json(const Comparison& comparison, int index, std::array<Analysis, 2>& buffers) {
+std::string method_json(const Comparison& comparison, int index, PairLoader& loader) {
   constexpr std::array<Text, 5> statuses = {"same", "changed", "added", "removed", "skipped"};
   const PairResult& pair = comparison.pairs[index];
-  load_analysis(comparison.base, pair.base, buffers[0]);
-  load_analysis(comparison.diff, pair.diff, buffers[1]);
-  const Alignment alignment = align(buffers[0], buffers[1]);
+  const Both<Analysis>& sides = loader.load(comparison, pair);
+  const Alignment alignment = align(sides.base, sides.diff);
   const std::string rows = list_of(alignment.rows, [&](const Row& row) {
     return fmt::format("[{},{},{},{}]", static_cast<int>(row.change), row.moved ? 1 : 0,
-                       line_json(buffers[0], row.base, row), line_json(buffers[1], row.diff, row));
+                       line_json(sides.base, row.base, row), line_json(sides.diff, row.diff, row));
   });
   const Method& method = comparison.method_of(pair);
   return fmt::format(R"({{"id":{},"name":{},"scope":{},"status":"{}","coarse":{},"base":{},"diff":{},"rows":{}}})",
                      index, js_string(display_name(method.name)),
                      js_string((pair.diff >= 0 ? comparison.diff : comparison.base).origin_of(method).scope),
                      statuses[static_cast<size_t>(pair.status)], alignment.coarse,
-                     side_json(comparison.base, pair.base, buffers[0]),
-                     side_json(comparison.diff, pair.diff, buffers[1]), rows);
+                     side_json(comparison.base, pair.base, sides.base),
+                     side_json(comparison.diff, pair.diff, sides.diff), rows);
 }
 
 std::string finding_json(const Finding& finding, size_t others) {
   return fmt::format(
       R"({{"method":{},"name":{},"rule":"{}","label":"{}","message":{},"place":{},"others":{},"base":{},"diff":{}}})",
-      finding.pair, js_string(finding.method), finding.rule, severity_label(finding), js_string(finding.message),
+      finding.pair, js_string(finding.method), finding.rule, severity_label(finding), js_string(full_message(finding)),
       js_string(finding_place(finding)), others, numbers(finding.base.marks), numbers(finding.diff.marks));
 }
 
@@ -131,9 +130,9 @@ void write_data(const Comparison& comparison, const ReportStyle& style, const Si
   entries.resize(entries.size() - entries_left_out);
   const std::vector<int> methods = methods_to_show(comparison, entries, style.all);
   std::vector<std::string> texts(std::min(methods.size(), most_methods));
-  std::vector<std::array<Analysis, 2>> buffers(style.parallel.workers);
+  std::vector<PairLoader> loaders(style.parallel.workers);
   style.parallel.parallel_for(
-      texts.size(), [&](size_t i, size_t worker) { texts[i] = method_json(comparison, methods[i], buffers[worker]); });
+      texts.size(), [&](size_t i, size_t worker) { texts[i] = method_json(comparison, methods[i], loaders[worker]); });
 
   sink(R"({"methods":[)");
   std::vector<bool> shown(comparison.pairs.size());

@@ -2,8 +2,9 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "engine/model/rule.h"
 #include "engine/report/reports.h"
-#include "engine/rules/rules.h"
+#include "normalize/isa/isa.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {
@@ -29,6 +30,22 @@ Json side_json(const Finding& finding, const Evidence& evidence, char other_sign
   return side;
 }
 
+Json estimate_json(const Estimate* estimate) {
+  if (estimate == nullptr) return {};
+  const auto figures = [](const Estimate::Figures& side) -> Json {
+    constexpr double places = 10'000;  // a byte can take a hundredth of a cycle
+    return {{"cycles", std::round(side.cycles * places) / places},
+            {"cycles_per_turn", side.cycles_per_turn > 0 ? Json(rounded(side.cycles_per_turn)) : Json()},
+            {"bound", side.bound}};
+  };
+  return {{"ratio", rounded(estimate->ratio)},
+          {"method_ratio", rounded(estimate->method_ratio)},
+          {"per", estimate->per},
+          {"base", figures(estimate->sides.base)},
+          {"diff", figures(estimate->sides.diff)},
+          {"text", estimate->text}};
+}
+
 Json finding_json(const Finding& finding) {
   Json excerpt = Json::array();
   for (const ExcerptLine& line : finding.excerpt) {
@@ -36,11 +53,15 @@ Json finding_json(const Finding& finding) {
                        {"samples", line.samples < 0 ? Json() : Json(rounded(line.samples))},
                        {"text", line.text}});
   }
+  Json doubts = Json::array();
+  for (const Doubt& doubt : finding.doubts) doubts.push_back({{"name", doubt.name}, {"text", doubt.text}});
   return {{"rule", finding.rule},
           {"direction", name_of(finding.direction)},
           {"severity", name_of(finding.severity)},
           {"method", finding.method},
           {"message", finding.message},
+          {"estimate", estimate_json(finding.estimate.get())},
+          {"doubts", std::move(doubts)},
           {"base", side_json(finding, finding.base, '+')},
           {"diff", side_json(finding, finding.diff, '-')},
           {"fingerprint", fmt::format("{:016x}", finding.fingerprint)},
@@ -77,25 +98,41 @@ Evidence read_side(const Json& side) {
           side.value("bytes_per_turn", -1), side.value("count", -1)};
 }
 
+Estimate read_estimate(const Json& json) {
+  const auto figures = [](const Json& side) {
+    return Estimate::Figures{.cycles = side.at("cycles"),
+                             .cycles_per_turn = optional_at<double>(side, "cycles_per_turn").value_or(0),
+                             .bound = side.at("bound")};
+  };
+  return {.ratio = json.at("ratio"),
+          .method_ratio = json.at("method_ratio"),
+          .per = json.at("per"),
+          .sides = {figures(json.at("base")), figures(json.at("diff"))},
+          .text = json.at("text")};
+}
+
 Finding read_finding(const Json& json) {
-  const Rule* const rule = rule_named(json.at("rule").get<std::string>());
-  if (rule == nullptr) fail("unknown rule {}", dump(json["rule"]));
+  const std::optional<RuleId> rule = rule_named(json.at("rule").get<std::string>());
+  if (!rule) fail("unknown rule {}", dump(json["rule"]));
   const auto text = [&](const char* key) { return optional_at<std::string>(json, key).value_or(""); };
-  Finding finding = {rule->name,
-                     named<Direction>(json.at("direction"), direction_names),
-                     named<Severity>(json.at("severity"), severity_names),
-                     json.value("unstable", false),
-                     -1,
-                     json.value("weight", 0.0F),
-                     parse_hex(text("cause")).value_or(0),
-                     parse_hex(text("fingerprint")).value_or(0),
-                     json.at("method"),
-                     json.at("message"),
-                     text("scope"),
-                     text("source"),
-                     text("accepted"),
-                     read_side(json.at("base")),
-                     read_side(json.at("diff"))};
+  Finding finding = {.rule = name_of(*rule),
+                     .direction = named<Direction>(json.at("direction"), direction_names),
+                     .severity = named<Severity>(json.at("severity"), severity_names),
+                     .unstable = json.value("unstable", false),
+                     .weight = json.value("weight", 0.0F),
+                     .cause = parse_hex(text("cause")).value_or(0),
+                     .fingerprint = parse_hex(text("fingerprint")).value_or(0),
+                     .method = json.at("method"),
+                     .message = json.at("message"),
+                     .scope = text("scope"),
+                     .source = text("source"),
+                     .accepted = text("accepted"),
+                     .base = read_side(json.at("base")),
+                     .diff = read_side(json.at("diff"))};
+  if (json.contains("estimate") && !json["estimate"].is_null())
+    finding.estimate = std::make_shared<const Estimate>(read_estimate(json["estimate"]));
+  for (const Json& doubt : json.value("doubts", Json::array()))
+    finding.doubts.push_back({doubt.at("name"), doubt.at("text")});
   for (const Json& line : json.value("excerpt", Json::array())) {
     const std::string sign = line.at("sign");
     finding.excerpt.push_back({is_one_of(sign, {"+", "-"}) ? sign[0] : ' ',

@@ -21,7 +21,7 @@ void write_junit(const Outcome& outcome, const ReportStyle& /*style*/, const Sin
                    markup_text(coverage_sentence(outcome))));
   for (const Finding& finding : outcome.findings) {
     if (!finding.is_loud()) continue;
-    std::string details = markup_text(finding.message) + "\n";
+    std::string details = markup_text(full_message(finding)) + "\n";
     for (const ExcerptLine& line : finding.excerpt) details.append(markup_text(excerpt_line_text(line))).append("\n");
     const std::string body = outcome.fails(finding)
                                  ? fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", finding.rule,

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "engine/gate/verdict.h"
+#include "engine/model/wording.h"
 #include "engine/report/escape.h"
 #include "engine/report/reports.h"
-#include "engine/rules/wording.h"
 
 namespace jitgate {
 namespace {
@@ -21,7 +21,7 @@ std::string table_row(const Entry& entry) {
       markdown_code(shortened(finding.method, longest_name), true),
       place.empty() ? "" : "<br>" + markdown_code(shortened(place, longest_name), true),
       entry.others.empty() ? "" : fmt::format("<br>and {} more", entry.others.size()),
-      markdown_text(shortened(finding.message, 600), true),
+      markdown_text(shortened(full_message(finding), 900), true),
       finding.accepted.empty() ? "" : " Accepted: " + markdown_text(shortened(finding.accepted, 300), true));
 }
 

@@ -1,9 +1,9 @@
 // Sentences that several reports share.
 #include <algorithm>
 
+#include "engine/model/wording.h"
 #include "engine/report/escape.h"
 #include "engine/report/reports.h"
-#include "engine/rules/wording.h"
 
 namespace jitgate {
 
@@ -59,6 +59,24 @@ std::string excerpt_line_text(const ExcerptLine& line) {
 std::string acceptance_lines(const Finding& finding) {
   return fmt::format("[[accept]]  # {} in {}\nfingerprint = \"{:016x}\"\nreason = \"\"  # say why\n", finding.rule,
                      plain_text(shortened(finding.method, 80)), finding.fingerprint);
+}
+
+std::vector<std::string> reasoning_sentences(const Finding& finding) {
+  std::vector<std::string> sentences;
+  if (finding.estimate) sentences.push_back(finding.estimate->text);
+  std::string doubts;
+  for (const Doubt& doubt : finding.doubts) doubts.append(doubts.empty() ? "" : "; and ").append(doubt.text);
+  // The policy can make an error of a finding in doubt.
+  if (!doubts.empty())
+    sentences.push_back((finding.severity == Severity::error ? "Note that " : "Would be an error, but ") + doubts +
+                        ".");
+  return sentences;
+}
+
+std::string full_message(const Finding& finding) {
+  std::string text = finding.message;
+  for (const std::string& sentence : reasoning_sentences(finding)) text.append(" ").append(sentence);
+  return text;
 }
 
 std::string finding_place(const Finding& finding) {

@@ -1,7 +1,8 @@
 // The reports. Each is a function of an Outcome or a Comparison that streams its text to a sink.
 #pragma once
 
-#include "engine/compare.h"
+#include "engine/model/comparison.h"
+#include "engine/model/inspection.h"
 #include "normalize/write/canonical_text.h"
 
 namespace jitgate {
@@ -39,8 +40,7 @@ enum class CiSystem : uint8_t { none, github, azure };
 void write_annotations(const Outcome& outcome, CiSystem system, const Sink& sink);
 std::string azure_value(Text text);
 
-// show.cpp; returns whether a requirement of the policy is broken.
-bool write_show(const Listing& listing, const Options& options, const ReportStyle& style, const Sink& sink);
+void write_show(const Inspection& inspection, const ReportStyle& style, const Sink& sink);
 
 // explain.cpp; an empty rule lists them all.
 void write_explanation(Text rule, const Sink& sink);
@@ -51,6 +51,9 @@ std::string coverage_sentence(const Outcome& outcome);
 std::string size_sentence(const Outcome& outcome);
 std::string excerpt_line_text(const ExcerptLine& line);
 std::string acceptance_lines(const Finding& finding);
+// The estimate, and then the doubts; either may be missing.
+std::vector<std::string> reasoning_sentences(const Finding& finding);
+std::string full_message(const Finding& finding);
 std::string finding_place(const Finding& finding);
 std::string severity_label(const Finding& finding);
 

@@ -1,29 +1,20 @@
 // One run: its methods, their loops and hot spots, and what looks wrong without a baseline.
 #include <algorithm>
 
-#include "engine/gate/coverage.h"
-#include "engine/gate/run_rules.h"
-#include "engine/gate/verdict.h"
-#include "engine/inspect.h"
+#include "engine/model/wording.h"
 #include "engine/report/colour.h"
 #include "engine/report/escape.h"
-#include "engine/report/excerpts.h"
 #include "engine/report/reports.h"
-#include "engine/rules/wording.h"
 #include "normalize/model/names.h"
-#include "normalize/read/decode.h"
-#include "normalize/write/print.h"
 
 namespace jitgate {
 namespace {
 
-std::string instruction_line(const Code& code, int index, Text indent) {
-  return fmt::format("{}{}\n", indent,
-                     excerpt_line_text({' ', code.sampled ? code[index].samples : -1, labelled_text(code, index)}));
-}
+constexpr int deepest_indent = 20;
 
-std::string facts_line(const Listing& listing, const Method& method, const Code& code) {
-  std::string line = counted(code.size(), "instruction");
+std::string facts_line(const Listing& listing, const InspectedMethod& seen) {
+  const Method& method = *seen.method;
+  std::string line = counted(seen.instruction_count, "instruction");
   if (method.code_bytes >= 0) line += ", " + counted(method.code_bytes, "byte");
   if (method.tier != Tier::unknown) line += fmt::format(", {}", tier_name(method.tier));
   if (method.share >= 0) line += fmt::format(", {:.1f}% of the run", method.share);
@@ -33,109 +24,62 @@ std::string facts_line(const Listing& listing, const Method& method, const Code&
   return "  " + plain_text(line) + "\n";
 }
 
-std::string loops_text(const Analysis& analysis) {
+std::string loops_text(const InspectedMethod& seen) {
   std::string out;
-  std::vector<std::vector<int>> children(analysis.loops.size() + 1);
-  for (int loop = analysis.loop_count() - 1; loop >= 0; --loop)
-    children[analysis.graph.loops[loop].parent + 1].push_back(loop);
-  for (std::vector<int> pending = children[0]; !pending.empty();) {
-    const int loop = pending.back();
-    pending.pop_back();
-    pending.insert(pending.end(), children[loop + 1].begin(), children[loop + 1].end());
-    if (analysis.loops[loop].ignored) continue;
-    out += fmt::format("{:{}}{}: {}\n", "", 2 * std::min(analysis.graph.loops[loop].depth, 20),
-                       plain_text(loop_name(analysis, loop)), describe_loop(analysis, loop));
+  for (const InspectedLoop& loop : seen.loops) {
+    const std::string indent(2 * std::min(loop.depth, deepest_indent), ' ');
+    out += fmt::format("{}{}: {}{}\n", indent, plain_text(loop.name), loop.facts,
+                       loop.never_ran ? ", so it never runs, or hardly" : "");
+    if (loop.turn)
+      out += fmt::format("{}  estimate: {} cycles a turn, bound by {}\n", indent,
+                         rough_number(loop.turn->cycles_per_turn), loop.turn->bound);
   }
+  if (seen.share_outside_loops) out += fmt::format("  outside loops: {:.0f}% of samples\n", *seen.share_outside_loops);
   return out.empty() ? "  no loops\n" : out;
 }
 
-std::string hot_spots_text(const Analysis& analysis) {
-  const Code& code = analysis.code;
-  std::vector<int> hottest;
-  for (int index = 0; index < code.size(); ++index) {
-    if (code[index].samples >= 5) hottest.push_back(index);
-  }
-  std::ranges::stable_sort(hottest, std::greater<>(), [&](int index) { return code[index].samples; });
-  hottest.resize(std::min<size_t>(hottest.size(), 3));
-  std::string out = hottest.empty() ? "" : "  hottest instructions:\n";
-  for (const int index : hottest) {
-    const int loop = analysis.block_at(index).loop;
-    out += plain_text(fmt::format("    {:5.1f}%  {:<44}  in {}", code[index].samples, instruction_text(code, index),
-                                  loop < 0 ? "no loop" : "the " + loop_name(analysis, loop))) +
+std::string hot_spots_text(const InspectedMethod& seen) {
+  std::string out = seen.hot_spots.empty() ? "" : "  hottest instructions:\n";
+  for (const HotSpot& spot : seen.hot_spots) {
+    out += plain_text(fmt::format("    {:5.1f}%  {:<44}  in {}", spot.share, spot.instruction,
+                                  spot.loop.empty() ? "no loop" : "the " + spot.loop)) +
            "\n";
+    if (!spot.culprit.empty())
+      out += fmt::format("            probably the time of the one before: {}\n", plain_text(spot.culprit));
   }
   return out;
 }
 
-std::string method_text(const Listing& listing, int index, const Options& options, const ReportStyle& style) {
-  const Method& method = listing.methods[index];
-  Analysis analysis;
-  analysis.decoder.decode(listing, method, analysis.code);
-  std::string out = "\n" + painted(style.colour, colour::bold, plain_text(display_name(method.name))) + "\n";
-  if (!analysis.code.damage.empty()) return out + fmt::format("  skipped: {}\n", plain_text(analysis.code.damage));
-  analyse(analysis);
-  out += facts_line(listing, method, analysis.code) + loops_text(analysis) + hot_spots_text(analysis);
-  for (const Suspicion& suspicion : find_trouble(listing, method, analysis, options.policy)) {
+std::string method_text(const Listing& listing, const InspectedMethod& seen, const ReportStyle& style) {
+  std::string out =
+      fmt::format("\n{}\n", painted(style.colour, colour::bold, plain_text(display_name(seen.method->name))));
+  if (!seen.damage.empty()) return out + fmt::format("  skipped: {}\n", plain_text(seen.damage));
+  out += facts_line(listing, seen) + loops_text(seen) + hot_spots_text(seen);
+  for (const Suspicion& suspicion : seen.suspicions) {
     out += fmt::format("  {} {}\n", painted(style.colour, colour::bold_yellow, fmt::format("{}:", suspicion.rule)),
                        plain_text(suspicion.message));
-    for (const int mark : std::span(suspicion.marks).first(std::min<size_t>(suspicion.marks.size(), 4)))
-      out += instruction_line(analysis.code, mark, "  ");
+    for (const ExcerptLine& line : suspicion.lines) out += fmt::format("  {}\n", excerpt_line_text(line));
   }
   return out;
-}
-
-// Methods with trouble come first, then those with vector loops or any loops. -1 for one that cannot be read.
-int interest(const Listing& listing, int index, const Options& options, Analysis& analysis) {
-  const Method& method = listing.methods[index];
-  analysis.decoder.decode(listing, method, analysis.code);
-  if (!analysis.code.damage.empty()) return -1;
-  analyse(analysis);
-  const bool has_vectors = std::ranges::any_of(analysis.loops, [](const LoopFacts& loop) { return loop.bits != 0; });
-  return (find_trouble(listing, method, analysis, options.policy).empty() ? 0 : 4) + (has_vectors ? 2 : 0) +
-         (analysis.loops.empty() ? 0 : 1);
 }
 
 }  // namespace
 
-bool write_show(const Listing& listing, const Options& options, const ReportStyle& style, const Sink& sink) {
-  require_patterns_match({&listing}, options);
-  std::vector<std::pair<int, int>> methods;
-  int64_t hidden = 0;
-  for (const int index : best_bodies(listing)) {
-    if (!options.selects(listing.methods[index].name)) continue;
-    const bool shown = style.all || listing.methods[index].role == Role::managed;
-    if (shown) methods.emplace_back(0, index);
-    hidden += shown ? 0 : 1;
-  }
-  std::vector<Analysis> buffers(style.parallel.workers);
-  style.parallel.parallel_for(methods.size(), [&](size_t i, size_t worker) {
-    methods[i].first = interest(listing, methods[i].second, options, buffers[worker]);
-  });
-  const auto skipped = std::ranges::count(methods, -1, &std::pair<int, int>::first);
-  // perf's own order is by heat.
-  std::ranges::stable_sort(methods, std::greater<>(), [&](const auto& entry) {
-    const Method& method = listing.methods[entry.second];
-    return std::pair(method.share, method.sampled ? 0 : entry.first);
-  });
-
-  sink(fmt::format("{}: {} of {} code, from {}{}\n", plain_text(listing.label),
-                   counted(static_cast<int64_t>(methods.size()), "method"), arch_name(arch_of(listing)),
-                   plain_text(listing.origins[0].source), skipped > 0 ? fmt::format("; {} skipped", skipped) : ""));
-  Outcome broken = {.findings = check_requirements(listing, options.policy)};
-  decide(broken, options.policy);
-  for (const Finding& finding : broken.findings) {
+void write_show(const Inspection& inspection, const ReportStyle& style, const Sink& sink) {
+  const Listing& listing = inspection.listing;
+  sink(fmt::format("{}: {} of {} code, from {}{}\n", plain_text(listing.label), counted(inspection.selected, "method"),
+                   arch_name(arch_of(listing)), plain_text(listing.origins[0].source),
+                   inspection.skipped > 0 ? fmt::format("; {} skipped", inspection.skipped) : ""));
+  for (const Finding& finding : inspection.requirements.findings) {
     sink(fmt::format("\n{} {}  {}\n  {}\n", painted(style.colour, colour::bold_red, severity_label(finding)),
                      finding.rule, plain_text(finding.method), plain_text(finding.message)));
   }
-  const size_t shown = std::min(methods.size(), style.count);
-  for (const auto& [score, index] : std::span(methods).first(shown)) sink(method_text(listing, index, options, style));
-  if (shown < methods.size())
-    sink(fmt::format("\n{} not shown; use --count N or --filter.\n",
-                     counted(static_cast<int64_t>(methods.size() - shown), "more method")));
-  if (hidden > 0)
+  for (const InspectedMethod& method : inspection.methods) sink(method_text(listing, method, style));
+  if (const int64_t rest = inspection.selected - std::ssize(inspection.methods); rest > 0)
+    sink(fmt::format("\n{} not shown; use --count N or --filter.\n", counted(rest, "more method")));
+  if (inspection.unmanaged > 0)
     sink(fmt::format("\nNot shown: {} of runtime stubs, native code or BenchmarkDotNet's harness; use --all.\n",
-                     counted(hidden, "symbol")));
-  return broken.failed;
+                     counted(inspection.unmanaged, "symbol")));
 }
 
 }  // namespace jitgate

@@ -2,10 +2,10 @@
 #include <algorithm>
 
 #include "engine/gate/verdict.h"
+#include "engine/model/wording.h"
 #include "engine/report/colour.h"
 #include "engine/report/escape.h"
 #include "engine/report/reports.h"
-#include "engine/rules/wording.h"
 
 namespace jitgate {
 namespace {
@@ -26,6 +26,8 @@ std::string entry_text(const Entry& entry, const ReportStyle& style) {
       fmt::format("\n{} {}  {}{}\n{}{}\n", paint(colour_of(finding), fmt::format("{:<8}", severity_label(finding))),
                   paint(colour::bold, finding.rule), plain_text(finding.method),
                   place.empty() ? "" : paint(colour::dim, "  (" + place + ")"), indent, plain_text(finding.message));
+  for (const std::string& sentence : reasoning_sentences(finding))
+    out.append(indent).append(plain_text(sentence)) += "\n";
   if (!finding.accepted.empty()) out += fmt::format("{}Accepted: {}\n", indent, plain_text(finding.accepted));
   if (finding.unstable)
     out += fmt::format("{}This does not hold in every run, so it does not fail the gate.\n", indent);
@@ -68,7 +70,7 @@ void write_acceptances(const Outcome& outcome, const Sink& sink) {
     if (shown.empty())
       sink(fmt::format("\n`jitgate explain {}` says what to try. To accept a regression, add this to jitgate.toml:\n",
                        finding.rule));
-    sink("\n" + acceptance_lines(finding));
+    sink(fmt::format("\n{}", acceptance_lines(finding)));
     shown.push_back(finding.fingerprint);
   }
 }

@@ -1,168 +1,289 @@
-#include "engine/rules/counting.h"
-
+// The rules that count one kind of instruction. What counts is how many are executed for the same input, in callees
+// too: unrolling a loop does not multiply its checks, and moving a divide into a helper does not remove it.
 #include <algorithm>
+#include <cmath>
 #include <set>
 
+#include "engine/model/wording.h"
+#include "engine/rules/subjects.h"
 #include "normalize/model/names.h"
 
 namespace jitgate {
 namespace {
 
 constexpr size_t most_marks = 8;
+// Guessed frequencies alone move a count by less than this.
+constexpr double clear_growth = 1.4;
+constexpr double any_growth = 1.02;
 
-Text callee(const Analysis& analysis, int index) { return before(before(analysis.code[index].symbol, "("), "["); }
-
-// Of `sites`, those that the other side has no namesake for, if the names tell.
-std::vector<int> unmatched(const Analysis& analysis, std::vector<int> sites, const Analysis& other,
-                           const std::vector<int>& other_sites) {
-  std::multiset<Text> names;
-  for (const int index : other_sites) names.insert(callee(other, index));
-  std::vector<int> rest;
-  for (const int index : sites) {
-    const auto found = callee(analysis, index).empty() ? names.end() : names.find(callee(analysis, index));
-    if (found == names.end()) rest.push_back(index);
-    if (found != names.end()) names.erase(found);
-  }
-  if (!rest.empty()) sites = std::move(rest);
-  sites.resize(std::min(sites.size(), most_marks));
-  return sites;
-}
-
-struct Sites {
-  std::vector<int> base;
-  std::vector<int> diff;
+struct CountedRule {
+  RuleId rule;
+  Expense expense;
+  double typical_cycles;  // of one, where nothing hides it
 };
 
-Draft& report(const Counted& rule, const Context& context, const Sites& sites, int from, int to,
-              const std::string& subject, Text where, Heat heat, Drafts& drafts) {
-  const bool worse = to > from;
-  const Analysis& base = context.base.analysis;
-  const Analysis& diff = context.diff.analysis;
-  std::vector<int> marks =
-      worse ? unmatched(diff, sites.diff, base, sites.base) : unmatched(base, sites.base, diff, sites.diff);
-  const Text symbol = marks.empty() ? Text{} : (worse ? diff : base).code[marks[0]].symbol;
-  const std::string name =
-      symbol.empty() || rule.cost == Cost::stack || rule.cost == Cost::divide ? "" : dotted_name(symbol);
-  const int change = std::abs(to - from);
-  Draft& draft = add_draft(
-      drafts, worse_if(worse), severity_of(heat, worse_if(worse)), std::string(where) + name,
-      fmt::format("{} {} {}{}{}: {} -> {}.", subject, worse ? "gained" : "lost", counted(change, rule.noun),
-                  name.empty() ? "" : fmt::format(" ({}{})", name, change > 1 ? ", ..." : ""), where, from, to));
-  draft.base.count = from;
-  draft.diff.count = to;
-  (worse ? draft.diff : draft.base).marks = std::move(marks);
-  return draft;
-}
+constexpr auto counted_rules = std::to_array<CountedRule>({
+    {RuleId::allocation, Expense::allocation, 29},
+    {RuleId::lock, Expense::lock, 12},
+    {RuleId::call, Expense::call, 5},
+    {RuleId::division, Expense::divide, 6},
+    {RuleId::bounds_check, Expense::check, 0.5},
+    {RuleId::runtime_helper, Expense::helper, 4},
+    {RuleId::stack_traffic, Expense::stack, 0.5},
+});
 
-void review(const Counted& rule, const Context& context, const LoopPair* pair, Drafts& drafts) {
-  Draft& draft = drafts.back();
-  if (rule.review != nullptr && draft.direction == Direction::regression)
-    draft.severity = std::min(draft.severity, rule.review(context, pair, draft));
-  if (draft.severity == Severity::off) drafts.pop_back();
-}
+struct Sites {
+  std::vector<int> usual;
+  std::vector<int> rare;
+};
 
-void check_loop(const Counted& rule, const Context& context, const LoopPair& pair, Drafts& drafts) {
-  const LoopFacts& base = context.base.loop(pair.base);
-  const LoopFacts& diff = context.diff.loop(pair.diff);
-  // Counted per element, so that unrolling a loop four times is not three more of everything.
-  const bool per_byte =
-      base.bytes_per_turn != 0 && diff.bytes_per_turn != 0 && (base.unroll != diff.unroll || base.bits != diff.bits);
-  const auto trend = [&](Tally LoopFacts::*tally) {
-    const int64_t from = (base.*tally)[rule.cost];
-    const int64_t to = (diff.*tally)[rule.cost];
-    const int64_t rate = per_byte ? to * base.bytes_per_turn - from * diff.bytes_per_turn : to - from;
-    return to > from && rate > 0 ? 1 : -static_cast<int>(to < from && rate < 0);
+Text callee_at(const Analysis& analysis, int index) { return before(before(analysis.code[index].symbol, "("), "["); }
+
+class Counter {
+ public:
+  Counter(const Scene& scene, const CountedRule& rule) : scene_(scene), rule_(rule) {
+    for (const Side side : both_sides) {
+      const Analysis& analysis = scene.body(side).analysis;
+      for (const int index : scene.instructions[side]) {
+        // Outside loops, the frame holds arguments and locals in any method.
+        const bool is_mere_local = rule.expense == Expense::stack && analysis.block_at(index).loop < 0;
+        if (analysis.notes[index].expense != rule.expense || is_mere_local) continue;
+        (analysis.block_at(index).traffic == Traffic::rare ? sites_[side].rare : sites_[side].usual).push_back(index);
+      }
+    }
+  }
+
+  void report(Observations& observations) const {
+    for (const Side more : {Side::diff, Side::base}) {
+      if (runs_more_on(more)) return observations.push_back(describe_usual(more));
+    }
+    if (site_count(Side::diff) > site_count(Side::base) && sites_.diff.rare.size() > sites_.base.rare.size() &&
+        rule_.expense != Expense::stack)
+      observations.push_back(describe_rare());
+  }
+
+ private:
+  double executed(Side side) const { return scene_.portion(side).price.count[rule_.expense]; }
+
+  // What the other side would execute in as many turns as this one makes, if those are more.
+  double expected(Side side) const {
+    const Portion& own = scene_.portion(side);
+    const Portion& opposite = scene_.portion(other(side));
+    const bool compares_turns = own.lead && opposite.lead && own.lead->depth == opposite.lead->depth;
+    return executed(other(side)) * (compares_turns ? std::max(1.0, own.lead_turns() / opposite.lead_turns()) : 1);
+  }
+
+  bool has_more_sites(Side side) const { return sites_[side].usual.size() > sites_[other(side)].usual.size(); }
+
+  size_t site_count(Side side) const { return sites_[side].usual.size() + sites_[side].rare.size(); }
+
+  bool runs_more_on(Side side) const {
+    // The same calls under other conditions are not new ones. What that costs is left to `callee-cost`.
+    if (rule_.expense == Expense::call && has_more_sites(side) && site_count(side) <= site_count(other(side)))
+      return false;
+    if (has_more_sites(side)) return executed(side) > any_growth * expected(side);
+    if (rule_.expense == Expense::stack && scene_.region().has_fixed_part) return false;
+    return executed(side) > clear_growth * expected(side) &&
+           executed(side) - expected(side) >= 0.5 * turns_that_run_it(side);
+  }
+
+  double turns_that_run_it(Side side) const {
+    double turns = scene_.region().has_fixed_part ? 1 : scene_.portion(side).lead_turns();
+    double most = 0;
+    for (const Portion::Counted& counted : scene_.portion(side).works) {
+      const double count = scene_.work(side, counted).turn.count[rule_.expense] * counted.turns;
+      if (count > most) std::tie(most, turns) = std::pair(count, counted.turns);
+    }
+    return turns;
+  }
+
+  // Of a side's sites, those that the other side has no namesake for, if the names tell; the innermost first.
+  std::vector<int> unmatched(Side side, std::vector<int> Sites::*kind) const {
+    const Analysis& analysis = scene_.body(side).analysis;
+    std::multiset<Text> names;
+    for (const int index : sites_[other(side)].*kind) names.insert(callee_at(scene_.body(other(side)).analysis, index));
+    std::vector<int> rest;
+    for (const int index : sites_[side].*kind) {
+      const auto found = callee_at(analysis, index).empty() ? names.end() : names.find(callee_at(analysis, index));
+      if (found == names.end()) rest.push_back(index);
+      if (found != names.end()) names.erase(found);
+    }
+    if (rest.empty()) rest = sites_[side].*kind;
+    std::ranges::stable_sort(rest, std::greater<>(), [&](int index) {
+      const Block& block = analysis.block_at(index);
+      return std::pair(block.loop < 0 ? 0 : analysis.graph.loops[block.loop].depth, block.frequency);
+    });
+    rest.resize(std::min(rest.size(), most_marks));
+    return rest;
+  }
+
+  // The calls through which it is reached, where the method has none of its own.
+  std::vector<int> calls_that_lead_to_it(Side side) const {
+    std::set<Text> old_callees;
+    for (const int index : scene_.instructions[other(side)])
+      old_callees.insert(scene_.body(other(side)).analysis.code[index].symbol);
+    const Body& body = scene_.body(side);
+    std::vector<int> calls;
+    for (const auto& [call, counts] : body.cost.call_counts) {
+      if (counts[rule_.expense] > 0 && std::ranges::count(scene_.instructions[side], call) > 0) calls.push_back(call);
+      if (calls.size() == most_marks) break;
+    }
+    std::ranges::stable_partition(calls,
+                                  [&](int call) { return !old_callees.contains(body.analysis.code[call].symbol); });
+    for (const Portion::Counted& counted : scene_.portion(side).works) {
+      const Work& work = scene_.work(side, counted);
+      if (calls.empty() && !work.is_own() && work.turn.count[rule_.expense] > 0) calls.push_back(work.call);
+    }
+    return calls;
+  }
+
+  Observation describe(Side more, std::vector<int> marks, Both<int> counts, Text where) const {
+    const Analysis& analysis = scene_.body(more).analysis;
+    const bool names_callee = !marks.empty() && analysis.is_call(marks[0]) && !analysis.code[marks[0]].symbol.empty();
+    const std::string name = names_callee ? dotted_name(analysis.code[marks[0]].symbol) : "";
+    const int loop = marks.empty() ? -1 : analysis.block_at(marks[0]).loop;
+    const int change = std::abs(counts.diff - counts.base);
+    Observation seen = {
+        .rule = rule_.rule,
+        .claim = Claim::cause,
+        .direction = worse_if(more == Side::diff),
+        .kind = name,
+        .message = fmt::format("{} {} {}{}{}: {} -> {}.", loop < 0 ? "The method" : loop_subject(analysis, loop),
+                               more == Side::diff ? "gained" : "lost", counted(change, noun_for(rule_.expense)),
+                               name.empty() ? "" : fmt::format(" ({}{})", name, change > 1 ? ", ..." : ""), where,
+                               counts.base, counts.diff),
+        .evidence = {{.count = counts.base}, {.count = counts.diff}},
+        .region = scene_.index,
+        .size = change};
+    seen.evidence[more].marks = std::move(marks);
+    return seen;
+  }
+
+  Observation describe_usual(Side more) const {
+    const Analysis& analysis = scene_.body(more).analysis;
+    const bool is_own = has_more_sites(more) || calls_that_lead_to_it(more).empty();
+    std::vector<int> marks = is_own ? unmatched(more, &Sites::usual) : calls_that_lead_to_it(more);
+    Both<int> counts = for_both([&](Side side) { return static_cast<int>(sites_[side].usual.size()); });
+    if (!has_more_sites(more)) {
+      counts[other(more)] = static_cast<int>(std::floor(expected(more) / turns_that_run_it(more) + 0.25));
+      counts[more] =
+          std::max(counts[other(more)] + 1, static_cast<int>(std::lround(executed(more) / turns_that_run_it(more))));
+    }
+    Text where;
+    if (!marks.empty() && analysis.block_at(marks[0]).loop >= 0)
+      where = analysis.block_at(marks[0]).frequency > 0.9F ? " on every turn" : " on some turns";
+    if (!is_own) where = " in what it calls";
+    Observation seen = describe(more, std::move(marks), counts, where);
+    if (more == Side::base) return seen;
+    // Register allocation wobbles from run to run under PGO, so only a doubling is a larger change.
+    if (rule_.expense == Expense::stack) seen.size = std::bit_width(static_cast<uint64_t>(seen.size));
+    const bool is_grave = rule_.expense == Expense::allocation || rule_.expense == Expense::lock;
+    if (is_grave && executed(Side::base) == 0) seen.claim = Claim::first_kind;
+    // Registers are spilled around any call, and what a callee holds is its own affair unless it is grave.
+    const Work* const lead = scene_.lead(Side::diff);
+    const bool is_call_plumbing =
+        rule_.expense == Expense::stack && lead != nullptr && lead->turn.count[Expense::call] > 0;
+    if (is_grave || (is_own && !is_call_plumbing))
+      seen.potential = (executed(Side::diff) - expected(Side::diff)) * rule_.typical_cycles;
+    const auto growth = [&](Expense expense) {
+      return std::max(
+          0.0F, scene_.portion(Side::diff).price.cycles[expense] - scene_.portion(Side::base).price.cycles[expense]);
+    };
+    // A new call brings its callee's work along.
+    seen.explains = growth(rule_.expense) + (rule_.expense == Expense::call ? growth(Expense::callee) : 0);
+    return seen;
+  }
+
+  Observation describe_rare() const {
+    const Both<int> counts = for_both([&](Side side) { return static_cast<int>(sites_[side].rare.size()); });
+    Observation seen = describe(Side::diff, unmatched(Side::diff, &Sites::rare), counts, " behind a condition");
+    seen.on_rare_path = true;
+    return seen;
+  }
+
+  const Scene& scene_;
+  const CountedRule& rule_;
+  Both<Sites> sites_;
+};
+
+// With as many calls as before, more indirect ones means that a direct call turned indirect.
+void check_indirect_calls(const Scene& scene, Observations& observations) {
+  const Both<std::vector<int>> sites = for_both([&](Side side) {
+    std::vector<int> calls;
+    const Analysis& analysis = scene.body(side).analysis;
+    std::ranges::copy_if(scene.instructions[side], std::back_inserter(calls),
+                         [&](int index) { return analysis.notes[index].indirect; });
+    return calls;
+  });
+  const Both<const Price*> prices = for_both([&](Side side) { return &scene.portion(side).price; });
+  if (sites.diff.size() <= sites.base.size() ||
+      prices.diff->indirect_calls <= clear_growth * prices.base->indirect_calls ||
+      scene.body(Side::base).origin.source != scene.body(Side::diff).origin.source)
+    return;
+  const int change = static_cast<int>(sites.diff.size() - sites.base.size());
+  const auto of_calls = [](const Price* price) {
+    return price->cycles[Expense::call] + price->cycles[Expense::callee];
   };
-  const int total = trend(&LoopFacts::total);
-  const int every_turn = trend(&LoopFacts::every_turn);
-  if (total == 0 && every_turn == 0) return;
-  Tally LoopFacts::*tally = &LoopFacts::total;
-  Text where = " on some turns";
-  Heat heat = std::min(pair.heat, context.sampled() ? Heat::cold : Heat::runs);
-  if (every_turn != 0 && every_turn * total >= 0) {
-    tally = &LoopFacts::every_turn;
-    where = " on every turn";
-    // With no more of them in all, only the paths through the loop changed; without samples that may be layout.
-    heat = total == 0 && !context.sampled() ? std::min(pair.heat, Heat::runs) : pair.heat;
-  } else if (trend(&LoopFacts::usual) == total) {
-    tally = &LoopFacts::usual;
-    where = " on its usual path";
-    heat = pair.heat;
-  }
-  const Sites sites = {cost_sites(context.base.analysis, pair.base, rule.cost),
-                       cost_sites(context.diff.analysis, pair.diff, rule.cost)};
-  place_in_loop(context, pair,
-                report(rule, context, sites, (base.*tally)[rule.cost], (diff.*tally)[rule.cost],
-                       loop_phrase(context, pair), where, heat, drafts));
-  review(rule, context, &pair, drafts);
+  observations.push_back(
+      {.rule = RuleId::call,
+       .claim = Claim::cause,
+       .direction = Direction::regression,
+       .kind = "indirect",
+       .message = fmt::format("{} gained {} in place of a direct one: {} -> {}.", region_subject(scene),
+                              counted(change, "indirect call"), sites.base.size(), sites.diff.size()),
+       .evidence = {{.count = static_cast<int>(sites.base.size())},
+                    {.count = static_cast<int>(sites.diff.size()), .marks = sites.diff}},
+       .region = scene.index,
+       .explains = std::max(0.0F, of_calls(prices.diff) - of_calls(prices.base)),
+       .potential = 2.0 * (prices.diff->indirect_calls - prices.base->indirect_calls),
+       .size = change});
 }
 
-// What is neither cold nor in a paired loop, and the count for all that is not cold.
-std::vector<int> sites_outside(const Context& context, const Analysis& analysis, int LoopPair::*side, Cost cost,
-                               int& everywhere) {
-  std::vector<int> sites;
-  std::vector<bool> covered(analysis.loops.size());
-  for (const LoopPair& pair : context.loops) {
-    if (pair.*side >= 0) covered[pair.*side] = pair.is_paired() || pair.moved;
-  }
-  for (int index = 0; index < analysis.code.size(); ++index) {
-    if (!counts_as(analysis.notes[index].cost, cost)) continue;
-    const Block& block = analysis.block_at(index);
-    if (analysis.is_cold(block) || (block.loop >= 0 && analysis.loops[block.loop].slow_clone)) continue;
-    ++everywhere;
-    if (block.loop < 0 || !covered[block.loop]) sites.push_back(index);
-  }
-  return sites;
-}
-
-void check_rest(const Counted& rule, const Context& context, Drafts& drafts) {
-  int base_total = 0;
-  int diff_total = 0;
-  const Sites sites = {sites_outside(context, context.base.analysis, &LoopPair::base, rule.cost, base_total),
-                       sites_outside(context, context.diff.analysis, &LoopPair::diff, rule.cost, diff_total)};
-  const int from = static_cast<int>(sites.base.size());
-  const int to = static_cast<int>(sites.diff.size());
-  // What is hoisted out of a loop has not been added.
-  if (static_cast<int64_t>(to - from) * (diff_total - base_total) <= 0) return;
-  const auto ran = [](const Analysis& analysis, const std::vector<int>& all) {
-    return std::ranges::count_if(all, [&](int index) { return analysis.block_at(index).samples >= 1; });
-  };
-  const bool runs =
-      !context.diff.code().sampled || ran(context.diff.analysis, sites.diff) > ran(context.base.analysis, sites.base);
-  const bool has_paired_loops = std::ranges::any_of(context.loops, &LoopPair::is_paired);
-  Text where = has_paired_loops ? " outside the loops it had" : "";
-  if (!runs && to > from) where = " in code that did not run";
-  report(rule, context, sites, from, to, "The method", where, runs ? heat_outside_loops(context) : Heat::cold, drafts);
-  review(rule, context, nullptr, drafts);
+// A store to the frame that a load cannot simply take over: of a whole vector for one lane, or of parts for the whole.
+void check_round_trip(const Scene& scene, Observations& observations) {
+  const Both<std::vector<RoundTrip>> trips = for_both([&](Side side) {
+    std::vector<RoundTrip> found;
+    for (const RoundTrip& trip : scene.body(side).cost.round_trips) {
+      const Analysis& analysis = scene.body(side).analysis;
+      if (analysis.notes[trip.load].expense == Expense::stack &&
+          std::ranges::count(scene.instructions[side], trip.load) > 0)
+        found.push_back(trip);
+    }
+    return found;
+  });
+  if (trips.base.empty() == trips.diff.empty()) return;
+  const Side more = trips.base.empty() ? Side::diff : Side::base;
+  const RoundTrip& trip = trips[more][0];
+  const Analysis& analysis = scene.body(more).analysis;
+  const int loop = analysis.block_at(trip.load).loop;
+  const double growth =
+      scene.portion(Side::diff).price.cycles[Expense::stack] - scene.portion(Side::base).price.cycles[Expense::stack];
+  std::erase_if(observations, [](const Observation& seen) { return seen.rule == RuleId::stack_traffic; });
+  Observation& seen = observations.emplace_back(Observation{
+      .rule = RuleId::stack_traffic,
+      .claim = Claim::cause,
+      .direction = worse_if(more == Side::diff),
+      .kind = "round trip",
+      .message = fmt::format(
+          "{} {} {}.", loop < 0 ? "The method" : loop_subject(analysis, loop), more == Side::diff ? "now" : "no longer",
+          trip.picks_lane ? "stores a vector to the stack to reload one lane"
+                          : "stores a value to the stack in parts and reloads it whole, which stalls"),
+      .region = scene.index,
+      .explains = std::max(0.0, growth),
+      .potential = std::max(0.0, growth),
+      .size = std::ssize(trips[more])});
+  seen.evidence[more].marks = {trip.store, trip.load};
 }
 
 }  // namespace
 
-void check_count(const Counted& rule, const Context& context, Drafts& drafts) {
-  for (const LoopPair& pair : context.loops) {
-    if (pair.is_paired()) check_loop(rule, context, pair, drafts);
+void check_counts(const Scene& scene, Observations& observations) {
+  for (const CountedRule& rule : counted_rules) {
+    const size_t before_rule = observations.size();
+    Counter(scene, rule).report(observations);
+    if (rule.rule == RuleId::call && observations.size() == before_rule) check_indirect_calls(scene, observations);
   }
-  if (rule.outside_loops) check_rest(rule, context, drafts);
-}
-
-int all_calls(const Tally& tally) { return tally[Cost::call] + tally[Cost::allocation] + tally[Cost::helper]; }
-
-bool has_nameless_calls(const Analysis& analysis) {
-  for (int index = 0; index < analysis.code.size(); ++index) {
-    if (analysis.notes[index].cost == Cost::call && analysis.code[index].symbol.empty()) return true;
-  }
-  return false;
-}
-
-Severity unless_only_named(const Context& context, const LoopPair* pair, const Draft& draft) {
-  if (!has_nameless_calls(context.base.analysis) && !has_nameless_calls(context.diff.analysis)) return draft.severity;
-  const auto calls = [&](const Body& body, int LoopPair::*side) {
-    if (pair != nullptr) return all_calls(body.loop(pair->*side).total);
-    Tally tally;
-    for (const Note& note : body.analysis.notes) count(note.cost, tally);
-    return all_calls(tally);
-  };
-  return calls(context.diff, &LoopPair::diff) > calls(context.base, &LoopPair::base) ? draft.severity : Severity::off;
+  check_round_trip(scene, observations);
 }
 
 }  // namespace jitgate

@@ -1,44 +1,53 @@
-// Moves between the loops of one method and the code outside them. gate/run_rules.cpp has those between methods.
+// Moves between the loops of one method and the code outside them. run_rules.cpp has those between methods.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
-#include "engine/rules/wording.h"
+#include "engine/flow/describe.h"
+#include "engine/rules/rules.h"
 
 namespace jitgate {
 namespace {
 
-struct Region {
-  int base = -1;  // loops; neither for the code outside loops
-  int diff = -1;
-  double from = 0;
-  double to = 0;
+struct Spot {
+  Both<int> loops = {-1, -1};  // neither for the code outside loops
+  Both<double> shares = {0, 0};
+
+  double move() const { return shares.diff - shares.base; }
 };
 
-std::vector<Region> regions_of(const Context& context) {
-  std::vector<Region> regions;
-  Region outside = {.from = 100, .to = 100};
-  for (const LoopPair& pair : context.loops) {
-    const Region region = {pair.base, pair.diff, pair.base < 0 ? 0 : context.base.loop(pair.base).share,
-                           pair.diff < 0 ? 0 : context.diff.loop(pair.diff).share};
-    outside.from -= region.from;
-    outside.to -= region.to;
-    regions.push_back(region);
+std::vector<Spot> spots_of(const Context& context) {
+  const Pairing& pairing = context.regions.loops;
+  std::vector<Spot> spots;
+  for (int loop = 0; loop < std::ssize(pairing.of_base); ++loop) spots.push_back({{loop, pairing.of_base[loop]}});
+  for (int loop = 0; loop < std::ssize(pairing.of_diff); ++loop) {
+    if (pairing.of_diff[loop] < 0) spots.push_back({{-1, loop}});
   }
-  regions.push_back({-1, -1, std::max(0.0, outside.from), std::max(0.0, outside.to)});
-  return regions;
+  Spot outside = {.shares = {100, 100}};
+  for (Spot& spot : spots) {
+    for (const Side side : both_sides) {
+      if (spot.loops[side] >= 0) spot.shares[side] = context.sides[side].analysis.loops[spot.loops[side]].share;
+      outside.shares[side] = std::max(0.0, outside.shares[side] - spot.shares[side]);
+    }
+  }
+  spots.push_back(outside);
+  return spots;
 }
 
-std::string describe(const Context& context, const Region& region) {
-  const std::string shares = fmt::format("({:.0f}% -> {:.0f}%)", region.from, region.to);
-  if (region.base < 0 && region.diff < 0) return "the code outside loops " + shares;
-  if (region.diff < 0) return fmt::format("the former {} {}", loop_name(context.base.analysis, region.base), shares);
-  return fmt::format("the {}{} {}", region.base < 0 ? "new " : "", loop_name(context.diff.analysis, region.diff),
-                     shares);
+std::string describe(const Context& context, const Spot& spot) {
+  const std::string shares = fmt::format("({:.0f}% -> {:.0f}%)", spot.shares.base, spot.shares.diff);
+  if (spot.loops.base < 0 && spot.loops.diff < 0) return "the code outside loops " + shares;
+  if (spot.loops.diff < 0)
+    return fmt::format("the former {} {}", loop_name(context.sides.base.analysis, spot.loops.base), shares);
+  return fmt::format("the {}{} {}", spot.loops.base < 0 ? "new " : "",
+                     loop_name(context.sides.diff.analysis, spot.loops.diff), shares);
 }
 
-bool code_differs(const Context& context, const Region& region) {
-  if (region.base < 0 || region.diff < 0) return context.changed;
-  return context.base.loop(region.base).profile != context.diff.loop(region.diff).profile;
+bool code_differs(const Context& context, const Spot& spot) {
+  if (spot.loops.base < 0 || spot.loops.diff < 0) return !context.regions.list.empty();
+  return context.sides.base.analysis.loops[spot.loops.base].profile !=
+         context.sides.diff.analysis.loops[spot.loops.diff].profile;
 }
 
 }  // namespace
@@ -51,27 +60,32 @@ bool is_significant_shift(double base_share, double base_count, double diff_shar
   return std::abs(diff_share - base_share) > std::max(floor, 3 * error);
 }
 
-void check_hot_spot_shift(const Context& context, Drafts& drafts) {
-  const Code& base = context.base.code();
-  const Code& diff = context.diff.code();
-  if (!base.sampled || !diff.sampled) return;
-  const std::vector<Region> regions = regions_of(context);
-  const auto [source, sink] =
-      std::ranges::minmax(regions, {}, [](const Region& region) { return region.to - region.from; });
-  const auto moved = [&](const Region& region) {
-    return is_significant_shift(region.from, base.sample_count, region.to, diff.sample_count, context.thresholds.shift);
+void check_hot_spot_shift(const Context& context, Observations& observations) {
+  const Code& base = context.sides.base.analysis.code;
+  const Code& diff = context.sides.diff.analysis.code;
+  const bool has_one_osr_body =
+      (context.sides.base.method.tier == Tier::osr) != (context.sides.diff.method.tier == Tier::osr);
+  if (!base.sampled || !diff.sampled || has_one_osr_body) return;
+  const std::vector<Spot> spots = spots_of(context);
+  const auto [source, sink] = std::ranges::minmax(spots, {}, &Spot::move);
+  const auto moved = [&](const Spot& spot) {
+    return is_significant_shift(spot.shares.base, base.sample_count, spot.shares.diff, diff.sample_count,
+                                context.thresholds.shift);
   };
   if (!moved(source) && !moved(sink)) return;
-  const double points = std::max(source.from - source.to, sink.to - sink.from);
-  const double run_share = std::max(context.base.method.share, context.diff.method.share);
+  const double points = std::max(-source.move(), sink.move());
+  const double run_share = std::max(context.sides.base.method.share, context.sides.diff.method.share);
   const bool matters = run_share < 0 || run_share * points / 100 >= context.thresholds.hot_in_run;
-  Draft& draft = add_draft(
-      drafts, Direction::change, matters ? Severity::warning : Severity::note, "within",
-      fmt::format("Samples moved from {} to {}; the code there {}.", describe(context, source), describe(context, sink),
-                  code_differs(context, source) || code_differs(context, sink) ? "changed" : "did not change"));
-  draft.weight = static_cast<float>(points * (run_share < 0 ? 1 : run_share / 100));
-  if (source.base >= 0) draft.base.marks = loop_marks(context.base.analysis, source.base);
-  if (sink.diff >= 0) draft.diff.marks = loop_marks(context.diff.analysis, sink.diff);
+  Observation& seen = observations.emplace_back(Observation{
+      .rule = RuleId::hot_spot_shift,
+      .claim = matters ? Claim::caution : Claim::remark,
+      .kind = "within",
+      .message = fmt::format(
+          "Samples moved from {} to {}; the code there {}.", describe(context, source), describe(context, sink),
+          code_differs(context, source) || code_differs(context, sink) ? "changed" : "did not change"),
+      .weight = static_cast<float>(points * (run_share < 0 ? 1 : run_share / 100))});
+  if (source.loops.base >= 0) seen.evidence.base.marks = loop_marks(context.sides.base.analysis, source.loops.base);
+  if (sink.loops.diff >= 0) seen.evidence.diff.marks = loop_marks(context.sides.diff.analysis, sink.loops.diff);
 }
 
 }  // namespace jitgate

@@ -1,107 +1,149 @@
 #include <algorithm>
 
-#include "engine/rules/wording.h"
+#include "engine/flow/describe.h"
+#include "engine/model/wording.h"
+#include "engine/rules/subjects.h"
 
 namespace jitgate {
 namespace {
 
-Draft& report(const Context& context, const LoopPair& pair, Direction direction, Severity severity, Text kind,
-              const std::string& predicate, Drafts& drafts) {
-  Draft& draft =
-      add_draft(drafts, direction, severity, kind, fmt::format("{} {}.", loop_phrase(context, pair), predicate));
-  for (const auto& [body, loop, evidence] :
-       {std::tuple(&context.base, pair.base, &draft.base), std::tuple(&context.diff, pair.diff, &draft.diff)}) {
-    if (loop < 0) continue;
-    const int bytes = body->loop(loop).bytes_per_turn;
-    *evidence = {.bytes_per_turn = bytes > 0 ? bytes : -1, .marks = loop_marks(body->analysis, loop)};
-  }
-  place_in_loop(context, pair, draft);
-  return draft;
+Evidence shape_evidence(const Body& body, const Work& work) {
+  const int bytes = work.progress.bytes_per_turn;
+  return {.bytes_per_turn = bytes > 0 ? bytes : -1, .marks = work_marks(body, work)};
 }
 
-Severity at_most_warning(const LoopPair& pair, Direction direction) {
-  return pair.heat == Heat::hot && direction != Direction::improvement ? Severity::warning : Severity::note;
+Observation& add(const Scene& scene, Direction direction, Text kind, std::string message, Observations& observations) {
+  return observations.emplace_back(Observation{.rule = RuleId::loop_shape,
+                                               .claim = direction == Direction::change ? Claim::remark : Claim::shape,
+                                               .direction = direction,
+                                               .kind = std::string(kind),
+                                               .message = std::move(message),
+                                               .region = scene.index});
 }
 
-void check_unpaired(const Context& context, const LoopPair& pair, Drafts& drafts) {
-  const bool is_new = pair.base < 0;
-  if (pair.moved) {
-    report(context, pair, Direction::change, Severity::note, "moved",
-           is_new ? "was inlined from a callee" : "moved into a callee", drafts);
+void check_stride(const Scene& scene, const Both<Portion::Counted>& kernels, Observations& observations) {
+  const Both<const Work*> works = for_both([&](Side side) { return &scene.work(side, kernels[side]); });
+  const Progress& base = works.base->progress;
+  const Progress& diff = works.diff->progress;
+  if (base.bits != diff.bits || kernels.base.depth != kernels.diff.depth || base.bytes_per_turn == 0 ||
+      diff.bytes_per_turn == 0 || base.bytes_per_turn == diff.bytes_per_turn)
     return;
-  }
-  if (!is_new) {
-    report(context, pair, Direction::improvement, Severity::note, "gone", "is gone", drafts);
-    return;
-  }
-  const Analysis& diff = context.diff.analysis;
-  const int parent = diff.graph.loops[pair.diff].parent;
-  // A first vector loop is what the change was for.
-  const bool widens =
-      std::ranges::all_of(context.base.analysis.loops,
-                          [&](const LoopFacts& loop) { return loop.bits < diff.loops[pair.diff].bits; }) &&
-      diff.loops[pair.diff].bits > 0;
-  const bool vectorised = widens || (std::ranges::any_of(drafts, [](const Draft& d) {
-                            return d.rule == "vector-width" && d.direction == Direction::improvement;
-                          }));
-  const Direction direction = vectorised ? Direction::change : Direction::regression;
-  report(context, pair, direction, vectorised ? Severity::note : at_most_warning(pair, direction), "new",
-         parent < 0 ? "is new" : "is new, inside the " + loop_name(diff, parent), drafts);
-}
-
-bool check_stride(const Context& context, const LoopPair& pair, Drafts& drafts) {
-  const LoopFacts& base = context.base.loop(pair.base);
-  const LoopFacts& diff = context.diff.loop(pair.diff);
-  if (base.bytes_per_turn == 0 || diff.bytes_per_turn == 0 || base.bytes_per_turn == diff.bytes_per_turn) return false;
+  const double factor =
+      elements_per_turn(*works.base, scene.region().scale) / elements_per_turn(*works.diff, scene.region().scale);
+  const std::string subject = work_subject(scene.body(Side::diff), *works.diff);
   const std::string bytes = fmt::format("{} -> {} bytes a turn", base.bytes_per_turn, diff.bytes_per_turn);
-  const Direction direction = worse_if(diff.bytes_per_turn < base.bytes_per_turn);
-  const bool same_elements =
-      base.access_bytes == diff.access_bytes && base.bytes_per_turn * diff.unroll == diff.bytes_per_turn * base.unroll;
-  if (same_elements) {
-    const auto times = [](int unroll) {
-      return unroll == 1 ? "not unrolled" : fmt::format("unrolled {} times", unroll);
-    };
-    report(context, pair, direction, severity_of(pair.heat, direction), "unroll",
-           fmt::format("was {} and is now {}: {}", times(base.unroll), times(diff.unroll), bytes), drafts);
-  } else if (base.counts_by_one && diff.counts_by_one) {
-    report(context, pair, Direction::change, Severity::note, "element", "has elements of another size: " + bytes,
-           drafts);
+  const auto times = [](int unroll) { return unroll == 1 ? "not unrolled" : fmt::format("unrolled {} times", unroll); };
+  if (base.takes_one_element() && diff.takes_one_element()) {
+    add(scene, Direction::change, "element", fmt::format("{} has elements of another size: {}.", subject, bytes),
+        observations);
+  } else if (base.access_bytes == diff.access_bytes &&
+             base.bytes_per_turn * diff.unroll == diff.bytes_per_turn * base.unroll) {
+    add(scene, worse_if(factor > 1), "unroll",
+        fmt::format("{} was {} and is now {}: {}.", subject, times(base.unroll), times(diff.unroll), bytes),
+        observations);
   } else {
-    report(context, pair, direction, at_most_warning(pair, direction), "stride", "has another stride: " + bytes,
-           drafts);
+    add(scene, worse_if(factor > 1), "stride", fmt::format("{} has another stride: {}.", subject, bytes), observations);
   }
-  return true;
+  Observation& seen = observations.back();
+  seen.evidence = for_both([&](Side side) { return shape_evidence(scene.body(side), *works[side]); });
+  seen.explains = cycles_of_more_turns(scene, kernels, factor);
+  seen.size = size_of_factor(factor);
 }
 
-void check_pair(const Context& context, const LoopPair& pair, Drafts& drafts) {
-  const LoopFacts& base = context.base.loop(pair.base);
-  const LoopFacts& diff = context.diff.loop(pair.diff);
-  if (base.bits != diff.bits || check_stride(context, pair, drafts)) return;
-  const int from = context.base.analysis.graph.loops[pair.base].depth;
-  const int to = context.diff.analysis.graph.loops[pair.diff].depth;
-  const int index = static_cast<int>(&pair - context.loops.data());
-  const bool explained = std::ranges::any_of(drafts, [&](const Draft& draft) { return draft.loop == index; });
-  // With branches in the loop, which path is the main one can differ between runs.
-  const int longer = std::max(base.instructions, diff.instructions);
-  const int shorter = std::min(base.instructions, diff.instructions);
-  const bool grew = diff.instructions > base.instructions;
-  const bool whole_loop_agrees = grew ? diff.own.size() >= base.own.size() + 4 : base.own.size() >= diff.own.size() + 4;
-  if (!explained && whole_loop_agrees && longer >= shorter + 4 && 2 * longer >= 3 * shorter) {
-    report(context, pair, worse_if(grew), at_most_warning(pair, worse_if(grew)), "length",
-           fmt::format("went from {} to {} instructions a turn", base.instructions, diff.instructions), drafts);
-  } else if (from != to) {
-    report(context, pair, Direction::change, Severity::note, "depth",
-           fmt::format("went from depth {} to {} in its nest", from, to), drafts);
-  } else if (pair.heat == Heat::hot && !explained && base.taken_jumps != diff.taken_jumps) {
-    report(context, pair, worse_if(diff.taken_jumps > base.taken_jumps), Severity::note, "jumps",
-           fmt::format("went from {} to {} a turn", base.taken_jumps, counted(diff.taken_jumps, "taken jump")), drafts);
+// The loops that count when one side has more of them.
+std::vector<Portion::Counted> working_loops(const Scene& scene, Side side) {
+  std::vector<Portion::Counted> loops = scene.portion(side).works;
+  std::erase_if(loops, [&](const Portion::Counted& counted) {
+    const Work& work = scene.work(side, counted);
+    return work.part == Part::remainder || work.part == Part::idle ||
+           (work.is_own() && scene.body(side).analysis.loops[work.loop].prepares_stack);
+  });
+  return loops;
+}
+
+// The heaviest of a side's own loops that has no partner.
+std::optional<Portion::Counted> lone_loop(const Scene& scene, Side side, const std::vector<Portion::Counted>& loops) {
+  const Pairing& pairing = scene.context.regions.loops;
+  std::optional<Portion::Counted> heaviest;
+  const auto cycles = [&](const Portion::Counted& counted) {
+    return scene.work(side, counted).turn.total() * counted.turns;
+  };
+  for (const Portion::Counted& counted : loops) {
+    const Work& work = scene.work(side, counted);
+    const bool is_lone = work.is_own() && (side == Side::base ? pairing.of_base : pairing.of_diff)[work.loop] < 0;
+    if (is_lone && (!heaviest || cycles(counted) > cycles(*heaviest))) heaviest = counted;
   }
+  return heaviest;
+}
+
+void report_new(const Scene& scene, const Portion::Counted& counted, int64_t count, Observations& observations) {
+  const Body& body = scene.body(Side::diff);
+  const Work& work = scene.work(Side::diff, counted);
+  const int parent = body.analysis.graph.loops[work.loop].parent;
+  const double change = scene.region().change();
+  Observation& seen = add(scene, change > 0 ? Direction::regression : Direction::change, "new",
+                          fmt::format("{} is new{}.", work_subject(body, work),
+                                      parent < 0 ? "" : ", inside the " + loop_name(body.analysis, parent)),
+                          observations);
+  seen.evidence.diff = shape_evidence(body, work);
+  seen.size = count;
+  // What other rules have a name for is theirs to explain.
+  const PerExpense<float>& cycles = work.turn.cycles;
+  const double unnamed =
+      work.turn.total() - cycles[Expense::allocation] - cycles[Expense::lock] - cycles[Expense::stack];
+  seen.explains = std::clamp(change, 0.0, unnamed * counted.turns);
+}
+
+void check_lost_shortcut(const Scene& scene, Observations& observations) {
+  const Both<const Work*> leads = for_both([&](Side side) { return scene.lead(side); });
+  if (!scene.region().is_pooled || leads.base == nullptr || leads.diff == nullptr || scene.region().change() <= 0 ||
+      leads.base->progress.bits != leads.diff->progress.bits || !leads.base->is_own() || !leads.diff->is_own() ||
+      scene.context.regions.loops.of_base[leads.base->loop] != leads.diff->loop ||
+      leads.diff->frequency <= leads.base->frequency)
+    return;
+  const Body& body = scene.body(Side::diff);
+  Observation& seen = add(
+      scene, Direction::regression, "shortcut",
+      work_subject(body, *leads.diff) + " now always runs: the quicker pass that could skip it is gone.", observations);
+  seen.evidence.diff = shape_evidence(body, *leads.diff);
+  for (const int root : scene.portion(Side::base).roots) {
+    const Work& work = scene.body(Side::base).cost.works[root];
+    if (&work != leads.base) seen.evidence.base.marks = work_marks(scene.body(Side::base), work);
+  }
+  seen.explains = scene.region().change();
+}
+
+void check_loop_count(const Scene& scene, Observations& observations) {
+  const Both<std::vector<Portion::Counted>> loops = for_both([&](Side side) { return working_loops(scene, side); });
+  const int64_t gained = std::ssize(loops.diff) - std::ssize(loops.base);
+  const Both<std::optional<Portion::Counted>> lone =
+      for_both([&](Side side) { return lone_loop(scene, side, loops[side]); });
+  if (gained > 0 && lone.diff) return report_new(scene, *lone.diff, gained, observations);
+  if (gained < 0) check_lost_shortcut(scene, observations);
+  if (gained < 0 && lone.base) {
+    const Work& work = scene.work(Side::base, *lone.base);
+    add(scene, scene.region().change() < 0 ? Direction::improvement : Direction::change, "gone",
+        work_subject(scene.body(Side::base), work) + " is gone.", observations)
+        .evidence.base = shape_evidence(scene.body(Side::base), work);
+    return;
+  }
+  const Both<const Work*> leads = for_both([&](Side side) { return scene.lead(side); });
+  if (leads.base == nullptr || leads.diff == nullptr || leads.base->is_own() == leads.diff->is_own() ||
+      leads.base->progress.bits != leads.diff->progress.bits)
+    return;
+  const Side own = leads.base->is_own() ? Side::base : Side::diff;
+  add(scene, Direction::change, "moved",
+      fmt::format("{} {} {}.", work_subject(scene.body(own), *leads[own]),
+                  own == Side::base ? "left its work to" : "does the work of", leads[other(own)]->owner),
+      observations)
+      .evidence = for_both([&](Side side) { return shape_evidence(scene.body(side), *leads[side]); });
 }
 
 }  // namespace
 
-void check_loop_shape(const Context& context, Drafts& drafts) {
-  for (const LoopPair& pair : context.loops) (pair.is_paired() ? check_pair : check_unpaired)(context, pair, drafts);
+void check_loop_shape(const Scene& scene, Observations& observations) {
+  if (const auto kernels = kernels_of(scene)) check_stride(scene, *kernels, observations);
+  check_loop_count(scene, observations);
 }
 
 }  // namespace jitgate

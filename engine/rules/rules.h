@@ -1,94 +1,44 @@
-// The rules. To add one, write a file with a function of the Context, and list it in rules.cpp and docs/rules.md.
+// What changed. Each rule is a function that adds Observations, and none of them gives a severity.
 #pragma once
 
-#include <functional>
-
-#include "engine/align/pairing.h"
-#include "engine/gate/policy.h"
+#include "engine/align/regions.h"
+#include "engine/model/observation.h"
+#include "engine/model/policy.h"
 
 namespace jitgate {
 
-struct Body {
-  const Method& method;
-  const Origin& origin;
-  const Analysis& analysis;
-  // Whether a loop like this one is in a method that this body calls, as far as the run shows.
-  std::function<bool(const LoopFacts&)> callee_has_loop;
-
-  const Code& code() const { return analysis.code; }
-  const LoopFacts& loop(int index) const { return analysis.loops[index]; }
-};
-
-enum class Heat : uint8_t { cold, runs, hot };
-
-// Two loops that do the same job; -1 for a loop that only one side has.
-struct LoopPair {
-  int base = -1;
-  int diff = -1;
-  Heat heat = Heat::cold;
-  bool moved = false;  // it is unpaired because it moved to or from a callee
-
-  bool is_paired() const { return base >= 0 && diff >= 0; }
-};
-
 struct Context {
-  Body base;
-  Body diff;
+  const Both<Body>& sides;
+  const Regions& regions;  // without a list if the code is the same, or a side is not optimised
   const Thresholds& thresholds;
-  bool changed = false;
-  bool named_hot = false;
-  // Whether dynamic PGO would probably inline the callee of this name on the diff side.
-  std::function<bool(Text callee)> may_inline;
-  std::vector<LoopPair> loops;
-  bool coarse = false;
-
-  bool sampled() const { return base.code().sampled || diff.code().sampled; }
 };
 
-// A finding and the loop that it is about, so that one cause can be told from its consequences.
-struct Draft : Finding {
-  int loop = -1;  // in Context::loops
+// One region of a Context.
+struct Scene {
+  const Context& context;
+  size_t index;
+  Both<std::vector<int>> instructions;
+
+  const Region& region() const { return context.regions.list[index]; }
+  const Body& body(Side side) const { return context.sides[side]; }
+  const Portion& portion(Side side) const { return region().sides[side]; }
+  const Work& work(Side side, const Portion::Counted& counted) const { return body(side).cost.works[counted.work]; }
+  const Work* lead(Side side) const { return portion(side).lead ? &work(side, *portion(side).lead) : nullptr; }
 };
-using Drafts = std::vector<Draft>;
 
-struct Rule {
-  Text name;
-  void (*check)(const Context&, Drafts&);  // null for a rule of the whole run
-  bool only_notes = false;
-};
+Observations observe(const Context& context);
 
-std::span<const Rule> all_rules();
-const std::vector<Text>& rule_names();
-const Rule* rule_named(Text name);
+// Rules of a region, in the order in which they claim its change in cycles.
+void check_vector_width(const Scene& scene, Observations& observations);
+void check_loop_shape(const Scene& scene, Observations& observations);
+void check_counts(const Scene& scene, Observations& observations);
+// Takes what the others saw in this region.
+void check_residue(const Scene& scene, std::span<const Observation> named, Observations& residues);
 
-// Pairs the loops, runs every rule, and leaves one finding for each cause.
-Drafts check_rules(Context& context);
-
-// heat.cpp
-void match_loops(Context& context);
-bool is_hot(const Body& body, double share_of_method, const Thresholds& thresholds);
-bool is_tight(const Analysis& analysis, int loop);
-Heat heat_outside_loops(const Context& context);
-
-// causes.cpp
-void reduce_to_causes(Drafts& drafts);
-
-void check_tier(const Context& context, Drafts& drafts);
-void check_vector_width(const Context& context, Drafts& drafts);
-void check_loop_shape(const Context& context, Drafts& drafts);
-void check_hot_spot_shift(const Context& context, Drafts& drafts);
-void check_bounds_checks(const Context& context, Drafts& drafts);
-void check_calls(const Context& context, Drafts& drafts);
-void check_allocations(const Context& context, Drafts& drafts);
-void check_stack_traffic(const Context& context, Drafts& drafts);
-void check_divisions(const Context& context, Drafts& drafts);
-void check_runtime_helpers(const Context& context, Drafts& drafts);
-void check_conditional_moves(const Context& context, Drafts& drafts);
-void check_upper_state(const Context& context, Drafts& drafts);
-void check_loop_alignment(const Context& context, Drafts& drafts);
-void check_frame_size(const Context& context, Drafts& drafts);
-void check_code_size(const Context& context, Drafts& drafts);
-void check_perf_score(const Context& context, Drafts& drafts);
+// Rules of a method.
+void check_tier(const Context& context, Observations& observations);
+void check_hot_spot_shift(const Context& context, Observations& observations);
+void check_remarks(const Context& context, Observations& observations);
 
 // Whether two shares differ by more than the floor and three standard errors.
 bool is_significant_shift(double base_share, double base_count, double diff_share, double diff_count, double floor);

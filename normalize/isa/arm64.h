@@ -11,8 +11,12 @@ enum Detail : uint8_t {
   plain,
   loads,
   stores,
-  updates_memory,
+  updates_memory,  // reads its first register, and loads its second
+  compares_and_swaps,
+  stores_exclusively,  // its first register gets the status
   shifts_left,
+  shifts_right,
+  multiplies_low,
   looks_up,  // its register list is a table, not data
   names_target,
 };
@@ -27,6 +31,11 @@ Operation operation_named(Text mnemonic);
 
 // What a mnemonic does when its operands are vectors.
 Kind vector_kind(Text mnemonic, int vector_bytes);
+
+TimingClass vector_timing(Text mnemonic, bool on_doubles);
+
+// Whether an operation on vectors also reads its first operand.
+bool accumulates(Text mnemonic);
 
 bool parse(Text text, bool bare_hex, Code& code);
 bool continues(Text previous, bool previous_is_mnemonic, Text token);

@@ -5,34 +5,52 @@
 namespace jitgate::arm64 {
 namespace {
 
-int general_slot(const Operand& operand) {
-  return operand.is(OperandKind::reg) && operand.reg.bank == Bank::general ? operand.reg.number : -1;
+// `first` plus or minus the operands in `rest`: a register or an immediate, and perhaps its shift.
+Affine sum_of(int result, int first, std::span<const Operand> rest, int64_t sign) {
+  int64_t scale = sign;
+  if (rest.size() > 1) {
+    if (is_one_of(rest[1].text, {"lsr", "asr"})) return {};
+    scale *= int64_t{1} << (rest[1].value & 15);
+  }
+  if (rest[0].is(OperandKind::immediate))
+    return {.result = result, .first = first, .constant = sign_extend(rest[0].value, 4) * scale};
+  if (general_slot(rest[0]) < 0) return {};
+  return {.result = result, .first = first, .second = general_slot(rest[0]), .second_scale = scale};
 }
 
 Affine affine_of(const Instruction& instruction, std::span<const Operand> operands) {
+  const Operation op = instruction.op;
   const int result = operands.size() < 2 ? -1 : general_slot(operands[0]);
   if (result < 0) return {};
+  if (operands[1].is(OperandKind::memory)) {
+    if (op.detail == loads) return {.result = result, .first = memory_slot};
+    return op.detail == stores ? Affine{.result = memory_slot, .first = result} : Affine{};
+  }
+  if (instruction.is(Kind::branch))
+    return operands.size() == 2 ? Affine{.result = flags_slot, .first = result} : Affine{};
+  if (instruction.is(Kind::compare)) {
+    if (op.has(Operation::reads_flags)) return {};
+    return sum_of(flags_slot, result, operands.subspan(1), instruction.mnemonic == "cmn" ? 1 : -1);
+  }
   const int first = general_slot(operands[1]);
-  if (instruction.is(Kind::move) && instruction.op.detail == plain) {
+  if (instruction.is(Kind::move) && op.detail == plain) {
+    if (operands[1].is(OperandKind::immediate)) return {.result = result, .constant = operands[1].value};
+    if (operands[1].reg.bank == Bank::zero) return {.result = result};
     if (first >= 0 && is_one_of(instruction.mnemonic, {"mov", "sxtw", "uxtw"}))
       return {.result = result, .first = first};
-    if (!operands[1].is(OperandKind::reg) || operands[1].reg.bank == Bank::zero) return {.result = result};
   }
   if (first < 0 || operands.size() < 3) return {};
   const Operand& second = operands[2];
-  if (instruction.op.detail == shifts_left && second.is(OperandKind::immediate) && (second.value & ~15) == 0) {
+  if (op.detail == shifts_left && second.is(OperandKind::immediate) && (second.value & ~15) == 0)
     return {.result = result, .first = first, .first_scale = int64_t{1} << second.value};
+  if (op.detail == multiplies_low && general_slot(second) >= 0) {
+    return {.result = result,
+            .first = first,
+            .second = operands.size() > 3 ? general_slot(operands[3]) : -1,
+            .factor = general_slot(second)};
   }
   if (!instruction.is(Kind::add) && !instruction.is(Kind::subtract)) return {};
-  int64_t scale = instruction.is(Kind::add) ? 1 : -1;
-  if (operands.size() > 3) {
-    if (is_one_of(operands[3].text, {"lsr", "asr"})) return {};
-    scale *= int64_t{1} << (operands[3].value & 15);
-  }
-  if (second.is(OperandKind::immediate)) {
-    return {.result = result, .first = first, .constant = sign_extend(second.value, 4) * scale};
-  }
-  return general_slot(second) < 0 ? Affine{} : Affine{result, first, general_slot(second), 1, scale, 0};
+  return sum_of(result, first, operands.subspan(2), instruction.is(Kind::add) ? 1 : -1);
 }
 
 int transfer_bytes(const Instruction& instruction, const Operand& operand) {
@@ -46,26 +64,88 @@ int transfer_bytes(const Instruction& instruction, const Operand& operand) {
   return instruction.mnemonic.ends_with("h") ? 2 : operand.reg.bytes;
 }
 
+bool accesses_memory(Operation op) {
+  return op.detail == loads || op.detail == stores || op.timing == TimingClass::atomic;
+}
+
+// Of the registers before the address of a load, a store or an atomic operation.
+void add_transferred(Operation op, size_t position, const Operand& operand, Effects& effects) {
+  bool written = op.detail == loads;
+  if (op.detail == updates_memory) written = position == 1;
+  if (op.detail == compares_and_swaps || op.detail == stores_exclusively) written = position == 0;
+  if (written) effects.writes.add(operand.reg.slot());
+  if (!written || op.detail == compares_and_swaps || operand.reg.form == one_lane)
+    effects.reads.add(operand.reg.slot());
+}
+
 void add_memory(const Instruction& instruction, std::span<const Operand> operands, size_t at, Effects& effects) {
+  const Operation op = instruction.op;
   const Operand& memory = operands[at];
   effects.memory = &memory;
-  effects.loads = instruction.op.detail != stores;
-  effects.stores = instruction.op.detail != loads;
-  effects.access_count = 0;
-  for (const Operand& operand : operands.first(at)) {
-    if (!operand.is(OperandKind::reg) || operand.reg.bank == Bank::mask) continue;
-    effects.access_bytes = transfer_bytes(instruction, operand);
-    ++effects.access_count;
-    if (effects.loads) effects.writes |= slot_bit(operand.reg.slot());
-    if (!effects.stores) effects.reads &= ~slot_bit(operand.reg.slot());
+  effects.loads = op.detail != stores && op.detail != stores_exclusively;
+  effects.stores = op.detail != loads;
+  effects.address_reads = Slots::of(memory.reg.slot()) | Slots::of(memory.index.slot());
+  effects.reads |= effects.address_reads;
+  int registers = 0;
+  for (size_t i = 0; i < operands.size(); ++i) {
+    if (!operands[i].is(OperandKind::reg)) continue;
+    if (i > at || operands[i].reg.bank == Bank::mask) {
+      effects.reads.add(operands[i].reg.slot());
+      continue;
+    }
+    effects.access_bytes = transfer_bytes(instruction, operands[i]);
+    ++registers;
+    add_transferred(op, i, operands[i], effects);
   }
-  effects.reads |= slot_bit(memory.reg.slot()) | slot_bit(memory.index.slot());
-  if (effects.access_count == 1) effects.moved = operands[0].reg.slot();
+  if (op.timing != TimingClass::atomic) effects.access_count = std::max(registers, 1);
+  if (memory.index.is_vector() || memory.reg.is_vector())
+    effects.timing = effects.loads ? TimingClass::gather : TimingClass::scatter;
   const bool post_index = at + 1 < operands.size();
   if (post_index || memory.has(Operand::writes_back)) {
-    effects.writes |= slot_bit(memory.reg.slot());
+    effects.writes.add(memory.reg.slot());
     effects.base_step = sign_extend(post_index ? operands[at + 1].value : memory.value, 4);
   }
+}
+
+void add_registers(Operation op, std::span<const Operand> operands, Effects& effects) {
+  // An SVE predicate that ends in `/m` keeps the result's other lanes, as writing one lane does.
+  const bool merges = std::ranges::any_of(operands, [](const Operand& operand) { return operand.text == "/m"; });
+  for (size_t i = 0; i < operands.size(); ++i) {
+    const Operand& operand = operands[i];
+    if (operand.is(OperandKind::memory))
+      effects.reads |= Slots::of(operand.reg.slot()) | Slots::of(operand.index.slot());
+    if (!operand.is(OperandKind::reg)) continue;
+    const bool written = i == 0 && !op.has(Operation::no_result);
+    if (written) effects.writes.add(operand.reg.slot());
+    if (!written || !op.has(Operation::overwrites) || merges || operand.reg.form == one_lane)
+      effects.reads.add(operand.reg.slot());
+  }
+}
+
+int vector_bits_of(Operation op, std::span<const Operand> operands) {
+  int widest = 0;
+  bool in_table = false;
+  for (const Operand& operand : operands) {
+    in_table = in_table || (op.detail == looks_up && operand.has(Operand::opens_list));
+    if (operand.is(OperandKind::reg) && operand.reg.is_vector() && operand.reg.form != one_lane && !in_table)
+      widest = std::max(widest, operand.reg.bank == Bank::scalable ? scalable_bits : operand.reg.bytes * 8);
+    in_table = in_table && !operand.has(Operand::closes_list);
+  }
+  return widest;
+}
+
+TimingClass timing_of(const Instruction& instruction, std::span<const Operand> operands, const Effects& effects) {
+  if (effects.memory != nullptr || operands.empty()) return effects.timing;
+  const Slots registers = effects.reads | effects.writes;
+  if (registers.meets(general_registers) && registers.meets(vector_registers) && effects.timing != TimingClass::convert)
+    return TimingClass::transfer;
+  if (effects.timing == TimingClass::divide && operands[0].reg.bytes == 8) return TimingClass::long_divide;
+  // Only a short shift to the left is free.
+  const Operand& last = operands.back();
+  const bool shifts_far = last.has(Operand::has_amount) && (last.value > 4 || is_one_of(last.text, {"lsr", "asr"}));
+  const bool is_arithmetic = instruction.is(Kind::add) || instruction.is(Kind::subtract);
+  return is_arithmetic && shifts_far && operands.size() > 3 && operands[2].reg ? TimingClass::shifted_operand
+                                                                               : effects.timing;
 }
 
 }  // namespace
@@ -73,27 +153,18 @@ void add_memory(const Instruction& instruction, std::span<const Operand> operand
 Effects effects(const Code& code, const Instruction& instruction) {
   const auto operands = code.operands_of(instruction);
   const Operation op = instruction.op;
-  Effects effects;
-  bool in_table = false;
-  size_t memory_at = npos;
-  for (size_t i = 0; i < operands.size(); ++i) {
-    const Operand& operand = operands[i];
-    if (operand.is(OperandKind::memory)) memory_at = i;
-    if (!operand.is(OperandKind::reg)) continue;
-    const bool written = i == 0 && !op.has(Operation::no_result);
-    if (written) effects.writes |= slot_bit(operand.reg.slot());
-    if (!written || !op.has(Operation::overwrites)) effects.reads |= slot_bit(operand.reg.slot());
-    in_table = in_table || (op.detail == looks_up && operand.has(Operand::opens_list));
-    if (op.kind >= Kind::vector_move && operand.reg.is_vector() && operand.reg.form != one_lane && !in_table) {
-      const int bits = operand.reg.bank == Bank::scalable ? scalable_bits : operand.reg.bytes * 8;
-      effects.vector_bits = std::max(effects.vector_bits, bits);
-    }
-    in_table = in_table && !operand.has(Operand::closes_list);
+  Effects effects = {.timing = op.timing};
+  const auto memory = std::ranges::find(operands, OperandKind::memory, &Operand::kind);
+  if (memory != operands.end() && accesses_memory(op)) {
+    add_memory(instruction, operands, static_cast<size_t>(memory - operands.begin()), effects);
+  } else {
+    add_registers(op, operands, effects);
   }
-  if (memory_at != npos && op.detail >= loads && op.detail <= updates_memory) {
-    add_memory(instruction, operands, memory_at, effects);
-  }
+  add_flags(op, effects);
+  if (is_vector(op.kind)) effects.vector_bits = vector_bits_of(op, operands);
   effects.affine = affine_of(instruction, operands);
+  effects.halves = op.detail == shifts_right && operands.size() == 3 && operands[2].value == 1;
+  effects.timing = timing_of(instruction, operands, effects);
   return effects;
 }
 

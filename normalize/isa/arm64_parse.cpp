@@ -162,9 +162,11 @@ void classify_by_registers(Instruction& instruction, std::span<const Operand> op
   int vector_bytes = 0;
   bool lane = false;
   bool floating = false;
+  bool on_doubles = false;
   for (const Operand& operand : operands) {
     if (!operand.is(OperandKind::reg) || !operand.reg.is_vector()) continue;
     floating = true;
+    on_doubles = on_doubles || contains(operand.text, 'd') || (operand.reg.form == scalar && operand.reg.bytes == 8);
     lane = lane || operand.reg.form == one_lane;
     if (operand.reg.form == all_lanes || (operand.reg.form == scalar && operand.reg.bytes == 16)) {
       vector_bytes = std::max<int>(vector_bytes, operand.reg.bytes);
@@ -180,6 +182,13 @@ void classify_by_registers(Instruction& instruction, std::span<const Operand> op
   } else {
     kind = (lane && kind == Kind::move) || instruction.mnemonic == "fmov" ? Kind::vector_transfer : Kind::scalar_float;
   }
+  Operation& op = instruction.op;
+  if (op.detail == loads || op.detail == stores) return;
+  op.timing = kind == Kind::vector_move ? TimingClass::none : vector_timing(instruction.mnemonic, on_doubles);
+  // `orr v0.4s, #1` has no other source than its result.
+  const bool updates_in_place =
+      kind == Kind::vector_bitwise && operands.size() >= 2 && operands[1].is(OperandKind::immediate);
+  if (updates_in_place || accumulates(instruction.mnemonic)) op.flags &= ~Operation::overwrites;
 }
 
 void unify_dialects(Instruction& instruction, Code& code) {

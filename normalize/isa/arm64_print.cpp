@@ -38,7 +38,7 @@ void print_memory(const Operand& memory, std::string& out) {
     print_number(memory.value, out);
   }
   if (memory.has(Operand::in_data)) {
-    part("@" + std::string(memory.text));
+    part(std::string("@").append(memory.text));
   } else if (!memory.text.empty() || memory.scale > 1) {
     part(memory.text.empty() ? "lsl" : memory.text);
     if (memory.scale > 1) out.append(" #").append(std::to_string(std::countr_zero(memory.scale)));

@@ -6,64 +6,117 @@ namespace {
 void add_branches(MnemonicTable& table) {
   // Opposites stand side by side.
   Text conditions = "eq ne hs=cs lo=cc mi pl vs vc hi ls ge lt gt le";
-  unsigned number = 2;
+  uint8_t number = 2;
   for (; !conditions.empty(); ++number) {
     const Text spellings = take_token(conditions);
     const Text name = before(spellings, "=");
-    unsigned flags = Operation::no_result;
+    uint16_t flags = Operation::no_result | Operation::reads_flags;
     if (is_one_of(name, {"hs", "lo", "hi", "ls"})) flags |= Operation::on_unsigned;
     if (is_one_of(name, {"vs", "vc"})) flags |= Operation::on_overflow;
+    if (name == "eq") flags |= Operation::on_equal;
+    if (name == "ne") flags |= Operation::on_unequal;
     const std::string words = "b." + replace_all(spellings, "=", "=b.") + "=b" + replace_all(spellings, "=", "=b");
-    table.add(words, Kind::branch, flags, names_target, number);
+    table.add(words, {Kind::branch, TimingClass::branch, flags, number, names_target});
   }
   for (const Text word : {"cbz", "cbnz", "tbz", "tbnz"}) {
-    table.add(word, Kind::branch, Operation::no_result, names_target, number++);
+    const uint16_t flags = Operation::no_result | (word.ends_with("nz") ? Operation::on_unequal : Operation::on_equal);
+    table.add(word, {Kind::branch, TimingClass::branch, flags, number++, names_target});
   }
 }
 
+struct Row {
+  Text words;
+  Kind kind;
+  TimingClass timing;
+  unsigned flags = 0;
+  Detail detail = plain;
+};
+
+// The carry is never set apart from the other flags, so `flags_slot` stands for them all.
+constexpr unsigned sets = Operation::sets_flags;
+constexpr unsigned reads = Operation::reads_flags;
+constexpr unsigned overwrites = Operation::overwrites;
+constexpr unsigned no_result = Operation::no_result;
+constexpr unsigned bare = Operation::no_operands;
+using Time = TimingClass;
+
+constexpr auto rows = std::to_array<Row>({
+    {"mov=movz=umov=ins movn", Kind::move, Time::none, overwrites},
+    {"sxtw uxtw sxtb sxth uxtb uxth smov", Kind::move, Time::integer, overwrites},
+    {"ldr=ldur ldrb=ldurb ldrh=ldurh ldrsb=ldursb ldrsh=ldursh ldrsw=ldursw ldp ldpsw ldnp", Kind::move, Time::none,
+     overwrites, loads},
+    {"str=stur strb=sturb strh=sturh stp stnp", Kind::move, Time::none, no_result, stores},
+    {"movk", Kind::constant_part, Time::integer},
+    {"adr", Kind::address_math, Time::integer, overwrites, names_target},
+    {"adrp", Kind::page_address, Time::integer, overwrites, names_target},
+    {"add", Kind::add, Time::integer, overwrites},
+    {"adds", Kind::add, Time::integer, overwrites | sets},
+    {"sub", Kind::subtract, Time::integer, overwrites},
+    {"subs", Kind::subtract, Time::integer, overwrites | sets},
+    {"and orr orn eor eon bic mvn ubfx sbfx", Kind::logic, Time::integer, overwrites},
+    {"ands bics", Kind::logic, Time::integer, overwrites | sets},
+    {"bfi bfxil", Kind::logic, Time::shifted_operand},
+    {"tst", Kind::logic, Time::integer, no_result | sets},
+    {"lsl ubfiz sbfiz", Kind::shift, Time::shift, overwrites, shifts_left},
+    {"lsr asr", Kind::shift, Time::shift, overwrites, shifts_right},
+    {"ror extr", Kind::shift, Time::shift, overwrites},
+    {"mul madd smull umull smaddl umaddl", Kind::multiply, Time::multiply, overwrites, multiplies_low},
+    {"msub mneg smsubl umsubl", Kind::multiply, Time::multiply, overwrites},
+    {"smulh umulh", Kind::multiply, Time::wide_multiply, overwrites},
+    {"sdiv udiv", Kind::divide, Time::divide, overwrites | Operation::divides},
+    {"fdiv", Kind::scalar_float, Time::float_divide, overwrites | Operation::divides},
+    {"fcmp fcmpe", Kind::scalar_float, Time::float_compare, no_result | sets},
+    {"fccmp fccmpe", Kind::scalar_float, Time::float_compare, no_result | sets | reads},
+    {"fcsel", Kind::scalar_float, Time::vector_integer, overwrites | reads},
+    {"cmp cmn", Kind::compare, Time::integer, no_result | sets},
+    {"ccmp ccmn", Kind::compare, Time::integer, no_result | sets | reads},
+    {"csel csinc csinv csneg cinc cinv cneg", Kind::select, Time::select, overwrites | reads},
+    {"cset csetm", Kind::set_flag, Time::select, overwrites | reads},
+    {"neg rbit rev rev16 rev32 mrs", Kind::other, Time::integer, overwrites},
+    {"clz cls", Kind::other, Time::bit_count, overwrites},
+    {"crc32b crc32h crc32w crc32x crc32cb crc32ch crc32cw crc32cx", Kind::other, Time::bit_scatter, overwrites},
+    {"negs", Kind::other, Time::integer, overwrites | sets},
+    {"adc sbc", Kind::other, Time::integer, overwrites | reads},
+    {"adcs sbcs", Kind::other, Time::integer, overwrites | reads | sets},
+    {"tbl tbx", Kind::vector_math, Time::shuffle, overwrites, looks_up},
+    {"dmb dsb", Kind::other, Time::fence, no_result},
+    {"prfm dc", Kind::other, Time::none, no_result},
+    {"isb yield", Kind::other, Time::fence, bare},
+    {"b", Kind::jump, Time::branch, no_result, names_target},
+    {"br", Kind::jump, Time::branch, no_result},
+    {"bl", Kind::call, Time::branch, no_result, names_target},
+    {"blr", Kind::call, Time::branch, no_result},
+    {"ret", Kind::ret, Time::branch, no_result | bare},
+    {"brk=brk_unix=brk_windows udf", Kind::trap, Time::none, no_result},
+    {"bkpt", Kind::trap, Time::none, bare},
+    {"nop", Kind::padding, Time::none, bare},
+    {"align", Kind::padding, Time::none},
+    {".inst .word .byte", Kind::junk, Time::none},
+    {"...", Kind::junk, Time::none, bare},
+});
+
 struct Mnemonics : MnemonicTable {
   Mnemonics() {
-    constexpr unsigned overwrites = Operation::overwrites;
-    constexpr unsigned no_result = Operation::no_result;
-    add("mov=movz=umov=ins movn sxtw uxtw sxtb sxth uxtb uxth smov", Kind::move, overwrites);
-    add("ldr=ldur ldrb=ldurb ldrh=ldurh ldrsb=ldursb ldrsh=ldursh ldrsw=ldursw ldp ldpsw ldnp", Kind::move, overwrites,
-        loads);
-    add("str=stur strb=sturb strh=sturh stp stnp", Kind::move, no_result, stores);
-    add("movk", Kind::constant_part);
-    add("adr", Kind::address_math, overwrites, names_target);
-    add("adrp", Kind::page_address, overwrites, names_target);
-    add("add adds", Kind::add, overwrites);
-    add("sub subs", Kind::subtract, overwrites);
-    add("and ands orr orn eor eon bic bics mvn ubfx sbfx", Kind::logic, overwrites);
-    add("bfi bfxil", Kind::logic);
-    add("tst", Kind::logic, no_result);
-    add("lsl ubfiz sbfiz", Kind::shift, overwrites, shifts_left);
-    add("lsr asr ror extr", Kind::shift, overwrites);
-    add("mul madd msub mneg smull umull smulh umulh smaddl umaddl smsubl umsubl", Kind::multiply, overwrites);
-    add("sdiv udiv", Kind::divide, overwrites | Operation::divides);
-    add("fdiv", Kind::scalar_float, overwrites | Operation::divides);
-    add("fcmp fcmpe fccmp", Kind::scalar_float, no_result);
-    add("cmp cmn ccmp ccmn", Kind::compare, no_result);
-    add("csel csinc csinv csneg cinc cinv cneg", Kind::select, overwrites);
-    add("cset csetm", Kind::set_flag, overwrites);
-    add("neg negs adc adcs sbc sbcs clz cls rbit rev rev16 rev32 mrs", Kind::other, overwrites);
-    add("tbl tbx", Kind::vector_math, overwrites, looks_up);
-    add("dmb dsb prfm dc", Kind::other, no_result);
-    add("isb yield", Kind::other, Operation::no_operands);
-    add("b", Kind::jump, no_result, names_target);
-    add("br", Kind::jump, no_result);
-    add("bl", Kind::call, no_result, names_target);
-    add("blr", Kind::call, no_result);
-    add("ret", Kind::ret, no_result | Operation::no_operands);
-    add("brk=brk_unix=brk_windows udf", Kind::trap, no_result);
-    add("bkpt", Kind::trap, Operation::no_operands);
-    add("nop", Kind::padding, Operation::no_operands);
-    add("align", Kind::padding);
-    add(".inst .word .byte", Kind::junk);
-    add("...", Kind::junk, Operation::no_operands);
+    for (const Row& row : rows) add(row.words, {row.kind, row.timing, static_cast<uint16_t>(row.flags), 0, row.detail});
     add_branches(*this);
   }
 };
+
+// For floating-point and vector registers. The first row that matches wins.
+constexpr auto vector_timings = std::to_array<std::pair<Text, TimingClass>>({
+    {"fcmp* fccmp*", Time::float_compare},
+    {"fdiv", Time::float_divide},
+    {"fsqrt", Time::float_root},
+    {"fmla* fmls* fmadd fmsub fnmadd fnmsub frecps frsqrts", Time::fused_multiply},
+    {"fmul* fnmul frecpe frsqrte", Time::float_multiply},
+    {"addv *addlv *maxv *minv *nmv *addv", Time::reduce},
+    {"fcvt* scvtf ucvtf frint*", Time::convert},
+    {"fadd* fsub* fmax* fmin* fabd fcm* fac*", Time::float_add},
+    {"*mul* *mla* *mls* *dot", Time::vector_multiply},
+    {"aes* sha1* sha2* sha5*", Time::cipher},
+    {"ext zip* uzp* trn* tbl tbx dup rev* *xtn* *xtun*", Time::shuffle},
+    {"*shl* *shr* *sra sli sri *xtl*", Time::vector_shift},
+});
 
 }  // namespace
 
@@ -98,12 +151,33 @@ std::optional<Mnemonic> find_mnemonic(Text word) {
 
 Operation operation_named(Text mnemonic) {
   if (const auto found = find_mnemonic(mnemonic)) return found->op;
-  if (starts_with_any(mnemonic, {"cas", "swp", "ldadd", "ldclr", "ldset", "ldeor", "stadd"})) {
-    return {Kind::other, 0, 0, updates_memory};
+  if (mnemonic.starts_with("cas")) return {.timing = Time::atomic, .detail = compares_and_swaps};
+  if (matches_family("swp* ldadd* ldclr* ldset* ldeor* stadd*", mnemonic))
+    return {.timing = Time::atomic, .detail = updates_memory};
+  if (matches_family("stxr* stlxr* stxp stlxp", mnemonic))
+    return {.timing = Time::atomic, .detail = stores_exclusively};
+  if (mnemonic.starts_with("ld")) return {Kind::move, Time::none, overwrites, 0, loads};
+  if (mnemonic.starts_with("st")) return {Kind::move, Time::none, no_result, 0, stores};
+  if (mnemonic.starts_with("while")) return {.flags = overwrites | sets};
+  return mnemonic == "ptest" ? Operation{.flags = no_result | sets} : Operation{.flags = overwrites};
+}
+
+TimingClass vector_timing(Text mnemonic, bool on_doubles) {
+  for (const auto& [patterns, timing] : vector_timings) {
+    if (!matches_family(patterns, mnemonic)) continue;
+    if (on_doubles && timing == Time::float_divide) return Time::double_divide;
+    return on_doubles && timing == Time::float_root ? Time::double_root : timing;
   }
-  if (mnemonic.starts_with("ld")) return {Kind::move, Operation::overwrites, 0, loads};
-  if (mnemonic.starts_with("st")) return {Kind::move, Operation::no_result, 0, stores};
-  return {Kind::other, Operation::overwrites};
+  return Time::vector_integer;
+}
+
+bool accumulates(Text mnemonic) {
+  return matches_family(
+             "*mla* *mls* *dot bsl bit bif tbx *adalp saba* uaba* *sra sli sri *n2 suqadd usqadd aese aesd sha1c sha1m "
+             "sha1p "
+             "sha1su* sha256* sha512*",
+             mnemonic) &&
+         !matches_family("trn2", mnemonic);
 }
 
 Kind vector_kind(Text mnemonic, int vector_bytes) {

@@ -5,30 +5,56 @@
 
 namespace jitgate {
 
-const Isa& isa_for(Arch arch) {
-  // rax, rcx, rdx, r8 to r11 and every vector register: what neither Windows nor Unix is sure to keep.
-  static constexpr Isa x86_isa = {x86::parse,
-                                  x86::operation_named,
-                                  x86::continues,
-                                  [](Text word) { return x86::prefix_named(word).has_value(); },
-                                  x86::print_mnemonic,
-                                  x86::print_operand,
-                                  x86::effects,
-                                  4,
-                                  5,
-                                  0xFFFFFFFF00000F07};
-  static constexpr Isa arm64_isa = {arm64::parse,
-                                    arm64::operation_named,
-                                    arm64::continues,
-                                    [](Text /*word*/) { return false; },
-                                    arm64::print_mnemonic,
-                                    arm64::print_operand,
-                                    arm64::effects,
-                                    31,
-                                    29,
-                                    0xFFFF00FF4003FFFF};
-  return arch == Arch::arm64 ? arm64_isa : x86_isa;
+namespace {
+
+constexpr std::array x86_unix_arguments = {7, 6, 2, 1, 8, 9};
+constexpr std::array x86_windows_arguments = {1, 2, 8, 9};
+constexpr std::array arm64_arguments = {0, 1, 2, 3, 4, 5, 6, 7};
+constexpr Slots first_eight_vectors(0xFF00000000);
+constexpr Slots all_masks(0, 0xFFFF);
+constexpr Slots first_of_each_bank = Slots::of(0) | Slots::of(first_vector_slot);
+
+constexpr CallingConvention convention(std::span<const int> arguments) {
+  Slots slots = first_eight_vectors;
+  for (const int slot : arguments) slots.add(slot);
+  return {arguments, slots};
 }
+
+constexpr Isa x86_isa = {
+    .parse = x86::parse,
+    .operation_named = x86::operation_named,
+    .continues = x86::continues,
+    .is_prefix = [](Text word) { return x86::prefix_named(word).has_value(); },
+    .print_mnemonic = x86::print_mnemonic,
+    .print_operand = x86::print_operand,
+    .effects = x86::effects,
+    .stack_pointer = 4,
+    .frame_pointer = 5,
+    // rax, rcx, rdx and r8 to r11, which neither Windows nor Unix keeps, and every vector register.
+    .call_clobbers = Slots(0xF07) | vector_registers | all_masks | all_flags,
+    .call_results = first_of_each_bank,
+    .scalar_arguments = first_eight_vectors,
+    .on_unix = convention(x86_unix_arguments),
+    .on_windows = convention(x86_windows_arguments)};
+
+constexpr Isa arm64_isa = {.parse = arm64::parse,
+                           .operation_named = arm64::operation_named,
+                           .continues = arm64::continues,
+                           .is_prefix = [](Text /*word*/) { return false; },
+                           .print_mnemonic = arm64::print_mnemonic,
+                           .print_operand = arm64::print_operand,
+                           .effects = arm64::effects,
+                           .stack_pointer = 31,
+                           .frame_pointer = 29,
+                           // x0 to x17, the link register, and the vector registers but v8 to v15.
+                           .call_clobbers = Slots(0xFFFF00FF4003FFFF) | all_masks | all_flags,
+                           .call_results = first_of_each_bank,
+                           .on_unix = convention(arm64_arguments),
+                           .on_windows = convention(arm64_arguments)};
+
+}  // namespace
+
+const Isa& isa_for(Arch arch) { return arch == Arch::arm64 ? arm64_isa : x86_isa; }
 
 Arch guess_arch(Text disassembly) {
   constexpr size_t enough = size_t{64} * 1024;

@@ -8,32 +8,41 @@ namespace jitgate {
 // The width of SVE vectors, which is not a number of bits. It sorts above every fixed width.
 constexpr int scalable_bits = 1 << 15;
 
-// result = first * first_scale + second * second_scale + constant, in register slots; -1 for none.
+// first * first_scale * factor + second * second_scale + constant, where `first`, `factor` and `second` are the values
+// of general registers or of `memory_slot`; -1 for none.
 struct Affine {
   int result = -1;
   int first = -1;
   int second = -1;
+  int factor = -1;
   int64_t first_scale = 1;
   int64_t second_scale = 1;
   int64_t constant = 0;
+
+  bool is_copy() const { return first >= 0 && second < 0 && factor < 0 && first_scale == 1 && constant == 0; }
 };
 
 struct Effects {
-  uint64_t reads = 0;  // one bit for each register slot
-  uint64_t writes = 0;
+  Slots reads;          // with those of an address
+  Slots address_reads;  // only those of an address that is accessed
+  Slots writes;
   const Operand* memory = nullptr;  // only if it is accessed
   bool loads = false;
   bool stores = false;
+  bool halves = false;  // shifts right by one
+  TimingClass timing = TimingClass::integer;
   int access_bytes = 0;
-  int access_count = 1;     // registers that a pair or list transfers
-  int moved = -1;           // the slot that a plain load or store transfers
-  int64_t memory_step = 0;  // a constant that is added to the memory itself
-  int64_t base_step = 0;    // a constant that is added to the base register
+  int access_count = 1;  // registers that a pair or list transfers
   int vector_bits = 0;
+  int64_t base_step = 0;  // a constant that is added to the base register
+  // What it computes, if that is affine. The result of a comparison is `flags_slot`, and its value the difference.
   Affine affine;
 };
 
-constexpr uint64_t slot_bit(int slot) { return slot < 0 ? 0 : uint64_t{1} << slot; }
+struct CallingConvention {
+  std::span<const int> arguments;  // the general registers, in order
+  Slots argument_slots;            // those, and the floating-point ones
+};
 
 struct Isa {
   // Appends the instruction, with jump targets as unresolved labels. False if the text cannot be an instruction.
@@ -49,10 +58,16 @@ struct Isa {
   Effects (*effects)(const Code& code, const Instruction& instruction);
   int stack_pointer;
   int frame_pointer;
-  uint64_t call_clobbers;
+  Slots call_clobbers;
+  Slots call_results;
+  Slots scalar_arguments;  // vector registers that can only hold a scalar when the method starts
+  CallingConvention on_unix;
+  CallingConvention on_windows;
 };
 
 const Isa& isa_for(Arch arch);
+
+constexpr int pointer_bytes(Arch arch) { return arch == Arch::x86 ? 4 : 8; }
 
 // From the register names in some disassembly.
 Arch guess_arch(Text disassembly);

@@ -4,9 +4,8 @@
 
 namespace jitgate {
 
-void MnemonicTable::add(Text words, Kind kind, unsigned flags, unsigned detail, unsigned condition) {
-  const Operation op = {kind, static_cast<uint8_t>(flags | Operation::known), static_cast<uint8_t>(condition),
-                        static_cast<uint8_t>(detail)};
+void MnemonicTable::add(Text words, Operation op) {
+  op.flags |= Operation::known;
   while (!words.empty()) {
     Text spellings = take_token(words);
     const Text first = take_until(spellings, '=');
@@ -35,6 +34,30 @@ OperandTexts split_operands(Text text) {
   }
   if (!text.empty()) texts.parts[texts.count++] = trim(text.substr(start));
   return texts;
+}
+
+bool matches_family(Text patterns, Text mnemonic) {
+  while (!patterns.empty()) {
+    Text pattern = take_until(patterns, ' ');
+    if (pattern[0] != '*' && !mnemonic.starts_with(pattern[0])) continue;
+    const bool open_start = consume(pattern, "*");
+    const bool open_end = consume_suffix(pattern, "*");
+    if (open_start ? (open_end ? contains(mnemonic, pattern) : mnemonic.ends_with(pattern))
+                   : (open_end ? mnemonic.starts_with(pattern) : mnemonic == pattern))
+      return true;
+  }
+  return false;
+}
+
+void add_flags(Operation op, Effects& effects) {
+  if (op.has(Operation::sets_flags)) effects.writes.add(flags_slot);
+  if (op.has(Operation::sets_carry)) effects.writes.add(carry_slot);
+  if (op.has(Operation::reads_flags)) effects.reads.add(flags_slot);
+  if (op.has(Operation::reads_carry)) effects.reads.add(carry_slot);
+}
+
+int general_slot(const Operand& operand) {
+  return operand.is(OperandKind::reg) && operand.reg.bank == Bank::general ? operand.reg.number : -1;
 }
 
 bool could_be_mnemonic(Text word) {

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "normalize/isa/isa.h"
 #include "normalize/isa/word_table.h"
 #include "normalize/model/code.h"
 
@@ -16,7 +17,7 @@ struct Mnemonic {
 class MnemonicTable {
  public:
   // `words` is a list with blanks between. `a=b=c` makes b and c other spellings of a.
-  void add(Text words, Kind kind, unsigned flags = 0, unsigned detail = 0, unsigned condition = 0);
+  void add(Text words, Operation op);
   std::optional<Mnemonic> find(Text word) const;
 
  private:
@@ -33,6 +34,15 @@ struct OperandTexts {
 
 // At the commas outside brackets. What does not fit stays in the last part.
 OperandTexts split_operands(Text text);
+
+// Whether one of the patterns, which have blanks between, matches. `*` is a wildcard at either end.
+bool matches_family(Text patterns, Text mnemonic);
+
+// The slots that the operation's flags say it reads and writes.
+void add_flags(Operation op, Effects& effects);
+
+// -1 unless it is a general register.
+int general_slot(const Operand& operand);
 
 bool could_be_mnemonic(Text word);
 

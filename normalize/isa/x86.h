@@ -12,11 +12,18 @@ enum Detail : uint8_t {
   widens,         // its source is narrower than its result
   counts_by_one,  // inc, dec
   shifts_left,
+  shifts_right,
   uses_rax_rdx,
   extends_rax,
+  extends_into_rdx,
   exchanges,
+  compares_and_exchanges,
+  multiplies_by_rdx,
   string_step,
-  counts_in_cl,
+  negates,
+  blends_by_mask,  // its mask register chooses between the sources, and does not keep lanes of the result
+  blends_by_xmm0,
+  gathers,  // clears its mask as it goes
 };
 
 // Instruction::prefix
@@ -29,11 +36,13 @@ Register register_named(Text name);
 Text register_name(Register reg);
 std::optional<Mnemonic> find_mnemonic(Text word);
 Operation operation_named(Text mnemonic);
-Operation vector_operation(Text mnemonic);
-int vector_access_bytes(Text mnemonic, Kind kind, int register_bytes);
 std::optional<Prefix> prefix_named(Text word);
 unsigned size_named(Text word);
 Text size_name(unsigned bytes);
+
+// x86_vectors.cpp
+Operation vector_operation(Text mnemonic);
+int vector_access_bytes(Text mnemonic, Kind kind, int register_bytes);
 
 // x86_intel.cpp and x86_att.cpp. Each appends one operand, and any decorations, to the code.
 void parse_intel_operand(Text text, bool bare_hex, Instruction& instruction, Code& code);

@@ -5,115 +5,210 @@
 namespace jitgate::x86 {
 namespace {
 
-constexpr uint64_t rax = slot_bit(0);
-constexpr uint64_t rdx = slot_bit(2);
-constexpr uint64_t rcx_rsi_rdi = slot_bit(1) | slot_bit(6) | slot_bit(7);
+constexpr int rax = 0;
+constexpr int rcx = 1;
+constexpr int rdx = 2;
+constexpr int rsp = 4;
+constexpr Slots rsi_rdi = Slots::of(6) | Slots::of(7);
 
-int general_slot(const Operand& operand) {
-  return operand.is(OperandKind::reg) && operand.reg.bank == Bank::general ? operand.reg.number : -1;
+// What the operands show beyond their own registers.
+struct Shape {
+  int vector_bytes = 0;
+  int general_bytes = 0;
+  int plain_operands = 0;  // without decorations
+  int mask = -1;
+  bool zeroes_masked_lanes = false;
+  bool broadcasts = false;
+};
+
+Shape shape_of(std::span<const Operand> operands) {
+  Shape shape;
+  for (const Operand& operand : operands) {
+    if (operand.has(Operand::decorates)) {
+      if (operand.is(OperandKind::reg)) shape.mask = operand.reg.slot();
+      shape.zeroes_masked_lanes = shape.zeroes_masked_lanes || operand.text == "z";
+      shape.broadcasts = shape.broadcasts || operand.text == "bcst";
+      continue;
+    }
+    ++shape.plain_operands;
+    if (!operand.is(OperandKind::reg)) continue;
+    if (operand.reg.is_vector()) shape.vector_bytes = std::max<int>(shape.vector_bytes, operand.reg.bytes);
+    if (operand.reg.bank == Bank::general && shape.general_bytes == 0) shape.general_bytes = operand.reg.bytes;
+  }
+  return shape;
 }
 
-// What an addition or subtraction adds, if that is a constant.
-std::optional<int64_t> constant_step(const Instruction& instruction, std::span<const Operand> operands) {
-  if (!instruction.is(Kind::add) && !instruction.is(Kind::subtract)) return std::nullopt;
-  const int64_t sign = instruction.is(Kind::add) ? 1 : -1;
-  if (instruction.op.detail == counts_by_one) return sign;
-  if (operands.size() != 2 || !operands[1].is(OperandKind::immediate)) return std::nullopt;
-  return sign * sign_extend(operands[1].value, 4);
+int value_slot(const Operand& operand) {
+  if (operand.is(OperandKind::memory)) return memory_slot;
+  return operand.reg.bytes >= 4 ? general_slot(operand) : -1;
+}
+
+// `first` plus or minus `second`, which may be an immediate.
+Affine sum_of(int result, int first, const Operand& second, int64_t sign) {
+  if (second.is(OperandKind::immediate))
+    return {.result = result, .first = first, .constant = sign * sign_extend(second.value, 4)};
+  return value_slot(second) < 0
+             ? Affine{}
+             : Affine{.result = result, .first = first, .second = value_slot(second), .second_scale = sign};
 }
 
 Affine affine_of(const Instruction& instruction, std::span<const Operand> operands) {
-  if (instruction.op.detail == extends_rax) return {.result = 0, .first = 0};
-  const int result = operands.empty() ? -1 : general_slot(operands[0]);
+  const Operation op = instruction.op;
+  if (op.detail == extends_rax) return {.result = rax, .first = rax};
+  const int result = operands.empty() ? -1 : value_slot(operands[0]);
   if (result < 0) return {};
-  if (const auto step = constant_step(instruction, operands))
-    return {.result = result, .first = result, .constant = *step};
+  const int64_t sign = instruction.is(Kind::add) ? 1 : -1;
+  if (op.detail == counts_by_one) return {.result = result, .first = result, .constant = sign};
+  if (op.detail == negates) return {.result = result, .first = result, .first_scale = -1};
   if (operands.size() < 2) return {};
   const Operand& source = operands[1];
-  const int from = general_slot(source);
+  const int from = value_slot(source);
   const Operand& last = operands.back();
-  switch (instruction.op.kind) {
+  switch (op.kind) {
     case Kind::move:
-      if (from >= 0 && source.reg.bytes >= 4) return {.result = result, .first = from};
-      if (source.is(OperandKind::immediate) || source.is(OperandKind::address)) return {.result = result};
-      break;
-    case Kind::address_math: return {result, source.reg.slot(), source.index.slot(), 1, source.scale, source.value};
+      if (source.is(OperandKind::immediate)) return {.result = result, .constant = source.value};
+      return from < 0 ? Affine{} : Affine{.result = result, .first = from};
+    case Kind::address_math:
+      if (!source.is(OperandKind::memory) || source.is_constant_memory()) return {};
+      return {.result = result,
+              .first = general_slot(register_operand(source.reg)),
+              .second = general_slot(register_operand(source.index)),
+              .second_scale = source.scale,
+              .constant = source.value};
     case Kind::add:
-    case Kind::subtract:
-      if (from >= 0) return {result, result, from, 1, instruction.is(Kind::add) ? 1 : -1, 0};
-      break;
+    case Kind::subtract: return sum_of(result, result, source, sign);
+    case Kind::compare: return sum_of(flags_slot, result, source, -1);
+    case Kind::logic:
+      if (from != result || operands.size() != 2) return {};
+      if (op.has(Operation::ignores_equal_sources)) return {.result = result};
+      return op.has(Operation::no_result) ? Affine{.result = flags_slot, .first = result} : Affine{};
     case Kind::shift:
-      if (instruction.op.detail == shifts_left && source.is(OperandKind::immediate) && source.value < 16) {
-        return {.result = result, .first = result, .first_scale = int64_t{1} << source.value};
-      }
-      break;
+      if (op.detail != shifts_left || !source.is(OperandKind::immediate) || (source.value & ~15) != 0) return {};
+      return {.result = result, .first = result, .first_scale = int64_t{1} << source.value};
     case Kind::multiply:
-      if (last.is(OperandKind::immediate) && (from >= 0 || operands.size() == 2)) {
+      if (op.detail != uses_rax_rdx) return {};
+      if (last.is(OperandKind::immediate))
         return {.result = result, .first = from >= 0 ? from : result, .first_scale = last.value};
-      }
+      return from < 0 ? Affine{} : Affine{.result = result, .first = result, .factor = from};
+    default: return {};
+  }
+}
+
+bool keeps_part_of_result(const Instruction& instruction, std::span<const Operand> operands, const Shape& shape) {
+  const Operation op = instruction.op;
+  if (operands[0].is(OperandKind::memory)) return !op.has(Operation::overwrites) && !uses_vector_registers(op.kind);
+  if (instruction.is(Kind::multiply) && operands.size() == 3) return false;
+  const bool merges_masked_lanes =
+      shape.mask >= 0 && !shape.zeroes_masked_lanes && operands[0].reg.is_vector() && op.detail != blends_by_mask;
+  // Between two registers, SSE's `movss` and `movsd` replace one lane.
+  const bool moves_one_lane = instruction.is(Kind::scalar_float) && op.timing == TimingClass::none &&
+                              operands.size() == 2 && operands[1].is(OperandKind::reg);
+  return !op.has(Operation::overwrites) || merges_masked_lanes || moves_one_lane;
+}
+
+void add_operands(const Instruction& instruction, std::span<const Operand> operands, const Shape& shape,
+                  Effects& effects) {
+  if (operands.empty()) return;
+  const Operation op = instruction.op;
+  const bool has_result = !op.has(Operation::no_result) && (op.detail != uses_rax_rdx || operands.size() > 1);
+  const bool has_second_result = op.detail == exchanges || op.detail == multiplies_by_rdx;
+  const bool reads_results = keeps_part_of_result(instruction, operands, shape);
+  for (size_t i = 0; i < operands.size(); ++i) {
+    const Operand& operand = operands[i];
+    const bool written = (i == 0 && has_result) || (i == 1 && has_second_result);
+    const bool read = !written || reads_results;
+    if (operand.is(OperandKind::reg)) {
+      if (written) effects.writes.add(operand.reg.slot());
+      if (read) effects.reads.add(operand.reg.slot());
+    } else if (operand.is(OperandKind::memory)) {
+      const Slots address = Slots::of(operand.reg.slot()) | Slots::of(operand.index.slot());
+      effects.reads |= address;
+      if (instruction.is(Kind::address_math)) continue;
+      effects.address_reads = address;
+      effects.memory = &operand;
+      effects.stores = written;
+      effects.loads = read;
+    }
+  }
+}
+
+void add_implied_registers(const Instruction& instruction, std::span<const Operand> operands, const Shape& shape,
+                           Effects& effects) {
+  const auto update = [&](Slots slots) {
+    effects.reads |= slots;
+    effects.writes |= slots;
+  };
+  switch (instruction.op.detail) {
+    case uses_rax_rdx:
+      if (operands.size() > 1) break;
+      update(Slots::of(rax));
+      effects.writes.add(rdx);
+      if (instruction.is(Kind::divide)) effects.reads.add(rdx);
+      break;
+    case extends_into_rdx:
+      effects.reads.add(rax);
+      effects.writes.add(rdx);
+      break;
+    case extends_rax:
+    case compares_and_exchanges: update(Slots::of(rax)); break;
+    case multiplies_by_rdx: effects.reads.add(rdx); break;
+    case string_step: update(rsi_rdi | Slots::of(instruction.prefix == no_prefix ? -1 : rcx)); break;
+    case blends_by_xmm0: effects.reads.add(first_vector_slot); break;
+    case gathers:
+      if (!operands.empty()) effects.writes.add(shape.mask >= 0 ? shape.mask : operands.back().reg.slot());
       break;
     default: break;
   }
-  return {};
+  if (instruction.is(Kind::push) || instruction.is(Kind::pop)) update(Slots::of(rsp));
 }
 
-void add_registers(const Instruction& instruction, std::span<const Operand> operands, Effects& effects) {
+int access_bytes_of(const Instruction& instruction, const Operand& memory, const Shape& shape) {
+  if (memory.bytes != 0) return memory.bytes;
+  if (shape.vector_bytes != 0 && !shape.broadcasts)
+    return vector_access_bytes(instruction.mnemonic, instruction.op.kind, shape.vector_bytes);
+  if (instruction.transfers_control()) return 8;
+  return shape.broadcasts || instruction.op.detail == widens ? 4 : std::max(shape.general_bytes, 1);
+}
+
+TimingClass timing_of(const Instruction& instruction, std::span<const Operand> operands, const Shape& shape,
+                      const Effects& effects) {
   const Operation op = instruction.op;
-  const bool implicit_result = op.detail == uses_rax_rdx && operands.size() <= 1;
-  const bool has_result = !op.has(Operation::no_result) && !implicit_result;
-  const bool overwrites = op.has(Operation::overwrites) || (instruction.is(Kind::multiply) && operands.size() == 3);
-  for (size_t i = 0; i < operands.size(); ++i) {
-    const Operand& operand = operands[i];
-    const uint64_t bits = slot_bit(operand.reg.slot()) | slot_bit(operand.index.slot());
-    const bool is_register = operand.is(OperandKind::reg);
-    const bool written = (i == 0 && has_result) || (i == 1 && op.detail == exchanges);
-    if (is_register && written) effects.writes |= bits;
-    if (!is_register || !written || !overwrites) effects.reads |= bits;
-    if (operand.is(OperandKind::memory) && !instruction.is(Kind::address_math)) {
-      effects.memory = &operand;
-      effects.stores = written;
-      effects.loads = !written || !overwrites;
-    }
-  }
-  if (implicit_result || op.detail == extends_rax) {
-    effects.reads |= rax;
-    effects.writes |= implicit_result ? rax | rdx : rax;
-  }
-  if (op.detail == string_step) effects.writes |= rcx_rsi_rdi;
-  // Zeroing by `xor r, r` does not depend on r.
-  const bool same_sources =
-      operands.size() >= 2 && effects.memory == nullptr && operands.back().reg == operands[operands.size() - 2].reg;
-  if (same_sources && contains(instruction.mnemonic, "xor")) effects.reads = 0;
+  // An exchange with memory locks without being told to.
+  const bool exchanges_memory = op.detail == exchanges && effects.stores && !op.has(Operation::sets_flags);
+  if (instruction.prefix == lock || exchanges_memory) return TimingClass::atomic;
+  if (op.detail == string_step && instruction.prefix != no_prefix) return TimingClass::block_operation;
+  if (op.timing == TimingClass::divide && std::max(shape.general_bytes, effects.access_bytes) == 8)
+    return TimingClass::long_divide;
+  if (op.timing == TimingClass::multiply && operands.size() == 1) return TimingClass::wide_multiply;
+  if (effects.stores && op.timing == TimingClass::compress) return TimingClass::compress_store;
+  if (effects.stores && shape.plain_operands == 3 && operands[1].reg.is_vector() && operands[2].reg.is_vector())
+    return TimingClass::masked_store;
+  const bool only_transfers = instruction.is(Kind::move) || instruction.is(Kind::vector_broadcast) ||
+                              (instruction.is(Kind::vector_transfer) && shape.plain_operands == 2);
+  if (only_transfers && effects.memory != nullptr) return TimingClass::none;
+  const bool writes_mask = !operands.empty() && operands[0].reg.bank == Bank::mask && shape.vector_bytes != 0;
+  return writes_mask ? TimingClass::make_mask : op.timing;
 }
 
 }  // namespace
 
 Effects effects(const Code& code, const Instruction& instruction) {
   const auto operands = code.operands_of(instruction);
+  const Operation op = instruction.op;
+  const Shape shape = shape_of(operands);
   Effects effects;
-  add_registers(instruction, operands, effects);
+  add_operands(instruction, operands, shape, effects);
+  add_implied_registers(instruction, operands, shape, effects);
+  add_flags(op, effects);
   effects.affine = affine_of(instruction, operands);
-
-  int vector_bytes = 0;
-  int general_bytes = 0;
-  bool broadcasts = false;
-  for (const Operand& operand : operands) {
-    broadcasts = broadcasts || (operand.has(Operand::decorates) && operand.text == "bcst");
-    if (!operand.is(OperandKind::reg)) continue;
-    if (operand.reg.is_vector()) vector_bytes = std::max<int>(vector_bytes, operand.reg.bytes);
-    if (operand.reg.bank == Bank::general && general_bytes == 0) general_bytes = operand.reg.bytes;
-    if (instruction.is(Kind::move) || instruction.is(Kind::vector_move)) effects.moved = operand.reg.slot();
-  }
-  if (instruction.op.kind >= Kind::vector_move) effects.vector_bits = vector_bytes * 8;
-  if (effects.memory == nullptr) return effects;
-
-  effects.memory_step = effects.stores ? constant_step(instruction, operands).value_or(0) : 0;
-  if (effects.memory->bytes != 0) {
-    effects.access_bytes = effects.memory->bytes;
-  } else if (vector_bytes != 0 && !broadcasts) {
-    effects.access_bytes = vector_access_bytes(instruction.mnemonic, instruction.op.kind, vector_bytes);
-  } else {
-    effects.access_bytes = broadcasts || instruction.op.detail == widens ? 4 : std::max(general_bytes, 1);
+  effects.halves = op.detail == shifts_right && operands.size() == 2 && operands[1].value == 1;
+  if (is_vector(op.kind)) effects.vector_bits = shape.vector_bytes * 8;
+  if (effects.memory != nullptr) effects.access_bytes = access_bytes_of(instruction, *effects.memory, shape);
+  effects.timing = timing_of(instruction, operands, shape, effects);
+  if (op.has(Operation::ignores_equal_sources) && operands.size() >= 2 && effects.memory == nullptr && shape.mask < 0 &&
+      operands.back().reg == operands[operands.size() - 2].reg) {
+    effects.reads = {};
+    effects.timing = TimingClass::none;
   }
   return effects;
 }

@@ -70,7 +70,7 @@ void drop_implied_size(const Instruction& instruction, std::span<Operand> operan
 
 // objdump prints -16 as 0xfffffff0, and the JIT prints a vector's control byte 0xfe as -2.
 void normalise_immediates(const Instruction& instruction, std::span<Operand> operands, Arch arch) {
-  const bool control_byte = instruction.op.kind >= Kind::scalar_float || instruction.is(Kind::shift);
+  const bool control_byte = uses_vector_registers(instruction.op.kind) || instruction.is(Kind::shift);
   unsigned bytes = operands[0].is(OperandKind::reg) ? operands[0].reg.bytes : operands[0].bytes;
   if (instruction.is(Kind::push) && arch == Arch::x86) bytes = 4;
   for (Operand& operand : operands) {
@@ -128,7 +128,8 @@ bool parse(Text text, bool bare_hex, Code& code) {
     if (!prefix) break;
     instruction.prefix = std::max<uint8_t>(instruction.prefix, *prefix);
     if (text.empty()) {
-      found = Mnemonic{word, {instruction.prefix == no_prefix ? Kind::padding : Kind::prefix, Operation::known}};
+      found = Mnemonic{
+          word, {.kind = instruction.prefix == no_prefix ? Kind::padding : Kind::prefix, .flags = Operation::known}};
     } else {
       word = take_token(text);
       found = find_mnemonic(word);

@@ -14,7 +14,7 @@ void print_memory(const Operand& memory, std::string& out) {
     term(register_name(memory.index));
     if (memory.scale > 1) out.append("*").append(std::to_string(memory.scale));
   }
-  if (memory.has(Operand::in_data)) term("@" + std::string(memory.text));
+  if (memory.has(Operand::in_data)) term(std::string("@").append(memory.text));
   if (memory.has(Operand::absolute)) term("ADDR");
   if (memory.has(Operand::cut)) term("?");
   if (memory.value != 0 || out.size() == start) {

@@ -64,101 +64,95 @@ void add_conditions(MnemonicTable& table) {
     const Text spellings = take_token(conditions);
     const auto with = [&](const std::string& stem) { return replace_all(spellings, "=", "=" + stem).insert(0, stem); };
     const Text name = before(spellings, "=");
-    unsigned flags = Operation::no_result;
+    uint16_t reads = is_one_of(name, {"b", "ae"}) ? Operation::reads_carry : Operation::reads_flags;
+    if (is_one_of(name, {"be", "a"})) reads |= Operation::reads_carry;
+    uint16_t flags = Operation::no_result | reads;
     if (is_one_of(name, {"b", "ae", "be", "a"})) flags |= Operation::on_unsigned;
     if (is_one_of(name, {"o", "no"})) flags |= Operation::on_overflow;
-    table.add(with("j"), Kind::branch, flags, plain, number);
-    table.add(with("cmov"), Kind::select);
-    table.add(with("set"), Kind::set_flag, Operation::overwrites);
+    if (name == "e") flags |= Operation::on_equal;
+    if (name == "ne") flags |= Operation::on_unequal;
+    table.add(with("j"), {Kind::branch, TimingClass::branch, flags, static_cast<uint8_t>(number)});
+    table.add(with("cmov"), {Kind::select, TimingClass::select, reads});
+    table.add(with("set"), {Kind::set_flag, TimingClass::select, static_cast<uint16_t>(Operation::overwrites | reads)});
   }
 }
+
+struct Row {
+  Text words;
+  Kind kind;
+  TimingClass timing;
+  unsigned flags = 0;
+  Detail detail = plain;
+};
+
+constexpr unsigned overwrites = Operation::overwrites;
+constexpr unsigned no_result = Operation::no_result;
+constexpr unsigned bare = Operation::no_operands;
+constexpr unsigned sets_all = Operation::sets_flags | Operation::sets_carry;
+constexpr unsigned zeroes = Operation::ignores_equal_sources;
+using Time = TimingClass;
+
+constexpr auto rows = std::to_array<Row>({
+    {"mov=movabs movnti", Kind::move, Time::none, overwrites},
+    {"movzx movsx movsxd", Kind::move, Time::integer, overwrites, widens},
+    {"cdqe=cltq cwde=cwtl cbw=cbtw", Kind::move, Time::integer, bare, extends_rax},
+    {"cdq=cltd cqo=cqto cwd=cwtd", Kind::other, Time::integer, bare, extends_into_rdx},
+    {"lea", Kind::address_math, Time::integer, overwrites},
+    {"add", Kind::add, Time::integer, sets_all},
+    {"sub", Kind::subtract, Time::integer, sets_all | zeroes},
+    {"inc", Kind::add, Time::integer, Operation::sets_flags, counts_by_one},
+    {"dec", Kind::subtract, Time::integer, Operation::sets_flags, counts_by_one},
+    {"adc sbb", Kind::other, Time::select, sets_all | Operation::reads_carry},
+    {"neg", Kind::other, Time::integer, sets_all, negates},
+    {"bswap", Kind::other, Time::integer},
+    {"crc32", Kind::other, Time::bit_scatter, 0, widens},
+    {"movbe", Kind::other, Time::integer, overwrites},
+    {"popcnt lzcnt tzcnt bsf bsr", Kind::other, Time::bit_count, overwrites | sets_all},
+    {"and or", Kind::logic, Time::integer, sets_all},
+    {"xor", Kind::logic, Time::integer, sets_all | zeroes},
+    {"not", Kind::logic, Time::integer},
+    {"bts btr btc", Kind::logic, Time::shift, Operation::sets_carry},
+    {"andn blsr blsi blsmsk bzhi bextr", Kind::logic, Time::integer, overwrites | sets_all},
+    {"pdep pext", Kind::logic, Time::bit_scatter, overwrites},
+    {"test", Kind::logic, Time::integer, no_result | sets_all},
+    {"bt", Kind::logic, Time::shift, no_result | Operation::sets_carry},
+    {"shl=sal", Kind::shift, Time::shift, sets_all, shifts_left},
+    {"shr sar", Kind::shift, Time::shift, sets_all, shifts_right},
+    {"rol ror", Kind::shift, Time::shift, Operation::sets_carry},
+    {"rcl rcr", Kind::shift, Time::bit_scatter, Operation::sets_carry | Operation::reads_carry},
+    {"shld shrd", Kind::shift, Time::bit_scatter, sets_all},
+    {"shlx shrx sarx rorx", Kind::shift, Time::shift, overwrites},
+    {"imul mul", Kind::multiply, Time::multiply, sets_all, uses_rax_rdx},
+    {"mulx", Kind::multiply, Time::wide_multiply, overwrites, multiplies_by_rdx},
+    {"div idiv", Kind::divide, Time::divide, no_result | Operation::divides | sets_all, uses_rax_rdx},
+    {"cmp", Kind::compare, Time::integer, no_result | sets_all},
+    {"xchg", Kind::other, Time::integer, 0, exchanges},
+    {"xadd", Kind::other, Time::integer, sets_all, exchanges},
+    {"cmpxchg", Kind::other, Time::integer, sets_all, compares_and_exchanges},
+    {"push", Kind::push, Time::none, no_result},
+    {"pop", Kind::pop, Time::none, overwrites},
+    {"jmp=tail.jmp=rex.jmp", Kind::jump, Time::branch, no_result},
+    {"call", Kind::call, Time::branch, no_result},
+    {"ret=retn", Kind::ret, Time::branch, no_result | bare},
+    {"int3 ud2 hlt", Kind::trap, Time::none, bare},
+    {"int", Kind::trap, Time::none, no_result},
+    {"nop=nopw=nopl", Kind::padding, Time::none, bare},
+    {"align", Kind::padding, Time::none},
+    {".byte db", Kind::junk, Time::none},
+    {"(bad) ...", Kind::junk, Time::none, bare},
+    {"vzeroupper vzeroall", Kind::clear_upper, Time::none, bare},
+    {"leave endbr64 cld std sfence", Kind::other, Time::integer, bare},
+    {"pause mfence lfence cpuid rdtsc syscall serialize", Kind::other, Time::fence, bare},
+    {"prefetcht0 prefetcht1 prefetcht2 prefetchnta prefetchw", Kind::other, Time::none, no_result},
+    {"movs stos movsb movsw movsq stosb stosw stosd=stosl stosq", Kind::other, Time::integer, bare, string_step},
+});
 
 struct Mnemonics : MnemonicTable {
   Mnemonics() {
-    constexpr unsigned overwrites = Operation::overwrites;
-    constexpr unsigned no_result = Operation::no_result;
-    constexpr unsigned bare = Operation::no_operands;
-    add("mov=movabs movnti", Kind::move, overwrites);
-    add("movzx movsx movsxd", Kind::move, overwrites, widens);
-    add("cdqe=cltq cwde=cwtl cbw=cbtw", Kind::move, bare, extends_rax);
-    add("cdq=cltd cqo=cqto cwd=cwtd", Kind::other, bare, uses_rax_rdx);
-    add("lea", Kind::address_math, overwrites);
-    add("add", Kind::add);
-    add("sub", Kind::subtract);
-    add("inc", Kind::add, 0, counts_by_one);
-    add("dec", Kind::subtract, 0, counts_by_one);
-    add("adc sbb neg bswap", Kind::other);
-    add("crc32", Kind::other, 0, widens);
-    add("movbe popcnt lzcnt tzcnt bsf bsr", Kind::other, overwrites);
-    add("and or xor not bts btr btc", Kind::logic);
-    add("andn blsr blsi blsmsk bzhi bextr pdep pext", Kind::logic, overwrites);
-    add("test bt", Kind::logic, no_result);
-    add("shl=sal", Kind::shift, 0, shifts_left);
-    add("shr sar rol ror rcl rcr shld shrd", Kind::shift, 0, counts_in_cl);
-    add("shlx shrx sarx rorx", Kind::shift, overwrites);
-    add("imul mul", Kind::multiply, 0, uses_rax_rdx);
-    add("mulx", Kind::multiply, overwrites, exchanges);
-    add("div idiv", Kind::divide, no_result | Operation::divides, uses_rax_rdx);
-    add("cmp", Kind::compare, no_result);
-    add("xchg xadd cmpxchg", Kind::other, 0, exchanges);
-    add("push", Kind::push, no_result);
-    add("pop", Kind::pop, overwrites);
-    add("jmp=tail.jmp=rex.jmp", Kind::jump, no_result);
-    add("call", Kind::call, no_result);
-    add("ret=retn", Kind::ret, no_result | bare);
-    add("int3 ud2 hlt", Kind::trap, bare);
-    add("int", Kind::trap, no_result);
-    add("nop=nopw=nopl", Kind::padding, bare);
-    add("align", Kind::padding);
-    add(".byte db", Kind::junk);
-    add("(bad) ...", Kind::junk, bare);
-    add("vzeroupper vzeroall", Kind::clear_upper, bare);
-    add("leave pause mfence lfence sfence cpuid rdtsc syscall endbr64 cld std serialize", Kind::other, bare);
-    add("prefetcht0 prefetcht1 prefetcht2 prefetchnta prefetchw", Kind::other, no_result);
-    add("movs stos movsb movsw movsq stosb stosw stosd=stosl stosq", Kind::other, bare, string_step);
+    for (const Row& row : rows) add(row.words, {row.kind, row.timing, static_cast<uint16_t>(row.flags), 0, row.detail});
     add_conditions(*this);
   }
 };
-
-// The first row whose pattern matches the mnemonic, without its leading `v`, wins. `*` is a wildcard at either end.
-struct Family {
-  Text patterns;
-  Kind kind;
-  unsigned flags = 0;
-};
-
-constexpr auto families = std::to_array<Family>({
-    {"kortest* ktest*", Kind::compare, Operation::no_result},
-    {"k*", Kind::other},
-    {"*comiss *comisd", Kind::scalar_float, Operation::no_result},
-    {"divss divsd", Kind::scalar_float, Operation::divides},
-    {"divp*", Kind::vector_math, Operation::divides},
-    {"broadcast* pbroadcast*", Kind::vector_broadcast},
-    {"movd movq pextr* pinsr* extractps insertps movlp* movhp*", Kind::vector_transfer},
-    {"ptest testp*", Kind::vector_bitwise, Operation::no_result},
-    {"movup* movap* movdq* movnt* lddqu", Kind::vector_move},
-    {"extract* insert* perm* shuf* unpck* movddup movs?dup movhlps movlhps", Kind::vector_shuffle},
-    {"pand* por* pxor* pternlog* pblend* and* or* xor* blend* movmsk*", Kind::vector_bitwise},
-    {"p*", Kind::vector_math},
-    {"*ss *sd *sh *ss2* *sd2*", Kind::scalar_float},
-    {"cmp* fixupimm* range*", Kind::vector_bitwise},
-});
-
-bool matches(Text pattern, Text name) {
-  if (contains(pattern, '?')) {
-    return name.size() == pattern.size() && name.starts_with(before(pattern, "?")) &&
-           name.ends_with(after(pattern, "?"));
-  }
-  const bool open_start = consume(pattern, "*");
-  const bool open_end = consume_suffix(pattern, "*");
-  if (open_start) return open_end ? contains(name, pattern) : name.ends_with(pattern);
-  return open_end ? name.starts_with(pattern) : name == pattern;
-}
-
-int lane_bytes(char letter) {
-  const size_t at = Text("bwdq").find(letter);
-  return at == npos ? 4 : 1 << at;
-}
 
 constexpr auto sizes = std::to_array<std::pair<Text, unsigned>>({{"byte", 1},
                                                                  {"word", 2},
@@ -187,34 +181,6 @@ Operation operation_named(Text mnemonic) {
   std::optional<Mnemonic> found = find_mnemonic(mnemonic);
   if (!found) found = find_mnemonic(split_att_suffix(mnemonic, "").first);
   return found ? found->op : Operation{};
-}
-
-Operation vector_operation(Text mnemonic) {
-  // Without VEX the first operand is read too, unless the instruction only moves.
-  const bool vex = consume(mnemonic, "v");
-  const unsigned result = vex || starts_with_any(mnemonic, {"mov", "pmov", "cvt"}) ? Operation::overwrites : 0;
-  for (const Family& family : families) {
-    for (Text patterns = family.patterns; !patterns.empty();) {
-      if (matches(take_token(patterns), mnemonic)) return {family.kind, static_cast<uint8_t>(family.flags | result)};
-    }
-  }
-  return {Kind::vector_math, static_cast<uint8_t>(result)};
-}
-
-int vector_access_bytes(Text mnemonic, Kind kind, int register_bytes) {
-  consume(mnemonic, "v");
-  if (contains_any(mnemonic, {"128", "32x4", "64x2"})) return 16;
-  if (contains_any(mnemonic, {"32x8", "64x4"})) return 32;
-  if (mnemonic.size() == 8 && starts_with_any(mnemonic, {"pmovzx", "pmovsx"})) {
-    return register_bytes * lane_bytes(mnemonic[6]) / lane_bytes(mnemonic[7]);
-  }
-  if (is_one_of(mnemonic, {"cvtps2pd", "cvtdq2pd", "cvtph2ps"})) return register_bytes / 2;
-  if (starts_with_any(mnemonic, {"movlp", "movhp", "cvtsd", "cvttsd"})) return 8;
-  if (starts_with_any(mnemonic, {"cvtss", "cvttss"})) return 4;
-  if (kind == Kind::scalar_float || kind == Kind::vector_broadcast || kind == Kind::vector_transfer) {
-    return mnemonic.ends_with("sd") ? 8 : lane_bytes(mnemonic.back());
-  }
-  return register_bytes;
 }
 
 std::optional<Prefix> prefix_named(Text word) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "normalize/model/listing.h"
+#include "normalize/model/slots.h"
 
 namespace jitgate {
 
@@ -23,10 +24,11 @@ struct Register {
   explicit operator bool() const { return bank != Bank::none; }
   bool is_vector() const { return bank == Bank::vector || bank == Bank::scalable; }
 
-  // General registers are 0 to 31 and vector registers 32 to 63. Others are -1.
+  // Its place in a set of Slots; -1 for no register, and for the zero register.
   int slot() const {
     if (bank == Bank::general) return number;
-    return is_vector() ? 32 + number : -1;
+    if (bank == Bank::mask) return first_mask_slot + number % mask_slots;
+    return is_vector() ? first_vector_slot + number : -1;
   }
 };
 
@@ -95,8 +97,54 @@ enum class Kind : uint8_t {
   vector_math,
 };
 
+// Works on all lanes of a vector, or on one register as a whole.
+constexpr bool is_vector(Kind kind) { return kind >= Kind::vector_move; }
+constexpr bool uses_vector_registers(Kind kind) { return kind >= Kind::scalar_float; }
+
+// Operations that take the same time. isa/cores.cpp has the figures.
+enum class TimingClass : uint8_t {
+  integer,
+  none,  // a copy or a zeroing that renaming takes care of, or a bare load or store
+  shift,
+  shifted_operand,
+  select,
+  bit_count,
+  bit_scatter,
+  multiply,
+  wide_multiply,
+  divide,
+  long_divide,
+  branch,
+  atomic,
+  fence,
+  block_operation,
+  float_add,
+  float_multiply,
+  fused_multiply,
+  float_divide,
+  double_divide,
+  float_root,
+  double_root,
+  float_compare,
+  convert,
+  transfer,
+  vector_integer,
+  vector_shift,
+  vector_multiply,
+  shuffle,
+  permute,
+  reduce,
+  make_mask,
+  cipher,
+  compress,
+  compress_store,
+  masked_store,
+  gather,
+  scatter,
+};
+
 struct Operation {
-  enum Flag : uint8_t {
+  enum Flag : uint16_t {
     known = 1,
     no_result = 2,   // does not write its first operand
     overwrites = 4,  // writes its first operand without reading it
@@ -104,10 +152,18 @@ struct Operation {
     on_unsigned = 16,  // a branch on an unsigned comparison
     on_overflow = 32,
     no_operands = 64,
+    sets_flags = 128,  // all but the carry, which some instructions leave alone
+    sets_carry = 256,
+    reads_flags = 512,
+    reads_carry = 1024,
+    on_equal = 2048,  // a branch that is taken for equal values, or for zero
+    on_unequal = 4096,
+    ignores_equal_sources = 8192,  // as `xor r, r` does
   };
 
   Kind kind = Kind::other;
-  uint8_t flags = 0;
+  TimingClass timing = TimingClass::integer;
+  uint16_t flags = 0;
   uint8_t condition = 0;  // of a branch; the opposite is `condition ^ 1`
   uint8_t detail = 0;     // the instruction set's own
 

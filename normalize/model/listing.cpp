@@ -52,6 +52,10 @@ void Listing::append(Listing other) {
   } else {
     methods.insert(methods.end(), other.methods.begin(), other.methods.end());
   }
+  for (Method method : other.context) {
+    method.origin += static_cast<uint32_t>(origins.size());
+    context.push_back(method);
+  }
   for (Origin& origin : other.origins) origins.push_back(std::move(origin));
   for (std::string& notice : other.notices) notices.push_back(std::move(notice));
   owned.splice_after(owned.before_begin(), other.owned);

@@ -1,6 +1,7 @@
 // A Listing is an index of one run: views into bytes that the caller owns. Nothing is decoded until it is needed.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <forward_list>
 #include <string>
@@ -62,13 +63,25 @@ struct Method {
   bool sampled = false;
   bool has_source = false;
   bool may_inline = false;  // small enough for dynamic PGO to inline
+  bool aggressive_inlining = false;
+  bool is_public = false;   // other assemblies can call it; false where that is not known
+  bool setup_only = false;  // by the IL, only constructors, ToString and throw helpers reach it
   bool open_ended = false;  // nothing in the file marks its end
 };
+
+// What `record` learns from a method's metadata, by the words that its host and canonical text use.
+constexpr auto method_traits = std::to_array<std::pair<Text, bool Method::*>>({
+    {"may-inline", &Method::may_inline},
+    {"aggressive-inlining", &Method::aggressive_inlining},
+    {"public", &Method::is_public},
+    {"setup-only", &Method::setup_only},
+});
 
 struct Listing {
   std::string label;
   std::vector<Origin> origins;
   std::vector<Method> methods;
+  std::vector<Method> context;  // callees from other assemblies, which are neither counted nor judged
   std::vector<std::string> notices;
   std::forward_list<std::string> owned;  // text that was rewritten while reading
 

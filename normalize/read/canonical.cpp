@@ -34,7 +34,9 @@ void set_property(Text key, Text value, Method& method) {
   if (key == "source") method.place = value;
   if (key == "source") method.has_source = true;
   if (key == "il") method.il_hash = parse_hex(value).value_or(0);
-  if (key == "may-inline") method.may_inline = true;
+  for (const auto& [word, trait] : method_traits) {
+    if (key == word) method.*trait = true;
+  }
   if (key == "skipped") method.damage = value;
   for (const Role role : {Role::stub, Role::native, Role::harness}) {
     if (key == "role" && value == role_name(role)) method.role = role;
@@ -73,6 +75,10 @@ void index(Text text, Listing& listing) {
     if (key == "notice") listing.notices.emplace_back(value);
     if (key == "method") {
       read_method(value, text, listing);
+    } else if (key == "callee") {
+      read_method(value, text, listing);
+      listing.context.push_back(listing.methods.back());
+      listing.methods.pop_back();
     } else {
       set_property(key, value, listing.origins.back());
     }

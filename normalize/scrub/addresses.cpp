@@ -23,7 +23,7 @@ constexpr uint64_t address_limit = uint64_t{1} << 48;
 
 Use use_by(const Instruction& instruction) {
   const bool computes = instruction.is(Kind::logic) || instruction.is(Kind::shift) || instruction.is(Kind::multiply) ||
-                        instruction.is(Kind::divide) || instruction.op.kind >= Kind::scalar_float;
+                        instruction.is(Kind::divide) || uses_vector_registers(instruction.op.kind);
   return computes ? Use::computed_with : Use::handed_on;
 }
 
@@ -42,7 +42,7 @@ Use first_use(const Code& code, int definition, int slot) {
       // A register that is tested against itself is only compared with null.
       if (instruction.op.has(Operation::no_result) && operands.size() == 2 && operands[0].reg == operands[1].reg)
         return Use::handed_on;
-      if ((isa_for(code.arch).effects(code, instruction).reads & slot_bit(slot)) != 0) return use_by(instruction);
+      if (isa_for(code.arch).effects(code, instruction).reads.has(slot)) return use_by(instruction);
       if (operands.size() < 2 || operands.back().reg.slot() != slot) return Use::handed_on;
     }
     if (instruction.is(Kind::call) || instruction.never_falls_through()) break;

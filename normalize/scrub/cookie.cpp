@@ -23,10 +23,10 @@ bool stores_to_frame(const Code& code, int index) {
   const Isa& isa = isa_for(code.arch);
   const Effects first = isa.effects(code, code[index]);
   const Effects store = first.stores || index + 1 == code.size() ? first : isa.effects(code, code[index + 1]);
-  if (!store.stores || (!first.stores && slot_bit(store.moved) != first.writes)) return false;
+  if (!store.stores || (!first.stores && (!store.affine.is_copy() || Slots::of(store.affine.first) != first.writes)))
+    return false;
   const int base = store.memory->reg.slot();
-  return store.access_bytes == (code.arch == Arch::x86 ? 4 : 8) &&
-         (base == isa.stack_pointer || base == isa.frame_pointer);
+  return store.access_bytes == pointer_bytes(code.arch) && (base == isa.stack_pointer || base == isa.frame_pointer);
 }
 
 // A call with no arguments, possibly after its address is loaded.

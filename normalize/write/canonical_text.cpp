@@ -63,13 +63,15 @@ void add_code(const Code& code, Detail detail, std::string& out) {
   for (const DataLine& line : code.data) out.append(data_text(code, line, labels)).append("\n");
 }
 
-std::string method_text(const Method& method, const Code& code, Detail detail) {
-  std::string out = "\n; method: ";
+std::string method_text(Text heading, const Method& method, const Code& code, Detail detail) {
+  std::string out = fmt::format("\n; {}: ", heading);
   out.append(method.role == Role::managed ? std::string(method.name) : stable_name(method.name)).append("\n");
   add_property(out, "tier", tier_name(method.tier));
   if (method.code_bytes >= 0) add_property(out, "size", std::to_string(method.code_bytes));
   if (method.perf_score >= 0) add_property(out, "perf-score", fmt::format("{}", method.perf_score));
-  if (method.may_inline) add_property(out, "may-inline", "yes");
+  for (const auto& [word, trait] : method_traits) {
+    if (method.*trait) add_property(out, word, "yes");
+  }
   if (detail == Detail::annotated) add_annotations(method, code, out);
   add_property(out, "skipped", code.damage);
   if (code.damage.empty()) add_code(code, detail, out);
@@ -86,10 +88,20 @@ bool belongs(const Method& method, Detail detail) {
 
 void write_canonical(const Listing& listing, Detail detail, const Parallel& parallel, const Sink& sink,
                      const Amend& amend) {
-  const auto place = [&](const Method* method) { return std::tie(listing.origin_of(*method).scope, method->name); };
+  const auto is_context = [&](const Method* method) {
+    return !listing.context.empty() && std::less_equal<>()(listing.context.data(), method) &&
+           std::less_equal<>()(method, &listing.context.back());
+  };
+  const auto place = [&](const Method* method) {
+    return std::tuple(Text(listing.origin_of(*method).scope), is_context(method), method->name);
+  };
   std::vector<const Method*> methods;
   for (const Method& method : listing.methods) {
     if (belongs(method, detail)) methods.push_back(&method);
+  }
+  // A baseline is read by people, and must not change with a patch of the runtime.
+  for (const Method& callee : listing.context) {
+    if (detail == Detail::annotated) methods.push_back(&callee);
   }
   std::ranges::stable_sort(methods, {}, place);
 
@@ -111,8 +123,8 @@ void write_canonical(const Listing& listing, Detail detail, const Parallel& para
     parallel.parallel_for(texts.size(), [&](size_t index, size_t worker) {
       const Method& method = *methods[first + index];
       decoders[worker].decode(listing, method, buffers[worker]);
-      if (amend) amend(method, buffers[worker]);
-      texts[index] = {method_text(method, buffers[worker], detail), &method};
+      if (amend && !is_context(&method)) amend(method, buffers[worker]);
+      texts[index] = {method_text(is_context(&method) ? "callee" : "method", method, buffers[worker], detail), &method};
     });
     // perf lists the bodies of one name by their heat, which differs between runs.
     if (detail == Detail::code_only) {

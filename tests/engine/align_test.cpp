@@ -2,7 +2,7 @@
 
 #include "engine/align/rows.h"
 #include "engine/align/sequence.h"
-#include "engine/rules/wording.h"
+#include "engine/model/wording.h"
 #include "normalize/model/fingerprint.h"
 #include "tests/support.h"
 

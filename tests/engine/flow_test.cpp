@@ -33,26 +33,26 @@ TEST_CASE("bytes a turn and unrolling follow derived and spilled indexes") {
       analysed(jit_method("push rbp | mov rbp, rsp | IG02: | mov eax, [rbp-4] | movsxd rcx, eax | add edx, [rdi+4*rcx] "
                           "| add edx, [rdi+4*rcx+4] | add eax, 2 | mov [rbp-4], eax | jne IG02 | ret"))
           .loops.at(0);
-  CHECK(spilled.bytes_per_turn == 8);
-  CHECK(spilled.unroll == 2);
+  CHECK(spilled.progress.bytes_per_turn == 8);
+  CHECK(spilled.progress.unroll == 2);
   const LoopFacts paired =
       analysed(
           jit_method("IG02: | ldp q0, q1, [x0], #32 | add v2.4s, v0.4s, v1.4s | subs x1, x1, #8 | bne IG02 | ret lr",
                      "A:B()", "FullOpts", "ARM64"))
           .loops.at(0);
-  CHECK(paired.bytes_per_turn == 32);
-  CHECK(paired.unroll == 2);
+  CHECK(paired.progress.bytes_per_turn == 32);
+  CHECK(paired.progress.unroll == 2);
 }
 
 TEST_CASE("a load that names no register is not unrolled") {
   const std::string text =
       jit_method("IG02: | ldr [x0] | add x0, x0, #16 | bne IG02 | ret lr", "A:B()", "FullOpts", "ARM64");
-  CHECK(analysed(text).loops.at(0).unroll == 1);
+  CHECK(analysed(text).loops.at(0).progress.unroll == 1);
 }
 
 TEST_CASE("vector registers alone do not make a vector loop") {
   const auto bits = [](const std::string& body) {
-    return analysed(jit_method("IG02: | " + body + " | dec esi | jne IG02 | ret")).loops.at(0).bits;
+    return analysed(jit_method("IG02: | " + body + " | dec esi | jne IG02 | ret")).loops.at(0).progress.bits;
   };
   CHECK(bits("vmovsd xmm1, [rdi] | vandpd xmm1, xmm1, xmm2 | vaddsd xmm0, xmm0, xmm1 | add rdi, 8") == 0);
   CHECK(bits("vmovups xmm0, [rdi] | vmovups [rdx], xmm0 | add rdi, 16 | add rdx, 16") == 0);
@@ -63,11 +63,11 @@ TEST_CASE("vector registers alone do not make a vector loop") {
   CHECK(bits("vpxor ymm0, ymm0, [rdi] | add rdi, 32") == 256);
 }
 
-TEST_CASE("the prolog's zeroing loop is ignored") {
+TEST_CASE("the prolog's zeroing loop only prepares the stack") {
   CHECK(analysed(jit_method("push rbp | mov rbp, rsp | mov rax, -96 | vmovdqa [rax+rbp], xmm8 | add rax, 16 | jne "
                             "SHORT -3 instr | ret"))
             .loops.at(0)
-            .ignored);
+            .prepares_stack);
 }
 
 }  // namespace

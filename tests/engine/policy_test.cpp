@@ -1,6 +1,6 @@
 #include "engine/gate/verdict.h"
+#include "engine/model/rule.h"
 #include "engine/report/reports.h"
-#include "engine/rules/wording.h"
 #include "tests/support.h"
 
 namespace jitgate::test {

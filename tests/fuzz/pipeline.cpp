@@ -1,5 +1,7 @@
 // From two texts, with a form feed between, to every report.
+#include "engine/compare.h"
 #include "engine/gate/verdict.h"
+#include "engine/inspect.h"
 #include "engine/report/excerpts.h"
 #include "engine/report/reports.h"
 #include "normalize/read/clean_text.h"
@@ -15,7 +17,7 @@ void compare_and_report(Text base_text, Text diff_text) {
   const Listing base = read_listing(left, "base");
   const Listing diff = read_listing(right, "diff");
   const Sink discard = [](Text /*part*/) {};
-  write_show(diff, {}, {}, discard);
+  write_show(inspect(diff, {}, {}), {}, discard);
   Comparison comparison = compare(base, diff, {});
   Outcome& outcome = comparison.outcome;
   decide(outcome, {});

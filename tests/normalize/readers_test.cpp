@@ -36,8 +36,8 @@ TEST_CASE("perf: a listing on one line is the same code") {
   }
   const Analysis wide = analysed(fixture("composed/avx512-one-line.asm"));
   REQUIRE(wide.loops.size() == 1);
-  CHECK(wide.loops[0].bits == 512);
-  CHECK(wide.loops[0].bytes_per_turn == 64);
+  CHECK(wide.loops[0].progress.bits == 512);
+  CHECK(wide.loops[0].progress.bytes_per_turn == 64);
   CHECK(wide.loops[0].share == doctest::Approx(100));
   CHECK_HAS(canonical(fixture("composed/avx512-one-line.asm")), "vfuture  zmm1{k1}{z}, zmm0");
 }
@@ -52,7 +52,7 @@ TEST_CASE("perf: event groups, source lines and the newer disassemblers") {
                "4*rcx]\n  75.00  10.00   ↑ jl 2\n   → call *7dad08f0\n   ← ret\n");
   REQUIRE(group.code.size() == 5);
   CHECK(group.code[1].samples == 25);
-  CHECK(group.notes[3].cost == Cost::call);
+  CHECK(group.notes[3].expense == Expense::call);
 }
 
 TEST_CASE("perf: an operand that one dialect cuts is no change") {
@@ -83,7 +83,7 @@ TEST_CASE("perf, samply and a checked JIT give the same arm64 code") {
     CHECK(outcome.summary.paired == 1);
     CHECK(outcome.summary.changed == 0);
     CHECK_HAS(outcome.notices.at(0), "differ in format");
-    CHECK(analysed(fixture(name)).loops.at(0).bits == 128);
+    CHECK(analysed(fixture(name)).loops.at(0).progress.bits == 128);
   }
 }
 
@@ -161,7 +161,7 @@ TEST_CASE("SharpLab, Compiler Explorer and a bare snippet") {
             .summary.changed == 0);
   CHECK(analysed("top:\nld1w { z1.s }, p7/z, [x0]\nadd z0.s, p7/m, z0.s, z1.s\nsubs w3, w3, w2\nbgt top")
             .loops.at(0)
-            .bits == scalable_bits);
+            .progress.bits == scalable_bits);
 }
 
 TEST_CASE("text as people save it gives the same result") {

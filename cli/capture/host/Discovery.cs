@@ -3,13 +3,14 @@
 using System;
 using System.Collections.Generic;
 using System.Reflection;
+using System.Reflection.Emit;
 
 namespace JitgateHost;
 
 internal sealed class Discovery
 {
-    private const BindingFlags Declared = BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.Instance |
-                                          BindingFlags.Static | BindingFlags.DeclaredOnly;
+    public const BindingFlags Declared = BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.Instance |
+                                         BindingFlags.Static | BindingFlags.DeclaredOnly;
 
     // A generic that calls itself with a larger type would never end.
     private const int MostTypeNodes = 12;
@@ -25,9 +26,12 @@ internal sealed class Discovery
     private readonly HashSet<Type> seenTypes = new();
     private readonly HashSet<(IntPtr, Type?)> seenMethods = new();
 
+    // As declared: generic types are open here, and closed in Types.
+    public List<Type> Definitions { get; } = new();
     public List<Type> Types { get; } = new();
     public List<MethodBase> Methods { get; } = new();
     public List<string> Problems { get; } = new();
+    public long IlBytes { get; }
 
     public Discovery(Assembly assembly)
     {
@@ -35,13 +39,17 @@ internal sealed class Discovery
         foreach (Type? type in LoadTypes())
         {
             if (type == null) continue;
+            Definitions.Add(type);
             if (!type.IsGenericTypeDefinition) AddType(type);
             else Instantiate(type.GetGenericArguments().Length, arguments => AddType(type.MakeGenericType(arguments)));
         }
         for (int done = 0; done < Methods.Count; done++)
         {
-            foreach (MemberInfo member in IlReader.Members(Methods[done]))
+            byte[] il = IlReader.Bytes(Methods[done]);
+            IlBytes += il.Length;
+            foreach ((OpCode code, int offset) in IlReader.Instructions(il))
             {
+                if (!IlReader.NamesMember(code) || IlReader.Resolve(Methods[done], il, offset) is not MemberInfo member) continue;
                 if (member is MethodBase callee) AddMethod(callee);
                 AddType(member as Type ?? member.DeclaringType);
             }

@@ -7,12 +7,15 @@ namespace JitgateHost;
 
 internal static class IlReader
 {
-    private static readonly Dictionary<int, OperandType> OperandTypes = new();
+    private const int TwoBytePrefix = 0xFE;
+
+    // The one-byte codes, then the two-byte codes by their second byte.
+    private static readonly OpCode[] Codes = new OpCode[512];
 
     static IlReader()
     {
         foreach (FieldInfo field in typeof(OpCodes).GetFields())
-            if (field.GetValue(null) is OpCode code) OperandTypes[(ushort)code.Value] = code.OperandType;
+            if (field.GetValue(null) is OpCode code) Codes[(code.Size - 1) * 256 + (byte)code.Value] = code;
     }
 
     // Empty where a local's type cannot be loaded; compiling the method then reports that.
@@ -22,17 +25,16 @@ internal static class IlReader
         catch (SystemException) { return Array.Empty<byte>(); }
     }
 
-    // Where the metadata tokens are, and their kinds.
-    public static IEnumerable<(int Offset, OperandType Type)> Tokens(byte[] il)
+    // Each instruction, and where its operand is.
+    public static IEnumerable<(OpCode Code, int Offset)> Instructions(byte[] il)
     {
         for (int at = 0; at < il.Length;)
         {
-            int code = il[at++];
-            if (code == 0xFE) code = code << 8 | il[at++];
-            if (!OperandTypes.TryGetValue(code, out OperandType type)) yield break;
-            if (type is OperandType.InlineMethod or OperandType.InlineField or OperandType.InlineType or
-                OperandType.InlineTok or OperandType.InlineString or OperandType.InlineSig) yield return (at, type);
-            at += type switch
+            int first = il[at++];
+            OpCode code = Codes[first == TwoBytePrefix ? 256 + il[at++] : first];
+            if (code.Size == 0) yield break;
+            yield return (code, at);
+            at += code.OperandType switch
             {
                 OperandType.InlineNone => 0,
                 OperandType.ShortInlineBrTarget or OperandType.ShortInlineI or OperandType.ShortInlineVar => 1,
@@ -44,21 +46,30 @@ internal static class IlReader
         }
     }
 
-    public static MemberInfo? Resolve(MethodBase method, byte[] il, int offset, OperandType type)
+    public static bool NamesMember(OpCode code) =>
+        code.OperandType is OperandType.InlineMethod or OperandType.InlineField or OperandType.InlineType or OperandType.InlineTok;
+
+    public static bool HasToken(OpCode code) => NamesMember(code) || code.OperandType is OperandType.InlineString or OperandType.InlineSig;
+
+    // A method with a loop does not count: a worker that runs for ever has no `ret` either.
+    public static bool AlwaysThrows(byte[] il)
     {
-        if (type is OperandType.InlineString or OperandType.InlineSig) return null;
+        foreach ((OpCode code, int offset) in Instructions(il))
+        {
+            if (code == OpCodes.Ret || code == OpCodes.Jmp) return false;
+            if (code.OperandType == OperandType.ShortInlineBrTarget && (sbyte)il[offset] < 0) return false;
+            if (code.OperandType == OperandType.InlineBrTarget && BitConverter.ToInt32(il, offset) < 0) return false;
+        }
+        return il.Length > 0;
+    }
+
+    public static MemberInfo? Resolve(MethodBase method, byte[] il, int offset)
+    {
         try
         {
             return method.Module.ResolveMember(BitConverter.ToInt32(il, offset), method.DeclaringType!.GetGenericArguments(),
                                                method.IsGenericMethod ? method.GetGenericArguments() : null);
         }
         catch (SystemException) { return null; }
-    }
-
-    public static IEnumerable<MemberInfo> Members(MethodBase method)
-    {
-        byte[] il = Bytes(method);
-        foreach ((int offset, OperandType type) in Tokens(il))
-            if (Resolve(method, il, offset, type) is MemberInfo member) yield return member;
     }
 }

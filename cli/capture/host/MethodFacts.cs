@@ -1,5 +1,6 @@
 // One line for each method, with tabs between: "method", the name as the JIT spells it but without type arguments,
-// file:line, a hash of the IL, whether PGO may inline it, and why it could not be compiled.
+// file:line, a hash of the IL, its traits, and why it could not be compiled. The traits are words with spaces between:
+// may-inline (PGO may inline it), aggressive-inlining, public and setup-only (see Callers).
 using System;
 using System.Collections.Generic;
 using System.IO;
@@ -18,9 +19,11 @@ internal sealed class MethodFacts : IDisposable
 
     private readonly MetadataReaderProvider? symbols;
     private readonly Dictionary<int, ulong> hashes = new();
+    private readonly Callers callers;
 
-    public MethodFacts(Assembly assembly)
+    public MethodFacts(Assembly assembly, List<Type> definitions)
     {
+        callers = new Callers(definitions);
         try
         {
             using var image = new PEReader(File.OpenRead(assembly.Location));
@@ -38,12 +41,22 @@ internal sealed class MethodFacts : IDisposable
         Type type = method.DeclaringType!;
         if (type.IsGenericType) type = type.GetGenericTypeDefinition();
         byte[] il = IlReader.Bytes(method);
-        bool mayInline = failure == "" && il.Length <= LargestInlinedIl &&
-                         (method.MethodImplementationFlags & MethodImplAttributes.NoInlining) == 0 &&
-                         method.GetMethodBody()?.ExceptionHandlingClauses.Count == 0;
         if (!hashes.TryGetValue(method.MetadataToken, out ulong hash)) hashes[method.MetadataToken] = hash = Hash(method, il);
         string name = $"{type.FullName!.Replace("\\", "")}:{method.Name}({Parameters(method)})";
-        return string.Join('\t', "method", OneLine(name), OneLine(Source(method)), hash.ToString("x"), mayInline ? "1" : "0", OneLine(failure));
+        return string.Join('\t', "method", OneLine(name), OneLine(Source(method)), hash.ToString("x"), Traits(method, il, failure), OneLine(failure));
+    }
+
+    private string Traits(MethodBase method, byte[] il, string failure)
+    {
+        MethodImplAttributes flags = method.MethodImplementationFlags;
+        bool mayInline = failure == "" && il.Length <= LargestInlinedIl && (flags & MethodImplAttributes.NoInlining) == 0 &&
+                         method.GetMethodBody()?.ExceptionHandlingClauses.Count == 0;
+        var traits = new List<string>();
+        if (mayInline) traits.Add("may-inline");
+        if ((flags & MethodImplAttributes.AggressiveInlining) != 0) traits.Add("aggressive-inlining");
+        if (callers.IsPublic(method)) traits.Add("public");
+        if (callers.IsSetupOnly(method)) traits.Add("setup-only");
+        return string.Join(' ', traits.ToArray());
     }
 
     private static string Parameters(MethodBase method)
@@ -75,9 +88,10 @@ internal sealed class MethodFacts : IDisposable
         var il = (byte[])original.Clone();
         ulong hash = 14695981039346656037;
         void Add(int value) => hash = (hash ^ (uint)value) * 1099511628211;
-        foreach ((int offset, OperandType type) in IlReader.Tokens(original))
+        foreach ((OpCode code, int offset) in IlReader.Instructions(original))
         {
-            string name = IlReader.Resolve(method, original, offset, type)?.Name ?? "";
+            if (!IlReader.HasToken(code)) continue;
+            string name = IlReader.NamesMember(code) ? IlReader.Resolve(method, original, offset)?.Name ?? "" : "";
             if (!name.StartsWith('<'))
                 foreach (char c in name) Add(c);
             Array.Clear(il, offset, 4);

@@ -1,6 +1,10 @@
 // Makes the JIT compile every method of one assembly without running it, and lists what it asked for.
-// Arguments: ASSEMBLY OUTPUT CONSTRUCTOR_SECONDS (0 to run no static constructor)
+// Arguments: ASSEMBLY OUTPUT CONSTRUCTOR_SECONDS ROLE [KNOWN_CALLEES]
+//   CONSTRUCTOR_SECONDS  0 to run no static constructor
+//   ROLE                 `facts` describes the assembly's methods; `context` also compiles what they call outside it
+//   KNOWN_CALLEES        for `context`, a file with one glob on each line: callees that need not be compiled
 using System;
+using System.Buffers;
 using System.Collections.Generic;
 using System.Globalization;
 using System.IO;
@@ -41,6 +45,12 @@ internal static class Program
 {
     private static int Main(string[] args)
     {
+        if (args.Length is not (4 or 5) || args[3] is not ("facts" or "context"))
+        {
+            Console.Error.WriteLine("Arguments: ASSEMBLY OUTPUT CONSTRUCTOR_SECONDS facts|context [KNOWN_CALLEES]");
+            return 2;
+        }
+
         Assembly assembly;
         try
         {
@@ -58,18 +68,31 @@ internal static class Program
         var limit = TimeSpan.FromSeconds(double.Parse(args[2], CultureInfo.InvariantCulture));
         if (limit > TimeSpan.Zero) RunConstructors(discovery.Types, limit, notices);
 
+        // A real process has initialised the pool behind interpolated strings and, as opening the output does, Task.
+        // Code that uses them would otherwise carry checks that real code lacks.
+        RuntimeHelpers.RunClassConstructor(typeof(ArrayPool<char>).TypeHandle);
         using (var output = new StreamWriter(args[1]))
-        using (var facts = new MethodFacts(assembly))
         {
-            foreach (MethodBase method in discovery.Methods) output.WriteLine(facts.Describe(method, Compile(method)));
-            foreach (string notice in notices) output.WriteLine("notice\t" + MethodFacts.OneLine(notice));
-            output.WriteLine("isa\t" + InstructionSet());
-            output.WriteLine("runtime\t" + Environment.Version.ToString(3));
+            // The roles part only after this: what either initialises in the class library would change the code compiled here.
+            var failures = new List<string>();
+            foreach (MethodBase method in discovery.Methods) failures.Add(Compile(method));
+
+            if (args[3] == "facts") WriteFacts(output, assembly, discovery, failures, notices);
+            else ContextCallees.Write(output, assembly, discovery, args.Length > 4 ? File.ReadAllLines(args[4]) : Array.Empty<string>());
             output.WriteLine("end");
         }
         // A static constructor may have started a thread that would keep the process alive.
         Environment.Exit(0);
         return 0;
+    }
+
+    private static void WriteFacts(TextWriter output, Assembly assembly, Discovery discovery, List<string> failures, List<string> notices)
+    {
+        using var facts = new MethodFacts(assembly, discovery.Definitions);
+        for (int i = 0; i < failures.Count; i++) output.WriteLine(facts.Describe(discovery.Methods[i], failures[i]));
+        foreach (string notice in notices) output.WriteLine("notice\t" + MethodFacts.OneLine(notice));
+        output.WriteLine("isa\t" + InstructionSet());
+        output.WriteLine("runtime\t" + Environment.Version.ToString(3));
     }
 
     // The header of the JIT's listing does not show the vector width.

@@ -1,0 +1,313 @@
+// Work is compared, not loops. A loop that has a partner forms a region with it. The main loops that have none are
+// pooled into one region, which is how a loop meets the call that replaced it, the helper that it moved to, or the two
+// loops that it was split into. What is left, with the code outside loops, is the last region. A pool with loops on one
+// side only is part of that last region, since its job was done without a loop on the other side.
+#include "engine/align/regions.h"
+
+#include <algorithm>
+#include <map>
+
+#include "normalize/model/purpose.h"
+
+namespace jitgate {
+namespace {
+
+// A region that runs at least this often runs along with any other.
+constexpr float least_companion_frequency = 0.6F;
+// Guessed frequencies move this much when a guard is merely rewritten.
+constexpr float frequency_noise = 1.5F;
+
+bool is_main(const Work& work) { return work.part == Part::main; }
+
+Portion price_portion(const Body& body, std::vector<int> roots, const Region& region, const Scale& scale) {
+  const MethodCost& cost = body.cost;
+  Portion portion = {.roots = std::move(roots)};
+  if (region.has_fixed_part) {
+    portion.price = cost.fixed;
+    portion.price.cycles[Expense::plain] += core_for(body.analysis.code.arch).call_overhead;
+  }
+  // A pool is priced for the calls that reach it at all.
+  float reached = 0;
+  for (const int root : portion.roots) reached += is_main(cost.works[root]) ? cost.works[root].frequency : 0;
+  double heaviest = 0;
+  for (const int root : portion.roots) {
+    double weight = region.is_pooled || region.has_fixed_part ? cost.works[root].frequency : 1;
+    if (!region.has_fixed_part && region.is_pooled && reached > 0 && reached < 1) weight /= reached;
+    const std::vector<double> turns = count_turns(cost, root, scale);
+    const std::vector<bool> cuts = find_cutters(cost, root);
+    const size_t first = portion.works.size();
+    for (int index = 0; index < std::ssize(turns); ++index) {
+      const Work& work = cost.works[root + index];
+      const int parent = work.parent - root;
+      const int depth = index == 0 ? 0 : portion.works[first + parent].depth + (cuts[parent] ? 0 : 1);
+      portion.works.push_back({root + index, turns[index] * weight, depth});
+      portion.price.add(work.turn, turns[index] * weight);
+      const double cycles = work.turn.total() * turns[index] * weight;
+      const bool prepares_stack = work.is_own() && body.analysis.loops[work.loop].prepares_stack;
+      if (cycles > heaviest && !prepares_stack)
+        std::tie(heaviest, portion.lead) = std::pair(cycles, portion.works.back());
+    }
+  }
+  return portion;
+}
+
+int element_bytes_of(const Progress& progress) {
+  if (progress.bytes_per_turn == 0) return 0;
+  if (progress.takes_one_element()) return progress.bytes_per_turn;
+  if (progress.count_step > 1 && progress.bytes_per_turn % progress.count_step == 0)
+    return progress.bytes_per_turn / progress.count_step;
+  return progress.bits == 0 ? progress.bytes_per_turn / progress.unroll : 0;
+}
+
+class RegionFinder {
+ public:
+  explicit RegionFinder(const Both<Body>& bodies)
+      : bodies_(bodies), regions_{pair_loops(bodies.base.analysis, bodies.diff.analysis)} {}
+
+  Regions run() {
+    for (const Side side : both_sides) free_[side] = roots_of(bodies_[side].cost);
+    match_partners();
+    pool_the_rest();
+    for (Region& region : regions_.list) price(region);
+    if (bodies_.base.analysis.code.sampled) {
+      weigh_by_samples();
+    } else {
+      add_companions();
+    }
+    return std::move(regions_);
+  }
+
+ private:
+  const Work& work(Side side, int index) const { return bodies_[side].cost.works[index]; }
+
+  bool has_main(Side side, const std::vector<int>& roots) const {
+    return std::ranges::any_of(roots, [&](int root) { return is_main(work(side, root)); });
+  }
+
+  static bool play_same_part(const Work& base, const Work& diff) {
+    const auto is_counted = [](const Work& w) { return w.part == Part::main || w.part == Part::bounded; };
+    return base.part == diff.part || (is_counted(base) && is_counted(diff));
+  }
+
+  void match_partners() {
+    std::vector<int> root_of_loop(bodies_.diff.analysis.loops.size(), -1);
+    std::multimap<Text, int> by_owner;
+    for (const int root : free_.diff) {
+      const Work& diff = work(Side::diff, root);
+      if (diff.is_own()) root_of_loop[diff.loop] = root;
+      if (!diff.is_own()) by_owner.emplace(diff.owner, root);
+    }
+    Both<std::vector<bool>> taken =
+        for_both([&](Side side) { return std::vector<bool>(bodies_[side].cost.works.size()); });
+    for (const int root : free_.base) {
+      const Work& base = work(Side::base, root);
+      int partner = -1;
+      if (base.is_own() && regions_.loops.of_base[base.loop] >= 0)
+        partner = root_of_loop[regions_.loops.of_base[base.loop]];
+      if (const auto found = by_owner.lower_bound(base.owner);
+          !base.is_own() && found != by_owner.end() && found->first == base.owner)
+        partner = by_owner.extract(found).mapped();
+      if (partner < 0) continue;
+      const Work& diff = work(Side::diff, partner);
+      if (!play_same_part(base, diff)) {
+        if (base.part == Part::idle || diff.part == Part::idle) ran_on_one_side_.push_back({root, partner});
+        continue;
+      }
+      taken.base[root] = taken.diff[partner] = true;
+      regions_.list.push_back({.sides = {{{root}}, {{partner}}}});
+    }
+    for (const Side side : both_sides) std::erase_if(free_[side], [&](int root) { return taken[side][root]; });
+  }
+
+  // A new or lost fast path changes how often a loop that has a partner runs.
+  void release_loops_with_other_guards() {
+    std::erase_if(regions_.list, [&](const Region& region) {
+      const Work& base = work(Side::base, region.sides.base.roots[0]);
+      const Work& diff = work(Side::diff, region.sides.diff.roots[0]);
+      const auto [least, most] = std::minmax(base.frequency, diff.frequency);
+      if (!is_main(base) || !is_main(diff) || most <= frequency_noise * least) return false;
+      for (const Side side : both_sides) free_[side].push_back(region.sides[side].roots[0]);
+      return true;
+    });
+  }
+
+  void pool_the_rest() {
+    // With nothing else to compare it with, a loop that ran on one side only is a shift of samples.
+    if (!has_main(Side::base, free_.base) || !has_main(Side::diff, free_.diff)) {
+      for (const Both<int>& roots : ran_on_one_side_) {
+        for (const Side side : both_sides) std::erase(free_[side], roots[side]);
+      }
+    }
+    if (has_main(Side::base, free_.base) || has_main(Side::diff, free_.diff)) release_loops_with_other_guards();
+    const bool has_pool = has_main(Side::base, free_.base) && has_main(Side::diff, free_.diff);
+    Region pool = {.is_pooled = true};
+    Region rest = {.has_fixed_part = true};
+    for (const Side side : both_sides) {
+      for (const int root : free_[side])
+        (has_pool && is_main(work(side, root)) ? pool : rest).sides[side].roots.push_back(root);
+    }
+    if (has_pool) regions_.list.push_back(std::move(pool));
+    regions_.list.push_back(std::move(rest));
+  }
+
+  // Without a loop of its own over its input, a method is as likely to be given a key as a buffer.
+  double elements_for(const Region& region) const {
+    if (!region.has_fixed_part) return long_input;
+    const auto scans = [](const Work& w) { return w.is_own() && is_main(w) && w.progress.pace == Pace::steady; };
+    const bool on_both_sides =
+        std::ranges::any_of(bodies_.base.cost.works, scans) && std::ranges::any_of(bodies_.diff.cost.works, is_main);
+    if (!on_both_sides) return short_input;
+    return purpose_of(bodies_.base.method.name).takes_text ? text_input : long_input;
+  }
+
+  // Makes the sides' elements the same size, by what their heaviest loops show.
+  void fit_scale(Region& region) const {
+    const Both<const Work*> leads = for_both([&](Side side) {
+      const auto& lead = region.sides[side].lead;
+      return lead ? &work(side, lead->work) : nullptr;
+    });
+    Scale& scale = region.scale;
+    std::optional<std::pair<bool, int>> element;
+    for (const Work* lead : {leads.base, leads.diff}) {
+      if (lead == nullptr) continue;
+      const std::pair candidate(!lead->progress.takes_one_element(), element_bytes_of(lead->progress));
+      if (candidate.second > 0) element = std::min(element.value_or(candidate), candidate);
+      if (lead->is_listed)
+        scale.library_vector_bytes = std::max(scale.library_vector_bytes, std::min(lead->progress.bits, 512) / 8);
+    }
+    if (element) scale.element_bytes = element->second;
+    if (leads.base == nullptr || leads.diff == nullptr) return;
+    const Progress& base = leads.base->progress;
+    const Progress& diff = leads.diff->progress;
+    if (base.takes_one_element() && diff.takes_one_element() && base.bytes_per_turn > 0 &&
+        diff.bytes_per_turn > base.bytes_per_turn && diff.access_bytes > base.access_bytes &&
+        diff.least_bytes_per_turn * base.bytes_per_turn == base.least_bytes_per_turn * diff.bytes_per_turn)
+      scale.packed_bytes = diff.bytes_per_turn;
+    scale.open_loops_scan = (base.pace == Pace::steady) != (diff.pace == Pace::steady);
+    for (const Side side : both_sides) {
+      for (const int root : region.sides[side].roots)
+        scale.unknown_steps_cut =
+            scale.unknown_steps_cut || (!region.is_pooled && find_cutters(bodies_[side].cost, root)[0]);
+    }
+    scale.trusts_constant_turns = region.sides.base.works.size() != region.sides.diff.works.size() ||
+                                  bounded_count(region, Side::base) == bounded_count(region, Side::diff);
+  }
+
+  ptrdiff_t bounded_count(const Region& region, Side side) const {
+    return std::ranges::count_if(region.sides[side].works, [&](const Portion::Counted& counted) {
+      return work(side, counted.work).part == Part::bounded;
+    });
+  }
+
+  void price(Region& region) const {
+    region.scale.elements = elements_for(region);
+    const auto price_sides = [&] {
+      for (const Side side : both_sides)
+        region.sides[side] = price_portion(bodies_[side], region.sides[side].roots, region, region.scale);
+    };
+    price_sides();
+    if (!region.sides.base.lead && !region.sides.diff.lead) return;
+    fit_scale(region);
+    price_sides();
+  }
+
+  double cycles_on(double elements, const Region& region, Side side) const {
+    if (elements == region.scale.elements) return region.sides[side].price.total();
+    Scale scale = region.scale;
+    scale.elements = elements;
+    return price_portion(bodies_[side], region.sides[side].roots, region, scale).price.total();
+  }
+
+  float frequency_of(const Region& region) const {
+    if (region.has_fixed_part) return 1;
+    float frequency = 0;
+    for (const int root : region.sides.base.roots) frequency += work(Side::base, root).frequency;
+    return std::min(frequency, 1.0F);
+  }
+
+  void add_companions() {
+    Both<double> whole = {0, 0};
+    for (const Side side : both_sides) {
+      for (const double elements : {short_input, text_input, long_input}) {
+        double always = 0;
+        for (const Region& region : regions_.list) {
+          const double cycles = cycles_on(elements, region, side);
+          if (frequency_of(region) >= least_companion_frequency) always += cycles;
+          if (elements == long_input) whole[side] += cycles * frequency_of(region);
+        }
+        for (Region& region : regions_.list) {
+          if (region.scale.elements != elements) continue;
+          const bool is_among_them = frequency_of(region) >= least_companion_frequency;
+          region.sides[side].companions =
+              std::max(0.0, always - (is_among_them ? region.sides[side].price.total() : 0));
+        }
+      }
+    }
+    regions_.overall_ratio = whole.diff / whole.base;
+  }
+
+  // Samples say what each region weighs, and that a hot one matters by itself.
+  void weigh_by_samples() {
+    Both<double> whole = {0, 0};
+    for (const Region& region : regions_.list) {
+      const double share = share_of(bodies_.base, region, Side::base);
+      whole.base += share;
+      whole.diff += share * region.ratio();
+      const Both<Portion>& sides = region.sides;
+      if (region.is_pooled && sides.base.lead && sides.diff.lead)
+        pair_leads(work(Side::base, sides.base.lead->work), work(Side::diff, sides.diff.lead->work));
+    }
+    if (whole.base > 0) regions_.overall_ratio = whole.diff / whole.base;
+  }
+
+  // When the 256-bit loop ran before and the scalar one runs now, no samples have moved.
+  void pair_leads(const Work& base, const Work& diff) {
+    Pairing& loops = regions_.loops;
+    if (!base.is_own() || !diff.is_own()) return;
+    if (loops.of_base[base.loop] >= 0) loops.of_diff[loops.of_base[base.loop]] = -1;
+    if (loops.of_diff[diff.loop] >= 0) loops.of_base[loops.of_diff[diff.loop]] = -1;
+    loops.pair(base.loop, diff.loop);
+  }
+
+  const Both<Body>& bodies_;
+  Regions regions_;
+  Both<std::vector<int>> free_;
+  std::vector<Both<int>> ran_on_one_side_;
+};
+
+}  // namespace
+
+Regions find_regions(const Both<Body>& bodies) { return RegionFinder(bodies).run(); }
+
+std::vector<int> instructions_of(const Body& body, const Region& region, Side side) {
+  const Analysis& analysis = body.analysis;
+  std::vector<int> instructions;
+  for (const int index : analysis.graph.outside) {
+    if (!region.has_fixed_part) break;
+    const Block& block = analysis.graph.blocks[index];
+    for (int at = block.begin; at < block.end && !Analysis::is_cold(block); ++at) instructions.push_back(at);
+  }
+  for (const Portion::Counted& counted : region.sides[side].works) {
+    const Work& work = body.cost.works[counted.work];
+    if (work.is_own()) std::ranges::copy(analysis.loops[work.loop].own, std::back_inserter(instructions));
+  }
+  return instructions;
+}
+
+double share_of(const Body& body, const Region& region, Side side) {
+  const Analysis& analysis = body.analysis;
+  double share = 0;
+  bool counts_outside = region.has_fixed_part;
+  for (const int root : region.sides[side].roots) {
+    const Work& work = body.cost.works[root];
+    if (work.is_own()) share += analysis.loops[work.loop].total_share;
+    counts_outside = counts_outside || !work.is_own();
+  }
+  for (const int index : analysis.graph.outside) {
+    if (!counts_outside) break;
+    share += analysis.graph.blocks[index].samples;
+  }
+  return share;
+}
+
+}  // namespace jitgate

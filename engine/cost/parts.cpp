@@ -1,0 +1,117 @@
+// A tuned method has several loops for one job, and on long input only the widest matters:
+//
+//     if (length >= 32) { 256-bit loop } else if (length >= 16) { 128-bit loop }      the second is for short input
+//     for (; i < length; i++) { scalar loop }                                         this resumes where those stopped
+//
+// A narrower loop that starts afresh after a wide one is a second pass, and stays a main loop.
+#include "engine/cost/parts.h"
+
+#include <algorithm>
+
+namespace jitgate {
+namespace {
+
+// More turns than this are a buffer's size, which the other side may take as an argument.
+constexpr int most_bounded_turns = 64;
+// One bit for each. A method with more loops than this is no kernel, and the rest stay main loops.
+constexpr size_t most_ordered = 64;
+constexpr double least_running_share = 1;
+
+int block_of(const Analysis& analysis, const Work& work) {
+  return work.is_own() ? analysis.graph.loops[work.loop].header : analysis.graph.block_of[work.call];
+}
+
+// For each block, the candidates that may have run by the time it ends, within one turn of the loops around it.
+std::vector<uint64_t> find_earlier(const Analysis& analysis, const std::vector<Work*>& candidates) {
+  const Graph& graph = analysis.graph;
+  std::vector<uint64_t> earlier(graph.blocks.size());
+  for (size_t i = 0; i < candidates.size(); ++i) earlier[block_of(analysis, *candidates[i])] |= uint64_t{1} << i;
+  for (const int block : graph.in_order) {
+    for (const int next : graph.successors(block)) {
+      if (graph.is_forward(block, next)) earlier[next] |= earlier[block];
+    }
+  }
+  return earlier;
+}
+
+bool resumes(const Analysis& analysis, const Work& work) {
+  if (work.is_own()) return analysis.loops[work.loop].resumes;
+  return std::ranges::any_of(analysis.convention->arguments, [&](int slot) {
+    const Definition definition = analysis.definitions.before(analysis, work.call, slot);
+    return definition >= 0 && is_leftover(analysis, definition);
+  });
+}
+
+// A nest is as wide as the loop inside it that advances most.
+Progress widest_progress(const std::vector<Work>& works, size_t index) {
+  Progress widest = works[index].progress;
+  for (size_t inner = index + 1;
+       widest.bytes_per_turn == 0 && inner < works.size() && works[inner].parent >= static_cast<int>(index); ++inner) {
+    if (works[inner].progress.bits > widest.bits) widest = works[inner].progress;
+  }
+  return widest;
+}
+
+bool is_wider(const Progress& wide, const Progress& narrow) {
+  if (wide.pace != Pace::steady && wide.bits == 0) return false;
+  if (wide.bits > narrow.bits && (wide.bytes_per_turn == 0 || narrow.bytes_per_turn == 0)) return true;
+  return !wide.takes_one_element() && wide.bytes_per_turn > 0 && wide.bytes_per_turn >= 2 * narrow.bytes_per_turn &&
+         (narrow.bytes_per_turn > 0 || wide.count_step > narrow.count_step);
+}
+
+void mark_remainders(const Analysis& analysis, std::vector<Work>& works) {
+  std::vector<Work*> candidates;
+  std::vector<Progress> widths;
+  for (size_t index = 0; index < works.size() && candidates.size() < most_ordered; ++index) {
+    Work& work = works[index];
+    const bool is_placed_here = work.parent < 0 || works[work.parent].is_own();
+    const bool has_samples = work.is_own() && analysis.code.sampled;
+    if (work.part != Part::main || !is_placed_here || has_samples) continue;
+    candidates.push_back(&work);
+    widths.push_back(widest_progress(works, index));
+  }
+  if (candidates.size() < 2) return;
+  const std::vector<uint64_t> earlier = find_earlier(analysis, candidates);
+  const auto precedes = [&](size_t first, size_t second) {
+    if (block_of(analysis, *candidates[first]) == block_of(analysis, *candidates[second]))
+      return candidates[first]->call < candidates[second]->call;
+    return (earlier[block_of(analysis, *candidates[second])] >> first & 1) != 0;
+  };
+  for (size_t narrow = 0; narrow < candidates.size(); ++narrow) {
+    Work& work = *candidates[narrow];
+    std::optional<size_t> widest_alternative;
+    for (size_t wide = 0; wide < candidates.size(); ++wide) {
+      const bool is_same_call = !work.is_own() && work.call == candidates[wide]->call;
+      if (candidates[wide]->parent != work.parent || is_same_call || !is_wider(widths[wide], widths[narrow])) continue;
+      if (precedes(wide, narrow)) {
+        // The class library's loops are wide, but seldom what a scalar loop of the caller's finishes off.
+        if (candidates[wide]->is_listed && resumes(analysis, work)) work.part = Part::remainder;
+      } else if (!precedes(narrow, wide) &&
+                 (!widest_alternative || is_wider(widths[wide], widths[*widest_alternative]))) {
+        widest_alternative = wide;
+      }
+    }
+    if (!widest_alternative) continue;
+    work.part = Part::remainder;
+    float& frequency = candidates[*widest_alternative]->frequency;
+    frequency = std::min(1.0F, frequency + work.frequency);
+  }
+}
+
+}  // namespace
+
+void assign_parts(const Analysis& analysis, std::vector<Work>& works) {
+  for (Work& work : works) {
+    if (!work.is_own()) continue;
+    const LoopFacts& facts = analysis.loops[work.loop];
+    if (facts.prepares_stack && !work.progress.turns) work.progress.turns = 1;
+    if (facts.prepares_stack || work.progress.turns.value_or(INT32_MAX) <= most_bounded_turns)
+      work.part = Part::bounded;
+    if (!analysis.code.sampled) continue;
+    if (facts.total_share < least_running_share) work.part = Part::idle;
+    if (facts.total_share >= least_running_share) work.frequency = std::max(work.frequency, work.parent < 0 ? 1 : 0.5F);
+  }
+  mark_remainders(analysis, works);
+}
+
+}  // namespace jitgate

@@ -1,0 +1,43 @@
+#include "engine/flow/describe.h"
+
+#include <algorithm>
+
+#include "engine/model/wording.h"
+#include "normalize/write/print.h"
+
+namespace jitgate {
+
+std::string labelled_text(const Code& code, int index) {
+  const std::string label = label_text(code, index);
+  return fmt::format("{:>5} {}", label.empty() ? "" : label + ":", instruction_text(code, index));
+}
+
+std::string loop_name(const Analysis& analysis, int loop) {
+  const std::string label = label_text(analysis.code, analysis.header_of(loop));
+  return label.empty() ? "loop" : "loop at " + label;
+}
+
+std::string describe_loop(const Analysis& analysis, int loop) {
+  const LoopFacts& facts = analysis.loops[loop];
+  const Progress& progress = facts.progress;
+  std::string text = replace_all(width_text(progress.bits), " bits", "-bit");
+  if (progress.bytes_per_turn != 0) text += fmt::format(", {} a turn", counted(progress.bytes_per_turn, "byte"));
+  if (progress.unroll > 1) text += fmt::format(", unrolled {} times", progress.unroll);
+  if (progress.turns)
+    text += fmt::format(", {}{}", progress.ends_early ? "up to " : "", counted(*progress.turns, "turn"));
+  if (analysis.code.sampled)
+    text += facts.total_share > 0 ? fmt::format(", {:.0f}% of samples", facts.share) : ", no samples";
+  if (facts.slow_clone) text += ", the slow copy of a cloned loop";
+  return text;
+}
+
+std::vector<int> loop_marks(const Analysis& analysis, int loop) {
+  constexpr size_t most = 6;
+  std::vector<int> marks = analysis.loops[loop].own;
+  std::ranges::stable_sort(marks, std::greater<>(), [&](int index) { return analysis.code[index].samples; });
+  marks.resize(std::min(marks.size(), most));
+  std::ranges::sort(marks);
+  return marks;
+}
+
+}  // namespace jitgate

@@ -1,0 +1,20 @@
+// Loops and instructions in words.
+#pragma once
+
+#include "engine/flow/analysis.h"
+
+namespace jitgate {
+
+// The instruction with its label, if it has one.
+std::string labelled_text(const Code& code, int index);
+
+// "loop at 20"
+std::string loop_name(const Analysis& analysis, int loop);
+
+// "256-bit, 128 bytes a turn, unrolled 4 times, 98% of samples"
+std::string describe_loop(const Analysis& analysis, int loop);
+
+// The first instructions of a loop, or its hottest.
+std::vector<int> loop_marks(const Analysis& analysis, int loop);
+
+}  // namespace jitgate

@@ -1,0 +1,306 @@
+// How often each block runs. Samples and the JIT's own weights are used where a listing has them. Otherwise each branch
+// is guessed from what its two arms hold, never from their layout, so that two compilations of one source agree:
+//
+//     if (count == capacity) Grow();      a dear arm beside a cheap one is rare
+//     if (length > 0) { loop }            a loop is entered
+//     if (colon < 0) return false;        an early return is the lesser path
+//
+// Frequencies count within one turn of the block's own loop. How many turns a loop makes is for cost/ to say.
+#include <algorithm>
+
+#include "engine/flow/analysis.h"
+
+namespace jitgate {
+namespace {
+
+// What the likelier side of a branch gets.
+constexpr float nearly_always = 1 - rare_frequency;
+constexpr float mostly = 0.8F;
+constexpr float evenly = 0.5F;
+
+// Work is counted in instructions that do more than move values, and a call or a loop as many.
+constexpr int work_of_call = 10;
+constexpr int work_of_loop = 100;
+// Up to this much is setting a result and returning.
+constexpr int trivial_work = 3;
+
+// What can only be reached through one block.
+struct Arm {
+  int work = 0;
+  float samples = 0;
+  bool has_loop = false;
+  bool has_call = false;
+  bool is_dear = false;       // it always calls, locks or divides
+  bool is_slow_path = false;  // the first thing that it calls is one
+};
+
+// Of one side of a branch.
+struct Guess {
+  float probability = evenly;
+  Traffic traffic = Traffic::usual;
+};
+
+class BlockWeigher {
+ public:
+  explicit BlockWeigher(Analysis& analysis)
+      : analysis_(analysis),
+        graph_(analysis.graph),
+        arms_(graph_.blocks.size()),
+        work_ahead_(graph_.blocks.size()),
+        probabilities_(graph_.edges.size()),
+        exit_counts_(graph_.loops.size()) {}
+
+  void run() {
+    for (Block& block : graph_.blocks) {
+      const bool seems_cold = block.throws || block.handler || analysis_.code[block.begin].weight == 0;
+      if (seems_cold && block.samples < 1) block.traffic = Traffic::never;
+    }
+    for (auto index = graph_.in_order.rbegin(); index != graph_.in_order.rend(); ++index) describe_arm(*index);
+    for (const int index : graph_.in_order) weigh_edges(index);
+    for (const int index : graph_.in_order) pass_on(index);
+  }
+
+ private:
+  bool is_cold(int block) const { return Analysis::is_cold(graph_.blocks[block]); }
+  bool stays(int from, int to) const { return !is_cold(to) && graph_.encloses(graph_.blocks[from].loop, to); }
+
+  bool is_only_way_in(int from, int to) const {
+    return graph_.is_forward(from, to) && std::ranges::all_of(graph_.predecessors(to), [&](int other) {
+             return other == from || !graph_.is_forward(other, to);
+           });
+  }
+
+  bool has_choice(int block) const {
+    return std::ranges::count_if(graph_.successors(block), [&](int next) { return stays(block, next); }) > 1;
+  }
+
+  // Blocks come in postorder, so those that this one dominates have already been added to it.
+  void describe_arm(int index) {
+    const Block& block = graph_.blocks[index];
+    if (is_cold(index)) return;
+    Arm& arm = arms_[index];
+    int work = graph_.is_header(index) ? work_of_loop : 0;
+    for (int at = block.end - 1; at >= block.begin; --at) {
+      const Note& note = analysis_.notes[at];
+      const Instruction& instruction = analysis_.code[at];
+      const bool only_moves = instruction.is(Kind::push) || instruction.is(Kind::pop) || instruction.is(Kind::jump) ||
+                              instruction.is(Kind::ret) ||
+                              (instruction.is(Kind::logic) && analysis_.effects[at].reads.empty()) ||
+                              (instruction.is(Kind::move) && analysis_.effects[at].memory == nullptr);
+      work += note.calls ? work_of_call : static_cast<int>(!only_moves);
+      if (instruction.is(Kind::call) || note.calls) arm.is_slow_path = note.slow_path;
+      arm.has_call = arm.has_call || (note.expense == Expense::call && !note.slow_path);
+      arm.is_dear = arm.is_dear || note.expense == Expense::call || note.expense == Expense::allocation ||
+                    note.expense == Expense::lock || note.expense == Expense::divide;
+    }
+    arm.work += work;
+    arm.samples += block.samples;
+    for (const int next : graph_.successors(index)) {
+      if (graph_.is_forward(index, next)) work_ahead_[index] = std::max(work_ahead_[index], work_ahead_[next]);
+    }
+    work_ahead_[index] += work;
+    arm.has_loop = arm.has_loop || graph_.is_header(index);
+
+    // What follows a loop belongs to the arm that the whole loop is in.
+    int owner = block.dominator;
+    while (owner >= 0 && !graph_.encloses(graph_.blocks[owner].loop, index))
+      owner = graph_.blocks[graph_.loops[graph_.blocks[owner].loop].header].dominator;
+    if (owner < 0) return;
+    Arm& outer = arms_[owner];
+    outer.work += arm.work;
+    outer.samples += arm.samples;
+    outer.has_loop = outer.has_loop || arm.has_loop;
+    outer.has_call = outer.has_call || arm.has_call;
+    if (!is_only_way_in(owner, index) || !has_choice(owner)) outer.is_dear = outer.is_dear || arm.is_dear;
+  }
+
+  // Whether the branch asks about the result of a call, such as a search that may find nothing to do.
+  bool tests_call_result(int branch) const {
+    bool found = false;
+    tested_slots(analysis_, branch).for_each([&](int slot) {
+      const Definition definition = analysis_.definitions.before(analysis_, *test_of(analysis_, branch), slot);
+      found = found || (definition >= 0 && analysis_.is_call(definition));
+    });
+    return found;
+  }
+
+  // A guarded devirtualisation or a cast: an object's type against a fixed address.
+  bool tests_type(int branch) const {
+    const std::optional<int> test = test_of(analysis_, branch);
+    if (!test || !analysis_.code[*test].is(Kind::compare)) return false;
+    const auto is_address = [&](int at) {
+      const auto operands = analysis_.code.operands_of(analysis_.code[at]);
+      return !operands.empty() && operands.back().is(OperandKind::address);
+    };
+    bool found = is_address(*test);
+    analysis_.effects[*test].reads.without(analysis_.effects[*test].address_reads).for_each([&](int slot) {
+      const Definition definition =
+          is_general_slot(slot) ? analysis_.definitions.before(analysis_, *test, slot) : from_caller;
+      found = found || (definition >= 0 && is_address(definition));
+    });
+    return found;
+  }
+
+  bool tests_for_null(int branch) const {
+    const std::optional<int> test = test_of(analysis_, branch);
+    if (!test || analysis_.effects[*test].affine.result != flags_slot || !analysis_.effects[*test].affine.is_copy())
+      return false;
+    const Operand& value = analysis_.code.operands_of(analysis_.code[*test])[0];
+    return (value.is(OperandKind::reg) ? value.reg.bytes : value.bytes) == 8;
+  }
+
+  // As in `length == 0 ? empty : Copy(length)`: the arm for other values works with the value that was tested.
+  bool guards_against_zero(int branch, int working_arm) const {
+    const std::optional<int> test = test_of(analysis_, branch);
+    if (!test || analysis_.effects[*test].loads || !analysis_.effects[*test].affine.is_copy()) return false;
+    Slots tested = tested_slots(analysis_, branch);
+    for (int at = graph_.blocks[working_arm].begin; at < graph_.blocks[working_arm].end; ++at) {
+      if (analysis_.effects[at].reads.meets(tested)) return true;
+      tested = tested.without(analysis_.effects[at].writes);
+    }
+    return false;
+  }
+
+  // Says how unlikely one side is, if anything speaks against it.
+  std::optional<Guess> guess_against(int index, int side, int other_side, bool is_taken) const {
+    const Block& block = graph_.blocks[index];
+    const int branch = block.end - 1;
+    const Operation op = analysis_.code[branch].op;
+    const Arm arm = is_only_way_in(index, side) ? arms_[side] : Arm{};
+    const Arm other = is_only_way_in(index, other_side) ? arms_[other_side] : Arm{};
+    const bool has_samples = arm.samples >= 1;
+    const bool when_equal = op.has(is_taken ? Operation::on_equal : Operation::on_unequal);
+    const bool when_unequal = op.has(is_taken ? Operation::on_unequal : Operation::on_equal);
+
+    if (arm.is_slow_path && !other.is_slow_path && !has_samples) return Guess{0, Traffic::never};
+    const bool did_not_run = arm.samples == 0 && arm.work > 0 && arms_[index].samples >= 5;
+    if (did_not_run && (arm.has_loop || arm.is_dear || arm.work > trivial_work))
+      return Guess{rare_frequency, Traffic::rare};
+    if (when_unequal && !has_samples && arm.has_call && tests_type(branch)) return Guess{0, Traffic::never};
+    if (other.has_loop && !arm.has_loop && !arm.has_call && !has_samples) {
+      const bool is_guard = block.loop < 0 || other.work < 2 * work_of_loop;
+      if (is_guard && !tests_call_result(branch)) return Guess{1 - nearly_always};
+    }
+    if (arm.has_loop || other.has_loop) return std::nullopt;
+    if (arm.work > 0 && other.work > 0 && (when_equal || when_unequal) &&
+        guards_against_zero(branch, when_equal ? other_side : side))
+      return when_equal ? std::optional(Guess{1 - mostly}) : std::nullopt;
+    const bool has_work_after = block.loop >= 0 || work_ahead_[side] - arm.work > trivial_work;
+    if (arm.is_dear && !other.is_dear && has_work_after && !has_samples) return Guess{rare_frequency, Traffic::rare};
+    if (other.is_dear && !arm.is_dear) {
+      if (block.loop >= 0 || work_ahead_[other_side] - other.work > trivial_work) return std::nullopt;
+    }
+    if (when_equal && tests_for_null(branch)) return Guess{1 - mostly};
+    if (block.loop < 0 && work_ahead_[side] <= trivial_work && work_ahead_[other_side] >= work_of_call)
+      return Guess{1 - mostly};
+    return std::nullopt;
+  }
+
+  std::optional<float> by_jit_weights(int index, int side) const {
+    const float whole = analysis_.code[graph_.blocks[index].begin].weight;
+    const float part = analysis_.code[graph_.blocks[side].begin].weight;
+    if (whole <= 0 || part < 0 || part >= whole || !is_only_way_in(index, side)) return std::nullopt;
+    return part / whole;
+  }
+
+  void weigh_branch(int index, std::span<float> probabilities) {
+    const auto successors = graph_.successors(index);
+    std::array<std::optional<Guess>, 2> against;
+    for (const size_t side : {0, 1}) {
+      against[side] = guess_against(index, successors[side], successors[1 - side], side == 1);
+      // Without a profile the JIT halves its weight at every branch, which says nothing.
+      if (const auto share = by_jit_weights(index, successors[side]); share && std::abs(*share - evenly) > 0.05F)
+        against[side] = Guess{*share};
+    }
+    if (!against[0] && !against[1]) {
+      graph_.blocks[index].coin_flip = true;
+      return;
+    }
+    const size_t lesser = against[0] && (!against[1] || against[0]->probability <= against[1]->probability) ? 0 : 1;
+    probabilities[lesser] = against[lesser]->probability;
+    probabilities[1 - lesser] = 1 - against[lesser]->probability;
+    Traffic& traffic = graph_.blocks[successors[lesser]].traffic;
+    traffic = std::max(traffic, against[lesser]->traffic);
+  }
+
+  // The outermost loop that an edge leaves.
+  int loop_left(int from, int to) const {
+    int loop = graph_.blocks[from].loop;
+    while (graph_.loops[loop].parent >= 0 && !graph_.encloses(graph_.loops[loop].parent, to))
+      loop = graph_.loops[loop].parent;
+    return loop;
+  }
+
+  void weigh_edges(int index) {
+    Block& block = graph_.blocks[index];
+    if (block.dominator >= 0 && block.samples < 1)
+      block.traffic = std::max(block.traffic, graph_.blocks[block.dominator].traffic);
+    const auto successors = graph_.successors(index);
+    const auto probabilities = std::span(probabilities_).subspan(block.first_edge, block.edge_count);
+    const auto staying = std::ranges::count_if(successors, [&](int next) { return stays(index, next); });
+    for (size_t i = 0; i < successors.size(); ++i) {
+      if (stays(index, successors[i])) {
+        probabilities[i] = 1.0F / static_cast<float>(staying);
+      } else if (!is_cold(successors[i]) && !is_cold(index)) {
+        ++exit_counts_[loop_left(index, successors[i])];
+      }
+    }
+    if (staying == 2 && successors.size() == 2 && successors[0] != successors[1]) weigh_branch(index, probabilities);
+    // Between equals, the usual path is the one that does more. One that only resets a value would hide a chain.
+    const auto rank = [&](size_t i) {
+      return std::tuple(probabilities[i], is_only_way_in(index, successors[i]) ? 2 * arms_[successors[i]].work : 1);
+    };
+    std::optional<size_t> best;
+    for (size_t i = 0; i < successors.size(); ++i) {
+      if (probabilities[i] > 0 && (!best || rank(i) > rank(*best))) best = i;
+    }
+    if (best) block.usual_successor = successors[*best];
+  }
+
+  void arrive(int enclosing, int index, float frequency) {
+    int loop = graph_.blocks[index].loop;
+    if (loop == enclosing) {
+      graph_.blocks[index].frequency += frequency;
+      return;
+    }
+    for (; graph_.loops[loop].parent != enclosing; loop = graph_.loops[loop].parent) graph_.loops[loop].frequency = 1;
+    graph_.loops[loop].frequency = std::min(1.0F, graph_.loops[loop].frequency + frequency);
+  }
+
+  void pass_on(int index) {
+    Block& block = graph_.blocks[index];
+    if (index == 0) arrive(-1, 0, 1);
+    if (graph_.is_header(index)) block.frequency = 1;
+    if (is_cold(index)) {
+      block.frequency = 0;
+      return;
+    }
+    const auto successors = graph_.successors(index);
+    for (size_t i = 0; i < successors.size(); ++i) {
+      const int next = successors[i];
+      if (is_cold(next) || !graph_.is_forward(index, next)) continue;
+      if (stays(index, next)) {
+        arrive(block.loop, next, block.frequency * probabilities_[block.first_edge + i]);
+        continue;
+      }
+      // A loop is left as often as it is entered, by any of its exits.
+      const int left = loop_left(index, next);
+      Loop& loop = graph_.loops[left];
+      arrive(loop.parent, next, loop.frequency / static_cast<float>(std::max(1, exit_counts_[left])));
+      if (loop.usual_exit < 0 || work_ahead_[next] > work_ahead_[loop.usual_exit]) loop.usual_exit = next;
+    }
+  }
+
+  const Analysis& analysis_;
+  Graph& graph_;
+  std::vector<Arm> arms_;
+  std::vector<int> work_ahead_;  // on the longest path to the end
+  std::vector<float> probabilities_;
+  std::vector<int> exit_counts_;
+};
+
+}  // namespace
+
+void weigh_blocks(Analysis& analysis) { BlockWeigher(analysis).run(); }
+
+}  // namespace jitgate

@@ -1,0 +1,173 @@
+#include "engine/gate/doubts.h"
+
+#include <algorithm>
+
+namespace jitgate {
+namespace {
+
+// What an unknown callee costs if it is a dear one.
+constexpr double dear_callee_cycles = 100;
+// The share of a data-driven branch's runs that go wrong on random data.
+constexpr double mispredicted_share = 0.4;
+// Loops that share less than this of their operations do their job in different ways.
+constexpr double least_likeness = 0.6;
+// Guessed frequencies alone move a count by less than this.
+constexpr double clear_change = 1.4;
+// What an OSR body's locals in the frame, or a profile's inlining, can do to a turn.
+constexpr double tier_ratio = 2;
+// From here up, more output is no longer what a change is for.
+constexpr double feature_ratio = 4;
+// Lean code fails only by so much that its being called often is beside the point.
+constexpr double lean_ratio = 1.6;
+constexpr double lean_cycles = 6;
+
+const Price& price(const Charge& charge, Side side) { return charge.region.sides[side].price; }
+bool still_fails(const Charge& charge, const Weighing& weighing) { return weighing.ratio() >= charge.threshold; }
+bool rests_on_ratio(const Charge& charge) { return charge.observation.claim != Claim::first_kind; }
+
+const Work& root_of(const MethodCost& cost, int work) {
+  while (cost.works[work].parent >= 0) work = cost.works[work].parent;
+  return cost.works[work];
+}
+
+// An outer loop that now steps from block to block leaves the rest of its old turns to the new inner loop.
+bool takes_larger_steps(const Work& diff, const Work& base) {
+  if (base.progress.bits != 0) return false;
+  if (diff.progress.pace != Pace::steady) return similarity(base.profile, diff.profile) < least_likeness;
+  const auto grew = [&](int Progress::*step) {
+    return base.progress.*step > 0 && diff.progress.*step > base.progress.*step;
+  };
+  return grew(&Progress::count_step) || grew(&Progress::bytes_per_turn) ||
+         (diff.progress.count_step == 0 && base.progress.count_step > 0);
+}
+
+bool turns_changed(const Charge& charge) {
+  const Both<Portion>& sides = charge.region.sides;
+  if (!sides.base.lead || !sides.diff.lead) return false;
+  const Both<const Work*> leads =
+      for_both([&](Side side) { return &charge.bodies[side].cost.works[sides[side].lead->work]; });
+  const Both<const Work*> roots =
+      for_both([&](Side side) { return &root_of(charge.bodies[side].cost, sides[side].lead->work); });
+  if (sides.diff.lead->depth > sides.base.lead->depth) return takes_larger_steps(*roots.diff, *roots.base);
+  if (sides.diff.lead->depth < sides.base.lead->depth) return true;
+  const Both<Pace> paces = for_both([&](Side side) { return leads[side]->progress.pace; });
+  if (paces.base == Pace::halving && paces.diff == Pace::steady) return false;
+  const bool is_unlike = similarity(leads.base->profile, leads.diff->profile) < least_likeness;
+  if (paces.base != paces.diff) return is_unlike || paces.base != Pace::steady;
+  return paces.base != Pace::steady && is_unlike;
+}
+
+// Another loop that only its data ends, beside the old ones, has usually taken turns from them.
+bool shares_turns(const Charge& charge) {
+  const auto open_loops = [&](Side side) {
+    return std::ranges::count_if(charge.bodies[side].cost.works, [](const Work& work) {
+      return work.is_own() && work.parent < 0 && work.progress.pace == Pace::open;
+    });
+  };
+  return charge.observation.rule == RuleId::loop_shape && open_loops(Side::base) > 0 &&
+         open_loops(Side::diff) > open_loops(Side::base);
+}
+
+bool another_algorithm(const Charge& charge) { return turns_changed(charge) || shares_turns(charge); }
+
+bool pgo_may_inline(const Charge& charge) {
+  const Price& base = price(charge, Side::base);
+  const Price& diff = price(charge, Side::diff);
+  const double saved = diff.inlinable_cycles - base.inlinable_cycles;
+  if (!charge.bodies.diff.origin.compiled_ahead || saved <= 0 || !rests_on_ratio(charge)) return false;
+  const double spills = std::max(0.0F, diff.cycles[Expense::stack] - base.cycles[Expense::stack]);
+  return !still_fails(charge, charge.weighing.plus(0, -saved - spills));
+}
+
+bool unknown_callee(const Charge& charge) {
+  const Price& base = price(charge, Side::base);
+  const Price& diff = price(charge, Side::diff);
+  const bool lost_unknown = base.unknown_calls > clear_change * diff.unknown_calls;
+  // What is new here may have been in the callee that is gone.
+  if (lost_unknown &&
+      (!rests_on_ratio(charge) || charge.region.sides.diff.works.size() > charge.region.sides.base.works.size()))
+    return true;
+  if (!rests_on_ratio(charge) || base.unknown_calls + diff.unknown_calls == 0) return false;
+  // The kindest reading: the base's are dear, and so are as many of the diff's; its others cost nothing.
+  const double kept = std::min(base.unknown_calls, diff.unknown_calls);
+  const double surplus = diff.unknown_calls > 0 ? diff.guessed_cycles * (1 - kept / diff.unknown_calls) : 0;
+  return !still_fails(
+      charge, charge.weighing.plus(base.unknown_calls * dear_callee_cycles, kept * dear_callee_cycles - surplus));
+}
+
+bool tiers_differ(const Charge& charge) {
+  const Both<Tier> tiers = for_both([&](Side side) { return charge.bodies[side].method.tier; });
+  const bool differ = tiers.base != tiers.diff && tiers.base != Tier::unknown && tiers.diff != Tier::unknown;
+  return differ && charge.observation.rule != RuleId::vector_width &&
+         (charge.weighing.ratio() < tier_ratio || charge.observation.rule == RuleId::stack_traffic);
+}
+
+// Work that was behind a condition, and is now in line, was there all along if the condition was usually true.
+bool was_on_rare_path(const Charge& charge) {
+  const double lost = price(charge, Side::base).rare_cycles - price(charge, Side::diff).rare_cycles;
+  return lost > 0.75 * (charge.weighing.own.diff - charge.weighing.own.base);
+}
+
+bool branches_removed(const Charge& charge) {
+  const double lost = price(charge, Side::base).coin_flips - price(charge, Side::diff).coin_flips;
+  const double penalty = mispredicted_share * core_for(charge.bodies.base.analysis.code.arch).misprediction;
+  const bool is_same_pace = charge.region.sides.diff.lead_turns() <= 1.1 * charge.region.sides.base.lead_turns();
+  const bool has_fewer =
+      price(charge, Side::diff).count[Expense::branch] < price(charge, Side::base).count[Expense::branch];
+  return lost > 0 && has_fewer && is_same_pace && rests_on_ratio(charge) &&
+         !still_fails(charge, charge.weighing.plus(lost * penalty, 0));
+}
+
+bool adds_feature(const Charge& charge) {
+  const Price& base = price(charge, Side::base);
+  const double turns = charge.region.has_fixed_part ? 1 : charge.region.sides.base.lead_turns();
+  const bool builds_output =
+      base.text_calls + base.count[Expense::allocation] >= 0.5 * turns || charge.bodies.base.cost.appends_text;
+  const RuleId rule = charge.observation.rule;
+  const bool only_adds = rule == RuleId::call || rule == RuleId::allocation || rule == RuleId::runtime_helper ||
+                         rule == RuleId::instruction_cost || rule == RuleId::stack_traffic ||
+                         rule == RuleId::bounds_check;
+  return !charge.is_named && !charge.bodies.base.analysis.code.sampled && builds_output && only_adds &&
+         rests_on_ratio(charge) &&
+         (charge.weighing.ratio() < feature_ratio ||
+          price(charge, Side::diff).count[Expense::allocation] <= base.count[Expense::allocation]);
+}
+
+bool may_be_cold(const Charge& charge) {
+  return charge.heat == Heat::lean &&
+         (charge.weighing.ratio() < lean_ratio || charge.weighing.own.diff - charge.weighing.own.base < lean_cycles);
+}
+
+struct KnownDoubt {
+  Text name;
+  Text text;
+  bool (*holds)(const Charge&);
+};
+
+constexpr Text rare_path = "rare-path";
+
+constexpr auto known_doubts = std::to_array<KnownDoubt>({
+    {"turns", "the loops get through their input in another way, so the number of turns has probably changed",
+     another_algorithm},
+    {"pgo", "dynamic PGO may inline or devirtualise the call", pgo_may_inline},
+    {"unknown-callee", "the listings do not show what a callee costs", unknown_callee},
+    {"tiers", "the sides reached different tiers", tiers_differ},
+    {rare_path, "the base did as much behind a condition, which may usually have been true", was_on_rare_path},
+    {"branches", "a branch on the data is gone, which may have been mispredicted", branches_removed},
+    {"feature", "the code already built text or objects, and seems only to build more", adds_feature},
+    {"heat", "nothing shows that the method is called often (the policy's `hot` can say so)", may_be_cold},
+});
+
+}  // namespace
+
+std::vector<Doubt> doubts_about(const Charge& charge) {
+  std::vector<Doubt> doubts;
+  for (const KnownDoubt& doubt : known_doubts) {
+    if (doubt.holds(charge)) doubts.push_back({std::string(doubt.name), std::string(doubt.text)});
+  }
+  return doubts;
+}
+
+Doubt rare_path_doubt() { return {std::string(rare_path), "it is behind a condition, which may seldom be true"}; }
+
+}  // namespace jitgate

@@ -1,0 +1,25 @@
+// What `[[accept]]` names. A fingerprint is 48 bits for the rule, the kind of change and the method, and 16 for the
+// size of the change, so that it covers that regression and any smaller one, but no larger.
+#pragma once
+
+#include "engine/model/observation.h"
+#include "engine/model/policy.h"
+
+namespace jitgate {
+
+// The same for the same kind of change in any method.
+uint64_t cause_of(const Observation& observation);
+
+// Of one rule's observations of one kind in one method.
+struct Tally {
+  int64_t size = 0;
+  int places = 0;
+};
+
+uint64_t fingerprint_of(const Observation& observation, Text method, const Tally& tally);
+
+// `callees` are the dotted names of the calls among the observation's marks.
+const Acceptance* find_acceptance(const Policy& policy, const Observation& observation, Text method, const Tally& tally,
+                                  const std::vector<std::string>& callees);
+
+}  // namespace jitgate

@@ -1,0 +1,58 @@
+// Two runs, which of their methods are the same method, and what came of comparing them.
+#pragma once
+
+#include "engine/model/policy.h"
+#include "normalize/support/parallel.h"
+
+namespace jitgate {
+
+enum class PairedBy : uint8_t { name, spelling, signature, code, request };
+
+// -1 on one side for a method that was added or removed.
+struct MethodPair {
+  int base = -1;
+  int diff = -1;
+  PairedBy by = PairedBy::name;
+
+  int operator[](Side side) const { return side == Side::base ? base : diff; }
+};
+
+// Patterns for an old and a new name.
+using Renames = std::vector<std::pair<std::string, std::string>>;
+
+enum class Status : uint8_t { same, changed, added, removed, skipped };
+
+struct PairResult : MethodPair {
+  Status status = Status::same;
+  bool coarse = false;
+  bool unplaced_jumps = false;
+  uint16_t vanished_bits = 0;  // the widest loop of a removed method
+};
+
+struct Options {
+  Policy policy;
+  Patterns filter;
+  Renames renames;
+  Parallel parallel;
+
+  bool selects(Text method) const { return (filter.empty() || matches_any(filter, method)) && policy.selects(method); }
+};
+
+// Keeps views into the listings, and no alignments: reports recompute the ones that they print.
+struct Comparison {
+  const Listing& base;
+  const Listing& diff;
+  std::vector<PairResult> pairs;
+  Outcome outcome;
+
+  const Listing& operator[](Side side) const { return side == Side::base ? base : diff; }
+  const Listing& listing_of(const MethodPair& pair) const { return pair.diff >= 0 ? diff : base; }
+  const Method& method_of(const MethodPair& pair) const {
+    return pair.diff >= 0 ? diff.methods[pair.diff] : base.methods[pair.base];
+  }
+  bool is_gating(const MethodPair& pair) const {
+    return (pair.base >= 0 && gates(base.methods[pair.base])) || (pair.diff >= 0 && gates(diff.methods[pair.diff]));
+  }
+};
+
+}  // namespace jitgate

@@ -1,0 +1,39 @@
+// What a rule saw. It has no severity: gate/ gives that.
+#pragma once
+
+#include "engine/model/outcome.h"
+#include "engine/model/rule.h"
+
+namespace jitgate {
+
+// What kind of claim an observation makes.
+enum class Claim : uint8_t {
+  remark,      // it may explain a timing, but is no known cause of slowness
+  residue,     // the model sees a cost that no named cause explains
+  cause,       // a known cause of slowness, or its removal
+  shape,       // a cause that is reported whatever it costs
+  first_kind,  // an allocation or a lock in code that had none
+  caution,     // the comparison needs a look, though nothing need be slower
+  violation,   // wrong wherever it is
+};
+
+struct Observation {
+  RuleId rule = RuleId::tier;
+  Claim claim = Claim::remark;
+  Direction direction = Direction::change;
+  std::string kind;  // tells observations of one rule apart, for grouping and fingerprints
+  std::string message;
+  Both<Evidence> evidence;
+  std::optional<size_t> region;  // the code that it is about, where the model prices that
+  double explains = 0;           // cycles of that region's change
+  double potential = 0;          // what it would cost if nothing hid it
+  bool on_rare_path = false;
+  int64_t size = 0;  // how large a change it is; an acceptance covers no larger one
+  float weight = 0;  // for ranking, where there is no region
+};
+
+using Observations = std::vector<Observation>;
+
+constexpr Direction worse_if(bool worse) { return worse ? Direction::regression : Direction::improvement; }
+
+}  // namespace jitgate

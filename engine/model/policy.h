@@ -1,0 +1,76 @@
+// What a team has decided about the gate: the contents of jitgate.toml.
+#pragma once
+
+#include <map>
+
+#include "engine/model/expense.h"
+#include "engine/model/outcome.h"
+#include "normalize/model/listing.h"
+
+namespace jitgate {
+
+using Patterns = std::vector<std::string>;
+using Severities = std::map<std::string, Severity, std::less<>>;
+
+struct Thresholds {
+  // Times the cost. Less than this is lost in what alignment and layout do to a timing.
+  double slower = 1.2;
+  // The others are in percent, or percentage points.
+  double hot_in_method = 10;
+  double hot_in_run = 2;
+  // Two runs of one build have moved a loop's share, or a method's, by about 10 points.
+  double shift = 15;
+};
+
+struct Override {
+  Patterns methods;
+  Severities rules;
+};
+
+struct Requirement {
+  Patterns methods;
+  std::vector<Arch> archs;  // empty for all
+  Patterns levels;          // instruction-set levels, likewise
+  int min_bits = 0;
+  std::vector<Expense> forbidden;
+};
+
+struct Acceptance {
+  uint64_t fingerprint = 0;
+  std::string reason;
+};
+
+// Defaults for `record` and `compare`; paths are relative to the policy file.
+struct RecordSettings {
+  std::string project;
+  std::string framework;
+  std::string baseline;
+  Patterns isa;
+};
+
+struct Policy {
+  std::string path;
+  Severity fail_on = Severity::error;
+  Patterns include;
+  Patterns ignore;
+  Patterns hot;
+  Severities rules;
+  Thresholds thresholds;
+  std::optional<int64_t> max_growth_bytes;
+  std::optional<double> max_growth_percent;
+  std::vector<Override> overrides;
+  std::vector<Requirement> requirements;
+  std::vector<Acceptance> accepted;
+  RecordSettings record;
+
+  bool selects(Text method) const;
+  bool names_as_hot(Text method) const;
+  std::optional<Severity> severity_for(Text rule, Text method) const;
+};
+
+bool matches_any(const Patterns& patterns, Text method);
+
+// The candidate that takes the fewest edits to reach.
+Text nearest_word(Text word, const std::vector<Text>& candidates);
+
+}  // namespace jitgate

@@ -1,0 +1,175 @@
+// Standing requirements need no baseline: they are checked on one run. They hold for a method's main loops or, where
+// it has none, for all of it but its cold paths; and for what that code calls.
+#include <algorithm>
+#include <set>
+
+#include "engine/align/methods.h"
+#include "engine/flow/describe.h"
+#include "engine/model/wording.h"
+#include "engine/rules/run_rules.h"
+#include "normalize/model/names.h"
+#include "normalize/support/error.h"
+
+namespace jitgate {
+namespace {
+
+std::vector<int> warm_instructions(const Analysis& analysis) {
+  std::vector<int> instructions;
+  for (int index = 0; index < analysis.code.size(); ++index) {
+    const Block& block = analysis.block_at(index);
+    if (!Analysis::is_cold(block) && (block.loop < 0 || analysis.loops[block.loop].is_live()))
+      instructions.push_back(index);
+  }
+  return instructions;
+}
+
+class RequirementChecker {
+ public:
+  RequirementChecker(const CallGraph& run, const Policy& policy)
+      : run_(run), listing_(run.listing()), policy_(policy) {}
+
+  std::vector<Sighting> run() {
+    const std::vector<int> methods = best_bodies(listing_);
+    for (const Requirement& required : policy_.requirements) {
+      if (!required.archs.empty() && std::ranges::count(required.archs, arch_of(listing_)) == 0) continue;
+      for (const std::string& pattern : required.methods) {
+        bool exists = false;
+        for (const int index : methods) {
+          if (!matches_method(pattern, listing_.methods[index].name)) continue;
+          exists = true;
+          if (holds_at_level(required, listing_.origin_of(listing_.methods[index]).scope))
+            check_method(index, required);
+        }
+        if (exists) continue;
+        violate(std::nullopt, "", "The policy requires this method, but it no longer exists.", {});
+        sightings_.back().name = pattern;
+      }
+    }
+    return std::move(sightings_);
+  }
+
+ private:
+  // A level that was narrowed on purpose is held only to the requirements that name it.
+  static bool holds_at_level(const Requirement& required, const std::string& scope) {
+    const std::string level = is_one_of(scope, {"avx2", "v128"}) ? scope : "native";
+    return required.levels.empty() ? level == "native" : std::ranges::count(required.levels, level) > 0;
+  }
+
+  void violate(std::optional<int> method, Text kind, std::string message, std::vector<int> marks) {
+    Observation seen = {.rule = RuleId::requirement,
+                        .claim = Claim::violation,
+                        .direction = Direction::regression,
+                        .kind = std::string(kind),
+                        .message = std::move(message),
+                        .weight = 50};
+    seen.evidence.diff.marks = std::move(marks);
+    sightings_.push_back({std::move(seen), &listing_, method});
+  }
+
+  void check_method(int index, const Requirement& required) {
+    const Method& method = listing_.methods[index];
+    const Origin& origin = listing_.origin_of(method);
+    worker_.analyser.load(listing_, method, analysis_);
+    if (!analysis_.code.damage.empty()) {
+      fail("{}: cannot check the requirement on {}: {}; record the listing again", origin.path,
+           display_name(method.name), analysis_.code.damage);
+    }
+    if (!gates(method))
+      return violate(
+          index, "tier",
+          fmt::format("The policy has requirements for this method, but it only reached {}.", tier_name(method.tier)),
+          {});
+    const MethodCost cost =
+        cost_of(analysis_, [&](Text symbol) { return run_.cost_of(symbol, origin.scope, worker_); });
+    const std::vector<int> loops = main_loops({method, origin, analysis_, cost}, policy_.thresholds);
+    std::vector<int> instructions = loops.empty() ? warm_instructions(analysis_) : std::vector<int>{};
+    for (const int loop : loops) std::ranges::copy(analysis_.loops[loop].own, std::back_inserter(instructions));
+    check_width(index, required, cost, loops);
+    for (const Expense expense : required.forbidden) check_forbidden(index, expense, instructions);
+  }
+
+  void check_width(int index, const Requirement& required, const MethodCost& cost, const std::vector<int>& loops) {
+    int bits = 0;
+    for (const int loop : loops) bits = std::max(bits, analysis_.loops[loop].progress.bits);
+    for (const Work& work : cost.works) {
+      if (!work.is_own() && work.part == Part::main) bits = std::max(bits, work.progress.bits);
+    }
+    for (size_t i = 0; loops.empty() && i < analysis_.notes.size(); ++i)
+      bits = std::max<int>(bits, analysis_.notes[i].copies ? 0 : analysis_.notes[i].vector_bits);
+    if ((bits == scalable_bits ? 128 : bits) >= required.min_bits) return;
+    violate(
+        index, width_text(bits),
+        fmt::format("The policy requires at least {} bits, but the method is {}.", required.min_bits, width_text(bits)),
+        loops.empty() ? std::vector<int>{} : loop_marks(analysis_, loops[0]));
+  }
+
+  void check_forbidden(int index, Expense expense, const std::vector<int>& instructions) {
+    const Text scope = listing_.origin_of(listing_.methods[index]).scope;
+    std::vector<int> marks;
+    std::ranges::copy_if(instructions, std::back_inserter(marks), [&](int at) {
+      cleared_.clear();
+      return has_expense(analysis_, at, expense, scope, deepest_call);
+    });
+    if (marks.empty()) return;
+    const int loop = analysis_.block_at(marks[0]).loop;
+    const std::string place = loop < 0 ? "method" : loop_name(analysis_, loop);
+    const std::string found =
+        analysis_.notes[marks[0]].expense == expense
+            ? fmt::format("has {}", marks.size())
+            : fmt::format("calls {}, which has one", dotted_name(analysis_.code[marks[0]].symbol));
+    const int64_t count = std::ssize(marks);
+    violate(index, noun_for(expense),
+            fmt::format("The policy forbids any {}, but the {} {}.", noun_for(expense), place, found),
+            std::move(marks));
+    sightings_.back().observation.size = count;
+  }
+
+  bool has_expense(const Analysis& analysis, int at, Expense expense, Text scope, int levels) {
+    const Note& note = analysis.notes[at];
+    if (note.expense == expense) return true;
+    if (!note.calls) return false;
+    if (note.callee != nullptr) return expense == Expense::allocation && note.callee->has(KnownCallee::allocates);
+    const std::optional<CallGraph::Callee> callee =
+        levels > 0 ? run_.find(analysis.code[at].symbol, scope) : std::nullopt;
+    // The class library's own checks and spills are not the author's to remove.
+    const bool matters_in_library = expense == Expense::allocation || expense == Expense::lock;
+    if (!callee || (callee->is_context && !matters_in_library) || !cleared_.insert(callee->method).second) return false;
+    Analysis& inner = worker_.callees[levels - 1];
+    worker_.analyser.load(*callee->listing, *callee->method, inner);
+    return std::ranges::any_of(warm_instructions(inner),
+                               [&](int index) { return has_expense(inner, index, expense, scope, levels - 1); });
+  }
+
+  const CallGraph& run_;
+  const Listing& listing_;
+  const Policy& policy_;
+  CallWorker worker_;
+  Analysis analysis_;
+  std::set<const Method*> cleared_;
+  std::vector<Sighting> sightings_;
+};
+
+}  // namespace
+
+std::vector<int> main_loops(const Body& body, const Thresholds& thresholds) {
+  const Analysis& analysis = body.analysis;
+  std::vector<int> loops;
+  int widest = 0;
+  for (const Work& work : body.cost.works) {
+    if (!work.is_own() || !analysis.loops[work.loop].is_live()) continue;
+    const bool is_kernel =
+        work.part != Part::remainder && (analysis.graph.is_innermost(work.loop) || work.progress.bits != 0);
+    if (!(analysis.code.sampled ? analysis.loops[work.loop].share >= thresholds.hot_in_method : is_kernel)) continue;
+    loops.push_back(work.loop);
+    widest = std::max(widest, work.progress.bits);
+  }
+  if (!analysis.code.sampled)
+    std::erase_if(loops, [&](int loop) { return analysis.loops[loop].progress.bits < widest; });
+  return loops;
+}
+
+std::vector<Sighting> check_requirements(const CallGraph& run, const Policy& policy) {
+  return policy.requirements.empty() ? std::vector<Sighting>{} : RequirementChecker(run, policy).run();
+}
+
+}  // namespace jitgate

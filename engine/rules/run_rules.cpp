@@ -1,0 +1,127 @@
+#include "engine/rules/run_rules.h"
+
+#include <algorithm>
+#include <map>
+
+#include "engine/model/wording.h"
+#include "engine/rules/rules.h"
+#include "normalize/model/names.h"
+
+namespace jitgate {
+namespace {
+
+struct Weight {
+  int pair = -1;
+  double from = 0;
+  double to = 0;
+};
+
+// A scope's methods with their shares, and the number of samples that those are shares of.
+struct Run {
+  std::vector<Weight> methods;
+  double base_samples = 0;
+  double diff_samples = 0;
+};
+
+std::map<Text, Run> runs_by_scope(const Comparison& comparison) {
+  std::map<Text, Run> runs;
+  for (int index = 0; index < static_cast<int>(comparison.pairs.size()); ++index) {
+    const PairResult& pair = comparison.pairs[index];
+    const Method none;
+    const Method& base = pair.base < 0 ? none : comparison.base.methods[pair.base];
+    const Method& diff = pair.diff < 0 ? none : comparison.diff.methods[pair.diff];
+    if (base.share <= 0 && diff.share <= 0) continue;
+    Run& run = runs[pair.diff >= 0 ? comparison.diff.origin_of(diff).scope : comparison.base.origin_of(base).scope];
+    run.methods.push_back({index, std::max(0.0F, base.share), std::max(0.0F, diff.share)});
+    if (base.share > 0) run.base_samples = std::max(run.base_samples, 100.0 * base.samples / base.share);
+    if (diff.share > 0) run.diff_samples = std::max(run.diff_samples, 100.0 * diff.samples / diff.share);
+  }
+  return runs;
+}
+
+void check_shift_between_methods(const Comparison& comparison, const Thresholds& thresholds,
+                                 std::vector<Sighting>& sightings) {
+  for (const auto& entry : runs_by_scope(comparison)) {
+    const Run& run = entry.second;
+    const auto [source, sink] =
+        std::ranges::minmax(run.methods, {}, [](const Weight& weight) { return weight.to - weight.from; });
+    const auto moved = [&](const Weight& weight) {
+      return comparison.is_gating(comparison.pairs[weight.pair]) &&
+             is_significant_shift(weight.from, run.base_samples, weight.to, run.diff_samples, thresholds.shift);
+    };
+    if (!moved(source) && !moved(sink)) continue;
+    const auto describe = [&](const Weight& weight, bool counts) -> std::string {
+      if (!counts) return "code that is not listed";
+      const PairResult& pair = comparison.pairs[weight.pair];
+      constexpr std::array<Text, 5> states = {"same code", "changed code", "only in the diff", "only in the base",
+                                              "skipped"};
+      return fmt::format("{} ({:.0f}% -> {:.0f}% of the run, {})", display_name(comparison.method_of(pair).name),
+                         weight.from, weight.to, states[static_cast<size_t>(pair.status)]);
+    };
+    const Weight& subject = moved(sink) && sink.to > sink.from ? sink : source;
+    const PairResult& pair = comparison.pairs[subject.pair];
+    sightings.push_back(
+        {{.rule = RuleId::hot_spot_shift,
+          .claim = Claim::caution,
+          .message = fmt::format("Samples moved from {} to {}.", describe(source, source.to < source.from),
+                                 describe(sink, sink.to > sink.from)),
+          .weight = static_cast<float>(std::abs(subject.to - subject.from))},
+         &comparison.listing_of(pair),
+         pair.diff >= 0 ? pair.diff : pair.base});
+  }
+}
+
+void check_vanished(const Comparison& comparison, std::vector<Sighting>& sightings) {
+  const auto is_complete = [](const Listing& listing) {
+    return std::ranges::all_of(listing.origins, &Origin::complete);
+  };
+  if (!is_complete(comparison.base) || !is_complete(comparison.diff)) return;
+  for (const PairResult& pair : comparison.pairs) {
+    if (pair.vanished_bits == 0 || !comparison.is_gating(pair)) continue;
+    sightings.push_back(
+        {{.rule = RuleId::vector_width,
+          .claim = Claim::caution,
+          .direction = Direction::regression,
+          .message = "The method had a vector loop and is no longer listed. If it was renamed, name it with --pair.",
+          .evidence = {{.bits = pair.vanished_bits}, {.bits = 0}}},
+         &comparison.base,
+         pair.base});
+  }
+}
+
+void check_size_budget(Comparison& comparison, const Policy& policy, std::vector<Sighting>& sightings) {
+  if (!policy.max_growth_bytes && !policy.max_growth_percent) return;
+  Outcome& outcome = comparison.outcome;
+  if (!outcome.summary.base_bytes || !outcome.summary.diff_bytes) {
+    outcome.notices.emplace_back("The code-size budget was not checked, because these listings have no sizes.");
+    return;
+  }
+  const int64_t growth = *outcome.summary.diff_bytes - *outcome.summary.base_bytes;
+  const double percent =
+      100.0 * static_cast<double>(growth) / static_cast<double>(std::max<int64_t>(1, *outcome.summary.base_bytes));
+  std::string budget;
+  if (policy.max_growth_percent && percent > *policy.max_growth_percent)
+    budget = fmt::format("{:g}%", *policy.max_growth_percent);
+  if (policy.max_growth_bytes && growth > *policy.max_growth_bytes) budget = counted(*policy.max_growth_bytes, "byte");
+  if (budget.empty()) return;
+  sightings.push_back({.observation = {.rule = RuleId::size_budget,
+                                       .claim = Claim::violation,
+                                       .direction = Direction::regression,
+                                       .message = fmt::format("The code grew by {} ({:.2f}%), past the budget of {}.",
+                                                              counted(growth, "byte"), percent, budget),
+                                       .size = growth},
+                       .listing = &comparison.diff,
+                       .name = "(all methods)"});
+}
+
+}  // namespace
+
+std::vector<Sighting> observe_run(Comparison& comparison, const Policy& policy) {
+  std::vector<Sighting> sightings;
+  check_shift_between_methods(comparison, policy.thresholds, sightings);
+  check_vanished(comparison, sightings);
+  check_size_budget(comparison, policy, sightings);
+  return sightings;
+}
+
+}  // namespace jitgate

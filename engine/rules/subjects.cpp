@@ -1,0 +1,55 @@
+#include "engine/rules/subjects.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/flow/describe.h"
+
+namespace jitgate {
+
+std::string loop_subject(const Analysis& analysis, int loop) {
+  const std::string subject = "The " + loop_name(analysis, loop);
+  return analysis.code.sampled ? fmt::format("{} ({:.0f}% of samples)", subject, analysis.loops[loop].share) : subject;
+}
+
+std::string work_subject(const Body& body, const Work& work) {
+  return work.is_own() ? loop_subject(body.analysis, work.loop) : "The loop in " + work.owner;
+}
+
+std::string region_subject(const Scene& scene) {
+  const Work* const lead = scene.lead(Side::diff);
+  return lead == nullptr || scene.region().has_fixed_part ? "The method" : work_subject(scene.body(Side::diff), *lead);
+}
+
+std::vector<int> work_marks(const Body& body, const Work& work) {
+  return work.is_own() ? loop_marks(body.analysis, work.loop) : std::vector{work.call};
+}
+
+std::optional<Both<Portion::Counted>> kernels_of(const Scene& scene) {
+  if (!scene.portion(Side::base).lead || !scene.portion(Side::diff).lead) return std::nullopt;
+  Both<Portion::Counted> kernels = for_both([&](Side side) { return *scene.portion(side).lead; });
+  const auto bits = [&](Side side, const Portion::Counted& counted) { return scene.work(side, counted).progress.bits; };
+  const Side narrower = bits(Side::base, kernels.base) < bits(Side::diff, kernels.diff) ? Side::base : Side::diff;
+  const int wider_bits = bits(other(narrower), kernels[other(narrower)]);
+  if (bits(narrower, kernels[narrower]) == wider_bits) return kernels;
+  for (const Portion::Counted& counted : scene.portion(narrower).works) {
+    if (bits(narrower, counted) == wider_bits && scene.work(narrower, counted).part == Part::main)
+      kernels[narrower] = counted;
+  }
+  return kernels;
+}
+
+double cycles_of_more_turns(const Scene& scene, const Both<Portion::Counted>& kernels, double factor) {
+  const double cycles = scene.work(Side::diff, kernels.diff).turn.total() * kernels.diff.turns;
+  return factor <= 1 ? 0 : std::clamp(scene.region().change(), 0.0, cycles * (1 - 1 / factor));
+}
+
+int64_t size_of_factor(double factor) {
+  // Steps of a tenth, so that a rerun under another profile gives the same size.
+  constexpr double step = 1.1;
+  return factor <= 1 ? 0 : std::llround(std::ceil(std::log(factor) / std::log(step)));
+}
+
+}  // namespace jitgate

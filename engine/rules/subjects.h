@@ -1,0 +1,29 @@
+// What the sentences of a region's rules are about, and the works that they compare.
+#pragma once
+
+#include "engine/rules/rules.h"
+
+namespace jitgate {
+
+// "The loop at 20 (98% of samples)"
+std::string loop_subject(const Analysis& analysis, int loop);
+
+// That, or "The loop in Lib.Parser.Scan"
+std::string work_subject(const Body& body, const Work& work);
+
+// The diff's heaviest loop, or "The method".
+std::string region_subject(const Scene& scene);
+
+// The work's first or hottest instructions, or the call that leads to it.
+std::vector<int> work_marks(const Body& body, const Work& work);
+
+// The loops whose width and stride stand for the sides': the heaviest, unless the other side has one as wide.
+std::optional<Both<Portion::Counted>> kernels_of(const Scene& scene);
+
+// Of the region's change, what comes from a kernel's taking `factor` times as many turns.
+double cycles_of_more_turns(const Scene& scene, const Both<Portion::Counted>& kernels, double factor);
+
+// A factor as the size of an observation.
+int64_t size_of_factor(double factor);
+
+}  // namespace jitgate
