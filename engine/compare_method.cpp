@@ -54,7 +54,10 @@ std::unordered_map<uint64_t, const MethodCost*> reached_callees(const MethodCost
   std::vector<const MethodCost*> queue = {&caller};
   for (size_t next = 0; next < queue.size(); ++next) {
     for (const auto& [name, cost] : queue[next]->callees) {
-      if (reached.try_emplace(name, cost).second && cost != nullptr) queue.push_back(cost);
+      const MethodCost*& known = reached[name];
+      if (known != nullptr || cost == nullptr) continue;
+      known = cost;
+      queue.push_back(cost);
     }
   }
   return reached;

@@ -7,13 +7,14 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/cost/parts.h"
 #include "normalize/model/purpose.h"
 
 namespace jitgate {
 namespace {
 
-// A region that runs at least this often runs along with any other.
-constexpr float least_companion_frequency = 0.6F;
+// A method with more regions than this is no kernel, and comparing each with each would take quadratic time.
+constexpr size_t most_companions = 32;
 // Guessed frequencies move this much when a guard is merely rewritten.
 constexpr float frequency_noise = 1.5F;
 
@@ -24,7 +25,8 @@ Portion price_portion(const Body& body, std::vector<int> roots, const Region& re
   Portion portion = {.roots = std::move(roots)};
   if (region.has_fixed_part) {
     portion.price = cost.fixed;
-    portion.price.cycles[Expense::plain] += core_for(body.analysis.code.arch).call_overhead;
+    portion.guesses = cost.fixed.guessed_branches;
+    if (!region.is_inlined) portion.price.cycles[Expense::plain] += core_for(body.analysis.code.arch).call_overhead;
   }
   // A pool is priced for the calls that reach it at all.
   float reached = 0;
@@ -42,6 +44,7 @@ Portion price_portion(const Body& body, std::vector<int> roots, const Region& re
       const int depth = index == 0 ? 0 : portion.works[first + parent].depth + (cuts[parent] ? 0 : 1);
       portion.works.push_back({root + index, turns[index] * weight, depth});
       portion.price.add(work.turn, turns[index] * weight);
+      portion.guesses += work.turn.guessed_branches;
       const double cycles = work.turn.total() * turns[index] * weight;
       const bool prepares_stack = work.is_own() && body.analysis.loops[work.loop].prepares_stack;
       if (cycles > heaviest && !prepares_stack)
@@ -141,7 +144,8 @@ class RegionFinder {
     if (has_main(Side::base, free_.base) || has_main(Side::diff, free_.diff)) release_loops_with_other_guards();
     const bool has_pool = has_main(Side::base, free_.base) && has_main(Side::diff, free_.diff);
     Region pool = {.is_pooled = true};
-    Region rest = {.has_fixed_part = true};
+    Region rest = {.has_fixed_part = true,
+                   .is_inlined = bodies_.base.method.aggressive_inlining && bodies_.diff.method.aggressive_inlining};
     for (const Side side : both_sides) {
       for (const int root : free_[side])
         (has_pool && is_main(work(side, root)) ? pool : rest).sides[side].roots.push_back(root);
@@ -225,25 +229,36 @@ class RegionFinder {
     return std::min(frequency, 1.0F);
   }
 
+  // How often the companion runs when the region does.
+  double weight_beside(const Region& region, const Region& companion) const {
+    if (&region == &companion) return 0;
+    if (region.has_fixed_part) return frequency_of(companion);
+    if (companion.has_fixed_part) return 1;
+    if (!run_together(bodies_.base.cost.works, region.sides.base.roots[0], companion.sides.base.roots[0])) return 0;
+    return std::min(1.0F, frequency_of(companion) / std::max(frequency_of(region), rare_frequency));
+  }
+
   void add_companions() {
     Both<double> whole = {0, 0};
+    Both<double> brief = {0, 0};
+    std::vector<Region>& regions = regions_.list;
     for (const Side side : both_sides) {
-      for (const double elements : {short_input, text_input, long_input}) {
-        double always = 0;
-        for (const Region& region : regions_.list) {
-          const double cycles = cycles_on(elements, region, side);
-          if (frequency_of(region) >= least_companion_frequency) always += cycles;
-          if (elements == long_input) whole[side] += cycles * frequency_of(region);
-        }
-        for (Region& region : regions_.list) {
-          if (region.scale.elements != elements) continue;
-          const bool is_among_them = frequency_of(region) >= least_companion_frequency;
-          region.sides[side].companions =
-              std::max(0.0, always - (is_among_them ? region.sides[side].price.total() : 0));
+      for (size_t index = 0; index < regions.size(); ++index) {
+        const Region& companion = regions[index];
+        const double on_long_input = cycles_on(long_input, companion, side);
+        whole[side] += on_long_input * frequency_of(companion);
+        brief[side] += cycles_on(short_input, companion, side) * frequency_of(companion);
+        if (index >= most_companions && !companion.has_fixed_part) continue;
+        for (Region& region : regions) {
+          const double elements = region.scale.elements;
+          if (const double weight = weight_beside(region, companion); weight > 0)
+            region.sides[side].companions +=
+                weight * (elements == long_input ? on_long_input : cycles_on(elements, companion, side));
         }
       }
     }
-    regions_.overall_ratio = whole.diff / whole.base;
+    if (whole.base > 0) regions_.overall_ratio = whole.diff / whole.base;
+    if (brief.base > 0) regions_.short_ratio = brief.diff / brief.base;
   }
 
   // Samples say what each region weighs, and that a hot one matters by itself.

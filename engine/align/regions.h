@@ -19,7 +19,8 @@ struct Portion {
   std::vector<Counted> works;  // those, and the works inside them
   Price price;
   std::optional<Counted> lead;  // the work that takes the most cycles
-  double companions = 0;        // the cycles of the rest of the method that nearly always runs with it
+  double guesses = 0;           // about how many branches were given made-up shares
+  double companions = 0;        // the cycles of the rest of the method that runs along with it
 
   double lead_turns() const { return lead ? std::max(lead->turns, 1.0) : 1; }
 };
@@ -27,9 +28,12 @@ struct Portion {
 struct Region {
   bool has_fixed_part = false;  // the code outside loops
   bool is_pooled = false;       // its loops have no partners of their own
+  bool is_inlined = false;      // into its callers, so that no call is part of its cost
   Both<Portion> sides;
   Scale scale;
 
+  // Outside loops, neighbouring calls overlap and a few cycles are lost in that.
+  double least_felt_cycles() const { return is_inlined ? 0.3 : 3; }
   double change() const { return sides.diff.price.total() - sides.base.price.total(); }
   double ratio() const { return sides.diff.price.total() / std::max(sides.base.price.total(), 0.01F); }
 };
@@ -38,6 +42,7 @@ struct Regions {
   Pairing loops;
   std::vector<Region> list;
   double overall_ratio = 1;  // of the whole method, on long input
+  double short_ratio = 1;    // and on short input
 };
 
 Regions find_regions(const Both<Body>& bodies);

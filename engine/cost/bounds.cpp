@@ -9,6 +9,7 @@
 #include "engine/cost/bounds.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace jitgate {
 namespace {
@@ -50,6 +51,7 @@ class TurnPricer {
 
   void add_block(const Block& block) {
     Price& price = cost_.price;
+    if (block.coin_flip) price.guessed_branches += std::sqrt(block.frequency);
     if (block.coin_flip && loop_ >= 0) price.coin_flips += block.frequency;
     for (int index = block.begin; index < block.end; ++index) {
       const Instruction& instruction = analysis_.code[index];

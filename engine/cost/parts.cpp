@@ -98,7 +98,22 @@ void mark_remainders(const Analysis& analysis, std::vector<Work>& works) {
   }
 }
 
+void order_roots(const Analysis& analysis, std::vector<Work>& works) {
+  if (works.size() < 2) return;
+  std::vector<Work*> first;
+  for (Work& work : std::span(works).first(std::min(works.size(), most_ordered))) first.push_back(&work);
+  const std::vector<uint64_t> earlier = find_earlier(analysis, first);
+  for (Work& work : works) work.after = earlier[block_of(analysis, work)];
+}
+
 }  // namespace
+
+bool run_together(const std::vector<Work>& works, int first, int second) {
+  const auto follows = [&](int later, int sooner) {
+    return static_cast<size_t>(sooner) < most_ordered && (works[later].after >> sooner & 1) != 0;
+  };
+  return follows(first, second) || follows(second, first);
+}
 
 void assign_parts(const Analysis& analysis, std::vector<Work>& works) {
   for (Work& work : works) {
@@ -112,6 +127,7 @@ void assign_parts(const Analysis& analysis, std::vector<Work>& works) {
     if (facts.total_share >= least_running_share) work.frequency = std::max(work.frequency, work.parent < 0 ? 1 : 0.5F);
   }
   mark_remainders(analysis, works);
+  order_roots(analysis, works);
 }
 
 }  // namespace jitgate

@@ -18,8 +18,9 @@ struct Price {
   float unknown_calls = 0;
   float guessed_cycles = 0;  // in `cycles`: what those are taken to cost
   float indirect_calls = 0;
-  float text_calls = 0;  // that format or append text
-  float coin_flips = 0;  // branches in a loop that only the data decides
+  float text_calls = 0;        // that format or append text
+  float guessed_branches = 0;  // whose arms were given a made-up share
+  float coin_flips = 0;        // branches in a loop that only the data decides
 
   float total() const { return cycles.sum(); }
 
@@ -27,8 +28,9 @@ struct Price {
     const auto factor = static_cast<float>(times);
     cycles.add(other.cycles, factor);
     count.add(other.count, factor);
-    for (const auto figure : {&Price::rare_cycles, &Price::inlinable_cycles, &Price::unknown_calls,
-                              &Price::guessed_cycles, &Price::indirect_calls, &Price::text_calls, &Price::coin_flips})
+    for (const auto figure :
+         {&Price::rare_cycles, &Price::inlinable_cycles, &Price::unknown_calls, &Price::guessed_cycles,
+          &Price::indirect_calls, &Price::text_calls, &Price::guessed_branches, &Price::coin_flips})
       this->*figure += other.*figure * factor;
   }
 };

@@ -13,23 +13,29 @@ namespace {
 // Each level of calls could multiply the loops, so a callee hands on only this many.
 constexpr size_t most_callee_works = 8;
 // A loop that a call reaches less often than this is not what the callee is for.
-constexpr float least_callee_frequency = 0.1F;
+constexpr float least_callee_frequency = 0.2F;
+
+bool calls_delegate(const Analysis& analysis, int loop) {
+  return std::ranges::any_of(analysis.loops[loop].own, [&](int index) {
+    return analysis.notes[index].indirect && is_delegate_call(analysis.code[index].symbol);
+  });
+}
 
 class Summariser {
  public:
   Summariser(const Analysis& analysis, const FindCallee& find_callee)
       : analysis_(analysis), calls_(price_calls(analysis, find_callee)), work_of_loop_(analysis.loops.size(), -1) {}
 
-  MethodCost run(bool with_latencies) {
+  MethodCost run(bool as_callee) {
     const Turn path = trace_turn(analysis_, -1);
     TurnCost outside = price_turn(analysis_, -1, path, calls_);
     cost_.fixed = outside.price;
     cost_.bound = outside.bound;
     cost_.critical = std::move(outside.critical);
-    if (with_latencies) cost_.latencies = argument_latencies(analysis_, path, step_latency(analysis_, calls_));
+    if (as_callee) cost_.latencies = argument_latencies(analysis_, path, step_latency(analysis_, calls_));
     for (const auto& [call, cost] : calls_) {
       cost_.call_counts.emplace_back(call, cost.price.count);
-      if (analysis_.notes[call].callee == nullptr && analysis_.block_at(call).traffic == Traffic::usual)
+      if (analysis_.notes[call].callee == nullptr && (as_callee || analysis_.block_at(call).traffic == Traffic::usual))
         cost_.callees.emplace_back(hash_text(analysis_.code[call].symbol), cost.callee);
     }
     for (int index = 0; index < analysis_.code.size(); ++index) {
@@ -129,14 +135,16 @@ MethodCost cost_as_callee(const Method& method, const Analysis& analysis, const 
     const bool is_wanted = work.parent < 0 ? work.part == Part::main && work.frequency >= least_callee_frequency
                                            : kept_as[work.parent] >= 0;
     if (!is_wanted || callee.works.size() == most_callee_works) {
+      const float guesses = callee.fixed.guessed_branches + work.turn.guessed_branches + 1;
       callee.fixed.add(work.turn, turns[index] * root_frequency[index]);
+      callee.fixed.guessed_branches = guesses;
       continue;
     }
     kept_as[index] = static_cast<int>(callee.works.size());
     if (work.parent >= 0) work.parent = kept_as[work.parent];
     if (work.is_own()) work.owner = dotted_name(stable_name(method.name));
-    // Its profile is mixed from all its callers, so PGO cannot be relied on to guess the target.
-    if (work.turn.indirect_calls > 0) work.turn.inlinable_cycles = 0;
+    // A loop that is handed a delegate is there to be handed several, so PGO cannot be relied on to guess one.
+    if (work.is_own() && calls_delegate(analysis, work.loop)) work.turn.inlinable_cycles = 0;
     work.loop = -1;
     work.critical.clear();
     callee.works.push_back(std::move(work));

@@ -39,6 +39,7 @@ struct Work {
   int loop = -1;          // in the method's own Analysis, if it is there
   int call = -1;          // or else the method's call that leads to it
   bool is_listed = true;  // false where the table of known callees stands in for its code
+  uint64_t after = 0;     // of an outermost work, a bit for each of the first works that may run before it
   std::string owner;      // the callee that holds it
   Profile profile;
   std::vector<int> critical;  // its own instructions that make the bound

@@ -1,6 +1,7 @@
 #include "engine/gate/doubts.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace jitgate {
 namespace {
@@ -13,6 +14,10 @@ constexpr double mispredicted_share = 0.4;
 constexpr double least_likeness = 0.6;
 // Guessed frequencies alone move a count by less than this.
 constexpr double clear_change = 1.4;
+// Loops and guessed branches. So few are weighed well; each further one can move the estimate by this factor.
+constexpr double unknowns_of_a_kernel = 4;
+constexpr double error_per_unknown = 1.2;
+constexpr double few_turns = 12;
 // What an OSR body's locals in the frame, or a profile's inlining, can do to a turn.
 constexpr double tier_ratio = 2;
 // From here up, more output is no longer what a change is for.
@@ -118,6 +123,36 @@ bool branches_removed(const Charge& charge) {
          !still_fails(charge, charge.weighing.plus(lost * penalty, 0));
 }
 
+// Errors in guessed shares cancel between two builds with the same paths. Otherwise they grow with their number.
+bool paths_changed(const Charge& charge) {
+  const Both<Portion>& sides = charge.region.sides;
+  const bool has_same_paths =
+      sides.base.works.size() == sides.diff.works.size() && std::abs(sides.base.guesses - sides.diff.guesses) < 0.01;
+  if (has_same_paths || charge.bodies.base.analysis.code.sampled || charge.observation.rule == RuleId::vector_width)
+    return false;
+  const auto unknowns = [](const Portion& side) { return side.guesses + static_cast<double>(side.works.size()); };
+  const double excess = std::max(unknowns(sides.base), unknowns(sides.diff)) - unknowns_of_a_kernel;
+  const bool is_surely_new = !rests_on_ratio(charge) && charge.observation.is_unconditional;
+  return excess > 0 && !is_surely_new &&
+         charge.weighing.ratio() < charge.threshold * std::pow(error_per_unknown, excess);
+}
+
+// A loop that stops at what it finds may stop soon, and then what counts is the code around it, and its
+// unpredictable exit.
+bool may_stop_early(const Charge& charge) {
+  const Both<Portion>& sides = charge.region.sides;
+  if (charge.region.has_fixed_part || !sides.base.lead || !rests_on_ratio(charge) ||
+      charge.bodies.base.analysis.code.sampled)
+    return false;
+  const Work& lead = charge.bodies.base.cost.works[sides.base.lead->work];
+  if (!lead.progress.ends_early || lead.progress.bits != 0) return false;
+  if (charge.regions.short_ratio < 1) return true;
+  if (charge.observation.claim != Claim::residue) return false;
+  const double exits =
+      sides.base.lead_turns() / few_turns * core_for(charge.bodies.base.analysis.code.arch).misprediction;
+  return !still_fails(charge, charge.weighing.plus(exits, exits));
+}
+
 bool adds_feature(const Charge& charge) {
   const Price& base = price(charge, Side::base);
   const double turns = charge.region.has_fixed_part ? 1 : charge.region.sides.base.lead_turns();
@@ -154,6 +189,8 @@ constexpr auto known_doubts = std::to_array<KnownDoubt>({
     {"tiers", "the sides reached different tiers", tiers_differ},
     {rare_path, "the base did as much behind a condition, which may usually have been true", was_on_rare_path},
     {"branches", "a branch on the data is gone, which may have been mispredicted", branches_removed},
+    {"paths", "the paths through the code have changed, and how often each runs is a guess", paths_changed},
+    {"early-exit", "the loop stops at what it finds, which may be after too few turns to matter", may_stop_early},
     {"feature", "the code already built text or objects, and seems only to build more", adds_feature},
     {"heat", "nothing shows that the method is called often (the policy's `hot` can say so)", may_be_cold},
 });

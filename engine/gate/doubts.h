@@ -21,6 +21,7 @@ struct Weighing {
 
 struct Charge {
   const Both<Body>& bodies;
+  const Regions& regions;
   const Region& region;
   const Observation& observation;
   Weighing weighing;

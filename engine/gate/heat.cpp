@@ -50,6 +50,8 @@ bool is_kernel(const Work& work) {
 bool is_tuned(const Body& body, const Purpose& purpose) {
   if (body.analysis.code.size() > largest_tuned && !body.method.aggressive_inlining) return false;
   if (has_vector_arithmetic(body.analysis) || std::ranges::any_of(body.cost.works, is_kernel)) return true;
+  const auto pools = [](const Note& note) { return note.callee != nullptr && note.callee->has(KnownCallee::pools); };
+  if (std::ranges::any_of(body.analysis.notes, pools)) return true;
   return !allocates(body.cost) &&
          (body.method.aggressive_inlining || purpose.avoids_allocation || purpose.is_key_operation);
 }

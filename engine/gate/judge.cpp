@@ -19,8 +19,6 @@ constexpr double cheaper_ratio = 0.87;
 // Shares of a region's cost from which a hidden cause is worth a warning, and a first allocation or lock an error.
 constexpr double least_felt_share = 0.08;
 constexpr double least_grave_share = 0.1;
-// Outside loops, neighbouring calls overlap and a few cycles are lost in that.
-constexpr double least_fixed_cycles = 3;
 
 struct Verdict {
   Finding finding;
@@ -119,16 +117,17 @@ class Judge {
         weighing.local_ratio() > 1)
       return true;
     return weighing.ratio() >= trial_.policy.thresholds.slower &&
-           (!region.has_fixed_part || weighing.own.diff - weighing.own.base >= least_fixed_cycles);
+           (!region.has_fixed_part || weighing.own.diff - weighing.own.base >= region.least_felt_cycles());
   }
 
   bool could_matter(const Region& region, const Observation& seen, const Weighing& weighing) const {
     if (seen.claim == Claim::first_kind) return true;
     if (region.has_fixed_part)
-      return seen.potential >=
-                 std::max(least_fixed_cycles, 2 * least_felt_share * (weighing.own.base + weighing.companions.base)) &&
+      return seen.potential >= std::max(region.least_felt_cycles(),
+                                        2 * least_felt_share * (weighing.own.base + weighing.companions.base)) &&
              weighing.local_ratio() > 1;
-    if (seen.claim == Claim::residue) return weighing.local_ratio() >= trial_.policy.thresholds.slower;
+    if (seen.claim == Claim::residue)
+      return seen.rule != RuleId::callee_cost && weighing.local_ratio() >= trial_.policy.thresholds.slower;
     return seen.potential >= least_felt_share * weighing.own.base && weighing.local_ratio() > cheaper_ratio;
   }
 
@@ -152,8 +151,14 @@ class Judge {
           standing.is_costly = is_costly(region, seen, weighing);
           standing.could_matter = could_matter(region, seen, weighing);
           if (standing.is_costly && !is_charged)
-            doubts = doubts_about(
-                {trial_.bodies, region, seen, weighing, heat, heat_.is_named, trial_.policy.thresholds.slower});
+            doubts = doubts_about({.bodies = trial_.bodies,
+                                   .regions = trial_.regions,
+                                   .region = region,
+                                   .observation = seen,
+                                   .weighing = weighing,
+                                   .heat = heat,
+                                   .is_named = heat_.is_named,
+                                   .threshold = trial_.policy.thresholds.slower});
         }
         if (!standing.is_costly || is_charged || standing.cheaper_overall) doubts.clear();
         standing.doubts = doubts.size();

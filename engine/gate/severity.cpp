@@ -9,8 +9,9 @@ Severity severity_of(const Observation& observation, const Standing& standing) {
   if (standing.heat < Heat::lean || standing.cheaper_overall) return Severity::note;
   if (standing.is_costly && !standing.is_explained) {
     if (standing.doubts == 0) return Severity::error;
-    // That lean code is hot is itself a guess, and two guesses are not worth a warning.
-    return standing.heat == Heat::lean && standing.doubts > 1 ? Severity::note : Severity::warning;
+    // A dearer callee is no known cause, only a guess of its own. Two guesses are not worth a warning.
+    const size_t guesses = standing.doubts + (observation.rule == RuleId::callee_cost ? 1 : 0);
+    return guesses > 1 ? Severity::note : Severity::warning;
   }
   if (standing.heat < Heat::hot) return Severity::note;
   if (observation.claim == Claim::shape) return Severity::warning;

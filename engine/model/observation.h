@@ -28,8 +28,9 @@ struct Observation {
   double explains = 0;           // cycles of that region's change
   double potential = 0;          // what it would cost if nothing hid it
   bool on_rare_path = false;
-  int64_t size = 0;  // how large a change it is; an acceptance covers no larger one
-  float weight = 0;  // for ranking, where there is no region
+  bool is_unconditional = false;  // it happens in about every turn, or every call
+  int64_t size = 0;               // how large a change it is; an acceptance covers no larger one
+  float weight = 0;               // for ranking, where there is no region
 };
 
 using Observations = std::vector<Observation>;

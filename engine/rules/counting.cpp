@@ -15,6 +15,7 @@ constexpr size_t most_marks = 8;
 // Guessed frequencies alone move a count by less than this.
 constexpr double clear_growth = 1.4;
 constexpr double any_growth = 1.02;
+constexpr double nearly_always = 0.6;  // what is left after two argument checks
 
 struct CountedRule {
   RuleId rule;
@@ -177,13 +178,17 @@ class Counter {
     if (more == Side::base) return seen;
     // Register allocation wobbles from run to run under PGO, so only a doubling is a larger change.
     if (rule_.expense == Expense::stack) seen.size = std::bit_width(static_cast<uint64_t>(seen.size));
+    seen.is_unconditional =
+        executed(Side::diff) - expected(Side::diff) >= nearly_always * turns_that_run_it(Side::diff);
     const bool is_grave = rule_.expense == Expense::allocation || rule_.expense == Expense::lock;
     if (is_grave && executed(Side::base) == 0) seen.claim = Claim::first_kind;
-    // Registers are spilled around any call, and what a callee holds is its own affair unless it is grave.
+    // Spills wobble around any call and wherever registers were short already. What a callee holds is its own affair
+    // unless it is grave.
     const Work* const lead = scene_.lead(Side::diff);
-    const bool is_call_plumbing =
-        rule_.expense == Expense::stack && lead != nullptr && lead->turn.count[Expense::call] > 0;
-    if (is_grave || (is_own && !is_call_plumbing))
+    const bool is_wobble =
+        rule_.expense == Expense::stack && lead != nullptr &&
+        (lead->bound.kind == Bound::calls || lead->turn.count[Expense::call] > 0 || executed(Side::base) > 0);
+    if (is_grave || (is_own && !is_wobble))
       seen.potential = (executed(Side::diff) - expected(Side::diff)) * rule_.typical_cycles;
     const auto growth = [&](Expense expense) {
       return std::max(

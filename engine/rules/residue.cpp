@@ -13,7 +13,6 @@ namespace {
 
 // A smaller move is within what the model gets wrong about two builds of the same source.
 constexpr double least_ratio = 1.1;
-constexpr double least_cycles = 2;
 constexpr size_t most_marks = 6;
 
 struct Sentence {
@@ -103,7 +102,7 @@ Sentence about_own_instructions(const Scene& scene, bool worse) {
 void check_residue(const Scene& scene, std::span<const Observation> named, Observations& residues) {
   const Region& region = scene.region();
   const bool worse = region.change() > 0;
-  if (std::abs(region.change()) < least_cycles ||
+  if (std::abs(region.change()) < region.least_felt_cycles() ||
       (worse ? region.ratio() : 1 / region.ratio()) < std::min(least_ratio, scene.context.thresholds.slower))
     return;
   double unexplained = region.change();

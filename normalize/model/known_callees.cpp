@@ -24,9 +24,11 @@ constexpr KnownLoop through_delegate = {6};
 constexpr KnownLoop through_comparer = {4};
 constexpr KnownLoop sorting = {40};
 
-constexpr KnownCallee copy = {"SpanHelpers.Memmove Buffer.Memmove Buffer._Memmove Buffer.BulkMove*", 6, 0, block_copy,
+constexpr KnownCallee copy = {"SpanHelpers.Memmove Buffer.Memmove Buffer._Memmove Buffer.*BulkMove*", 6, 0, block_copy,
                               2};
 constexpr KnownCallee clear = {"SpanHelpers.ClearWithout* Buffer._ZeroMemory", 6, 0, block_copy, 1};
+
+constexpr Text formatters = "Text.StringBuilder.Append* Runtime.CompilerServices.DefaultInterpolatedStringHandler.*";
 
 // The first row that matches wins.
 constexpr auto library = std::to_array<KnownCallee>({
@@ -90,6 +92,9 @@ constexpr auto library = std::to_array<KnownCallee>({
     {"Text.StringBuilder.AppendFormat*", 150, builds_text},
     {"Text.StringBuilder..ctor", 35, formats},
     {"Text.StringBuilder.Insert Text.StringBuilder.Remove Text.StringBuilder.Replace", 60, builds_text},
+    {formatters, 180, builds_text, {}, -1, "[double]"},
+    {formatters, 180, builds_text, {}, -1, "[float]"},
+    {formatters, 180, builds_text, {}, -1, "[System.D"},  // decimals and dates
     {"Text.StringBuilder.AppendSpanFormattable Runtime.CompilerServices.DefaultInterpolatedStringHandler.*", 35,
      builds_text},
     {"Text.StringBuilder.Append*", 12, builds_text},
@@ -131,7 +136,7 @@ constexpr auto library = std::to_array<KnownCallee>({
     {"Collections.Generic.Sorted* Collections.Generic.TreeSet.* Collections.Immutable.ImmutableDictionary.*", 100},
     {"Collections.Concurrent.ConcurrentDictionary.TryGetValue*", 20},
     {"Collections.Concurrent.*", 40, locks},
-    {"Buffers.*ArrayPool.Rent Buffers.*ArrayPool.Return", 20},
+    {"Buffers.*ArrayPool.Rent Buffers.*ArrayPool.Return", 20, KnownCallee::pools},
 
     {"Threading.Monitor.* Threading.Lock.* Threading.SpinLock.* Threading.SemaphoreSlim.* "
      "Threading.ReaderWriterLockSlim.* Threading.Interlocked.*",
@@ -198,6 +203,8 @@ bool is_slow_path(Text symbol) {
   return starts_with_any(method, {"Grow", "Resize", "SetCapacity", "Expand"}) ||
          contains_any(method, {"Slow", "Rare", "Fallback", "WithResize", "WithExpansion"});
 }
+
+bool is_delegate_call(Text symbol) { return split_name(symbol).method == "Invoke"; }
 
 float cycles_of_comparison(int64_t comparison) {
   constexpr int64_t ordinal = 4;  // the comparisons before it go through the culture's tables

@@ -19,6 +19,7 @@ struct KnownCallee {
     locks = 2,
     builds_text = 4,
     takes_comparison = 8,  // its last argument is a StringComparison
+    pools = 16,            // rents or returns a buffer
   };
 
   Text patterns;  // for the dotted name after `System.`, with blanks between
@@ -36,6 +37,9 @@ const KnownCallee* known_callee(Text symbol);
 
 // The class library's own out-of-line paths for a full buffer, a contended lock or unusual input.
 bool is_slow_path(Text symbol);
+
+// For an indirect call.
+bool is_delegate_call(Text symbol);
 
 // What a callee that `takes_comparison` costs on top, for this StringComparison.
 float cycles_of_comparison(int64_t comparison);

@@ -15,7 +15,8 @@ Purpose purpose_of(Text name) {
           .constructs = parts.method == ".ctor",
           .describes = is_one_of(method, {"ToString", "PrintMembers"}),
           .is_key_operation = is_one_of(method, {"Equals", "GetHashCode", "CompareTo", "Compare", "op_Equality"}),
-          .avoids_allocation = is_try || contains_any(parts.parameters, {"Span`1", "ptr", "*"}),
+          .avoids_allocation =
+              is_try || contains(result, "ValueTask") || contains_any(parts.parameters, {"Span`1", "ptr", "*"}),
           .takes_text = contains_any(parts.parameters, {"System.String,", "Span`1[char]"}) ||
                         parts.parameters.ends_with("System.String"),
           .computes_value = !result.empty() && result != "this" && consists_of(result, is_lower)};

@@ -10,7 +10,7 @@ struct Purpose {
   bool constructs = false;
   bool describes = false;          // ToString
   bool is_key_operation = false;   // Equals, GetHashCode or CompareTo, which collections call for every element
-  bool avoids_allocation = false;  // it takes a span or a pointer, or is a Try method
+  bool avoids_allocation = false;  // it takes a span or a pointer, returns a ValueTask, or is a Try method
   bool takes_text = false;
   bool computes_value = false;  // it returns a number or a truth value
 
