@@ -65,7 +65,12 @@ Comparison compare(const Listing& base, const Listing& diff, const Options& opti
   summarise(comparison);
   require_coverage(comparison, options);
   add_notices(comparison);
-  judge_whole_run(comparison, comparer.run(Side::diff), options.policy);
+  if (comparer.pair_judge().is_sparing())
+    comparison.outcome.notices.emplace_back(
+        "So many methods changed that calls were only followed to confirm a finding. A call that was swapped for a "
+        "dearer one, or a method that only its callers make hot, may be missed. With --filter, every call is "
+        "followed.");
+  judge_whole_run(comparison, comparer.pair_judge().run(Side::diff), options.policy);
   return comparison;
 }
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "engine/gate/judge.h"
-#include "engine/rules/rules.h"
 #include "normalize/model/fingerprint.h"
 #include "normalize/model/names.h"
 #include "normalize/read/decode.h"
@@ -38,40 +36,10 @@ void drop_lone_samples(Both<Analysis>& sides) {
   }
 }
 
-double cycles_on_short_input(const MethodCost& cost) {
-  double cycles = cost.fixed.total();
-  for (const int root : roots_of(cost)) {
-    const std::vector<double> turns = count_turns(cost, root, {});
-    for (size_t i = 0; i < turns.size(); ++i)
-      cycles += cost.works[root].frequency * turns[i] * cost.works[root + i].turn.total();
-  }
-  return cycles;
-}
-
-// Each callee at the level where it is first reached.
-std::unordered_map<uint64_t, const MethodCost*> reached_callees(const MethodCost& caller) {
-  std::unordered_map<uint64_t, const MethodCost*> reached;
-  std::vector<const MethodCost*> queue = {&caller};
-  for (size_t next = 0; next < queue.size(); ++next) {
-    for (const auto& [name, cost] : queue[next]->callees) {
-      const MethodCost*& known = reached[name];
-      if (known != nullptr || cost == nullptr) continue;
-      known = cost;
-      queue.push_back(cost);
-    }
-  }
-  return reached;
-}
-
 }  // namespace
 
 MethodComparer::MethodComparer(const Comparison& comparison, const Options& options)
-    : comparison_(comparison),
-      base_(comparison.base),
-      diff_(comparison.diff),
-      options_(options),
-      runs_{CallGraph(base_, &diff_), CallGraph(diff_, &base_)},
-      caller_heat_(runs_.diff, options.policy) {
+    : base_(comparison.base), diff_(comparison.diff), pair_judge_(comparison, options) {
   spellings_differ_ = base_.origins[0].runtime != diff_.origins[0].runtime ||
                       std::ranges::count(comparison.pairs, PairedBy::spelling, &PairResult::by) > 0;
 }
@@ -133,51 +101,9 @@ void MethodComparer::compare_method(int index, PairResult& pair, Workspace& work
     left.clear();
     right.clear();
   }
-  if (changed || needs_rules) apply_rules(index, pair, workspace);
-}
-
-Both<MethodCost> MethodComparer::price(const PairResult& pair, Workspace& workspace) const {
-  const Text scope = diff_.origin_of(diff_.methods[pair.diff]).scope;
-  MethodCost base =
-      cost_of(workspace.sides.base, [&](Text symbol) { return runs_.base.cost_of(symbol, scope, workspace.worker); });
-  const std::unordered_map<uint64_t, const MethodCost*> base_callees = reached_callees(base);
-  // A callee that both sides reach and that got dearer is judged by itself, and must not fail its callers too. Nor
-  // must it look dearer because inlining has brought it a level closer, and more of it into view.
-  const auto in_diff = [&](Text symbol) {
-    const MethodCost* const cost = runs_.diff.cost_of(symbol, scope, workspace.worker);
-    const auto earlier = base_callees.find(hash_text(symbol));
-    if (earlier == base_callees.end()) return cost;
-    if (cost == nullptr || earlier->second == nullptr) return earlier->second;
-    return options_.selects(symbol) && cycles_on_short_input(*cost) >= cycles_on_short_input(*earlier->second)
-               ? earlier->second
-               : cost;
-  };
-  return {std::move(base), cost_of(workspace.sides.diff, in_diff)};
-}
-
-void MethodComparer::apply_rules(int index, PairResult& pair, Workspace& workspace) const {
-  const Both<const Method*> methods = {&base_.methods[pair.base], &diff_.methods[pair.diff]};
-  if (!gates(*methods.base) && !gates(*methods.diff)) return;
-  Both<Analysis>& sides = workspace.sides;
-  drop_lone_samples(sides);
-  for (const Side side : both_sides)
-    workspace.worker.analyser.analyse(comparison_[side].origin_of(*methods[side]), *methods[side], sides[side]);
-  const bool is_comparable = pair.status == Status::changed && gates(*methods.base) && gates(*methods.diff);
-  const Both<MethodCost> costs = is_comparable ? price(pair, workspace) : Both<MethodCost>{};
-  const Both<Body> bodies = for_both([&](Side side) {
-    return Body{*methods[side], comparison_[side].origin_of(*methods[side]), sides[side], costs[side]};
-  });
-  Regions regions =
-      is_comparable ? find_regions(bodies) : Regions{Pairing(sides.base.loops.size(), sides.diff.loops.size())};
-  for (int loop = 0; !is_comparable && loop < std::min(sides.base.loop_count(), sides.diff.loop_count()); ++loop)
-    regions.loops.pair(loop, loop);
-  pair.coarse = regions.loops.coarse;
-
-  const auto with_callers = [&](MethodHeat own) {
-    return caller_heat_.with_callers(*methods.diff, own, workspace.worker);
-  };
-  for (Finding& finding : judge({bodies, regions, options_.policy, with_callers},
-                                observe({bodies, regions, options_.policy.thresholds}))) {
+  if (!(changed || needs_rules) || !(gates(base) || gates(diff))) return;
+  drop_lone_samples(workspace.sides);
+  for (Finding& finding : pair_judge_.judge_pair(pair, workspace.sides, workspace.worker)) {
     finding.pair = index;
     workspace.findings.push_back(std::move(finding));
   }

@@ -3,8 +3,7 @@
 
 #include <deque>
 
-#include "engine/gate/heat.h"
-#include "engine/model/comparison.h"
+#include "engine/judge_pair.h"
 
 namespace jitgate {
 
@@ -20,19 +19,14 @@ class MethodComparer {
   MethodComparer(const Comparison& comparison, const Options& options);
   void compare_method(int index, PairResult& pair, Workspace& workspace) const;
 
-  const CallGraph& run(Side side) const { return runs_[side]; }
+  const PairJudge& pair_judge() const { return pair_judge_; }
 
  private:
   void look_at_unpaired(int index, PairResult& pair, Workspace& workspace) const;
-  Both<MethodCost> price(const PairResult& pair, Workspace& workspace) const;
-  void apply_rules(int index, PairResult& pair, Workspace& workspace) const;
 
-  const Comparison& comparison_;
   const Listing& base_;
   const Listing& diff_;
-  const Options& options_;
-  Both<CallGraph> runs_;
-  CallerHeat caller_heat_;
+  PairJudge pair_judge_;
   bool spellings_differ_ = false;
 };
 

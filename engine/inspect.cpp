@@ -41,8 +41,7 @@ struct Candidate {
 };
 
 void rate(const Listing& listing, const Policy& policy, Inspector& inspector, Candidate& candidate) {
-  const InspectedMethod seen =
-      inspector.look_at(listing, candidate.method, policy, [](Text /*symbol*/) { return nullptr; });
+  const InspectedMethod seen = inspector.look_at(listing, candidate.method, policy, no_callees);
   candidate.is_damaged = !seen.damage.empty();
   candidate.interest.share = seen.method->share;
   // perf's own order is by heat.

@@ -27,7 +27,7 @@ class Summariser {
       : analysis_(analysis), calls_(price_calls(analysis, find_callee)), work_of_loop_(analysis.loops.size(), -1) {}
 
   MethodCost run(bool as_callee) {
-    const Turn path = trace_turn(analysis_, -1);
+    const Turn path = as_callee || may_reload_stores(analysis_) ? trace_turn(analysis_, -1) : list_turn(analysis_, -1);
     TurnCost outside = price_turn(analysis_, -1, path, calls_);
     cost_.fixed = outside.price;
     cost_.bound = outside.bound;

@@ -84,6 +84,7 @@ struct Body {
 
 // Null for a callee of which the run has no optimised body.
 using FindCallee = std::function<const MethodCost*(Text symbol)>;
+inline const MethodCost* no_callees(Text /*symbol*/) { return nullptr; }
 
 MethodCost cost_of(const Analysis& analysis, const FindCallee& find_callee);
 

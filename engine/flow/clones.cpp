@@ -60,7 +60,11 @@ bool guard_selects(const Analysis& analysis, int fast, int slow, Slots tested) {
     const int branch = graph.blocks[guard].end - 1;
     const bool reaches_slow = std::ranges::any_of(
         graph.successors(guard), [&](int next) { return next != below && leads_into(graph, next, slow); });
-    if (reaches_slow && analysis.code[branch].is(Kind::branch) && tested_slots(analysis, branch).meets(tested))
+    // Copies exclude each other. A loop that flows on into the next is another pass.
+    const bool is_only_way_in = std::ranges::all_of(
+        graph.predecessors(below), [&](int from) { return from == guard || !graph.is_forward(from, below); });
+    if (reaches_slow && is_only_way_in && analysis.code[branch].is(Kind::branch) &&
+        tested_slots(analysis, branch).meets(tested))
       return true;
     below = std::exchange(guard, graph.blocks[guard].dominator);
   }

@@ -58,6 +58,8 @@ void Definitions::find(const Analysis& analysis) {
     }
     if (const int parent = graph.loops[loop].parent; parent >= 0) written_in_loop_[parent] |= written_in_loop_[loop];
   }
+  Slots written;
+  for (int at = 0; at < analysis.code.size(); ++at) written |= written_by(analysis, at) & general_registers;
   at_end_.resize(graph.blocks.size());
   for (const int index : graph.in_order) {
     const Block& block = graph.blocks[index];
@@ -65,7 +67,8 @@ void Definitions::find(const Analysis& analysis) {
     if (block.predecessor_count == 1 && graph.is_forward(graph.predecessors(index)[0], index)) {
       definitions = at_end_[graph.predecessors(index)[0]];
     } else {
-      for (int slot = 0; slot < general_slots; ++slot) definitions[slot] = at_start(analysis, index, slot);
+      definitions.fill(from_caller);
+      written.for_each([&](int slot) { definitions[slot] = at_start(analysis, index, slot); });
     }
     for (int at = block.begin; at < block.end; ++at)
       (written_by(analysis, at) & general_registers).for_each([&](int slot) { definitions[slot] = at; });

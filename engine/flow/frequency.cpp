@@ -216,7 +216,10 @@ class BlockWeigher {
       graph_.blocks[index].coin_flip = true;
       return;
     }
-    const size_t lesser = against[0] && (!against[1] || against[0]->probability <= against[1]->probability) ? 0 : 1;
+    const auto rank = [&](size_t side) {
+      return std::pair(against[side] ? against[side]->probability : 1, graph_.blocks[successors[side]].order);
+    };
+    const size_t lesser = rank(0) <= rank(1) ? 0 : 1;
     probabilities[lesser] = against[lesser]->probability;
     probabilities[1 - lesser] = 1 - against[lesser]->probability;
     Traffic& traffic = graph_.blocks[successors[lesser]].traffic;
@@ -247,8 +250,10 @@ class BlockWeigher {
     }
     if (staying == 2 && successors.size() == 2 && successors[0] != successors[1]) weigh_branch(index, probabilities);
     // Between equals, the usual path is the one that does more. One that only resets a value would hide a chain.
+    // The order of the walk settles the rest, since it does not depend on the layout.
     const auto rank = [&](size_t i) {
-      return std::tuple(probabilities[i], is_only_way_in(index, successors[i]) ? 2 * arms_[successors[i]].work : 1);
+      return std::tuple(probabilities[i], is_only_way_in(index, successors[i]) ? 2 * arms_[successors[i]].work : 1,
+                        work_ahead_[successors[i]], -graph_.blocks[successors[i]].order);
     };
     std::optional<size_t> best;
     for (size_t i = 0; i < successors.size(); ++i) {
@@ -287,7 +292,8 @@ class BlockWeigher {
       const int left = loop_left(index, next);
       Loop& loop = graph_.loops[left];
       arrive(loop.parent, next, loop.frequency / static_cast<float>(std::max(1, exit_counts_[left])));
-      if (loop.usual_exit < 0 || work_ahead_[next] > work_ahead_[loop.usual_exit]) loop.usual_exit = next;
+      const auto rank = [&](int exit) { return std::pair(work_ahead_[exit], -graph_.blocks[exit].order); };
+      if (loop.usual_exit < 0 || rank(next) > rank(loop.usual_exit)) loop.usual_exit = next;
     }
   }
 

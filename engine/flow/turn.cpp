@@ -40,6 +40,8 @@ std::vector<PathEntry> usual_path(const Analysis& analysis, int loop) {
   const Graph& graph = analysis.graph;
   std::vector<PathEntry> path;
   if (graph.size() == 0) return path;
+  constexpr size_t typical_length = 64;
+  path.reserve(typical_length);
   for (int index = loop < 0 ? 0 : graph.loops[loop].header, next = -1; index >= 0; index = next) {
     const Block& block = graph.blocks[index];
     if (block.loop == loop) {
@@ -62,6 +64,7 @@ class Tracer {
       : analysis_(analysis), isa_(isa_for(analysis.code.arch)), loop_(loop), path_(usual_path(analysis, loop)) {
     for (int slot = 0; slot < slot_count; ++slot) values_[slot] = made_up(slot, 0);
     writers_.fill(-1);
+    turn_.steps.reserve(path_.size());
     Slots read;
     for (const PathEntry& entry : path_) {
       if (entry.instruction < 0) continue;
@@ -107,7 +110,12 @@ class Tracer {
     int writer;
   };
 
-  static uint64_t made_up(uint64_t a, uint64_t b) { return mix_hash(mix_hash(mix_hash(1, a), b), a); }
+  // Not linear in either argument, or successive numbers would look like a steady step.
+  static uint64_t made_up(uint64_t a, uint64_t b) {
+    constexpr uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+    const uint64_t spread = (a + (b << 40) + b + 1) * golden_ratio;
+    return (spread ^ (spread >> 29)) * golden_ratio;
+  }
 
   uint64_t value_of(int slot) const { return slot < 0 ? 0 : values_[slot]; }
 
@@ -202,7 +210,9 @@ class Tracer {
     written_ |= effects.writes;
     written_since_call_ |= effects.writes;
     if (!calls) return;
-    clobber(isa_.call_clobbers);
+    // Any other register that is read again without being written is one that this callee is known to keep.
+    clobber(isa_.call_results);
+    written_ |= isa_.call_clobbers;
     isa_.call_results.for_each([&](int slot) { writers_[slot] = writer; });
     written_since_call_ = isa_.call_results & vector_registers;
   }
@@ -283,6 +293,29 @@ class Tracer {
 };
 
 }  // namespace
+
+bool may_reload_stores(const Analysis& analysis) {
+  // By the 8-byte word of the frame, folded: the fewest bytes that a store wrote there.
+  std::array<int, 64> narrowest{};
+  for (const Effects& effects : analysis.effects) {
+    if (effects.memory == nullptr || !analysis.on_stack(*effects.memory)) continue;
+    int& bytes = narrowest[static_cast<uint64_t>(effects.memory->value) / 8 % narrowest.size()];
+    const int accessed = effects.access_bytes * effects.access_count;
+    if (effects.loads && (effects.memory->index || (bytes != 0 && bytes < accessed))) return true;
+    if (effects.stores && (bytes == 0 || accessed < bytes)) bytes = accessed;
+  }
+  return false;
+}
+
+Turn list_turn(const Analysis& analysis, int loop) {
+  const std::vector<PathEntry> path = usual_path(analysis, loop);
+  Turn turn;
+  turn.steps.reserve(path.size());
+  for (const PathEntry& entry : path) {
+    if (entry.instruction >= 0) turn.steps.push_back({.instruction = entry.instruction});
+  }
+  return turn;
+}
 
 Turn trace_turn(const Analysis& analysis, int loop) { return Tracer(analysis, loop).run(); }
 

@@ -59,4 +59,10 @@ struct Turn {
 // Loop -1 is the code outside loops, once. Inner loops are stepped over.
 Turn trace_turn(const Analysis& analysis, int loop);
 
+// Only the steps, which is much quicker.
+Turn list_turn(const Analysis& analysis, int loop);
+
+// False if no load from the frame can stall on a store, or pick a lane from one.
+bool may_reload_stores(const Analysis& analysis);
+
 }  // namespace jitgate

@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/rules/rules.h"
+
 namespace jitgate {
 namespace {
 
 // What an unknown callee costs if it is a dear one.
 constexpr double dear_callee_cycles = 100;
+// Two callees for one job can differ by this much in the model, through the table's rough figures alone.
+constexpr double rough_callee_ratio = 1.5;
 // The share of a data-driven branch's runs that go wrong on random data.
 constexpr double mispredicted_share = 0.4;
 // Loops that share less than this of their operations do their job in different ways.
@@ -87,6 +91,7 @@ bool pgo_may_inline(const Charge& charge) {
 bool unknown_callee(const Charge& charge) {
   const Price& base = price(charge, Side::base);
   const Price& diff = price(charge, Side::diff);
+  if (charge.observation.rule == RuleId::callee_cost && charge.weighing.ratio() < rough_callee_ratio) return true;
   const bool lost_unknown = base.unknown_calls > clear_change * diff.unknown_calls;
   // What is new here may have been in the callee that is gone.
   if (lost_unknown &&
@@ -100,10 +105,8 @@ bool unknown_callee(const Charge& charge) {
       charge, charge.weighing.plus(base.unknown_calls * dear_callee_cycles, kept * dear_callee_cycles - surplus));
 }
 
-bool tiers_differ(const Charge& charge) {
-  const Both<Tier> tiers = for_both([&](Side side) { return charge.bodies[side].method.tier; });
-  const bool differ = tiers.base != tiers.diff && tiers.base != Tier::unknown && tiers.diff != Tier::unknown;
-  return differ && charge.observation.rule != RuleId::vector_width &&
+bool tier_explains_it(const Charge& charge) {
+  return tiers_differ(charge.bodies) && charge.observation.rule != RuleId::vector_width &&
          (charge.weighing.ratio() < tier_ratio || charge.observation.rule == RuleId::stack_traffic);
 }
 
@@ -185,8 +188,8 @@ constexpr auto known_doubts = std::to_array<KnownDoubt>({
     {"turns", "the loops get through their input in another way, so the number of turns has probably changed",
      another_algorithm},
     {"pgo", "dynamic PGO may inline or devirtualise the call", pgo_may_inline},
-    {"unknown-callee", "the listings do not show what a callee costs", unknown_callee},
-    {"tiers", "the sides reached different tiers", tiers_differ},
+    {"unknown-callee", "what a callee costs is not known well enough", unknown_callee},
+    {"tiers", "the sides reached different tiers", tier_explains_it},
     {rare_path, "the base did as much behind a condition, which may usually have been true", was_on_rare_path},
     {"branches", "a branch on the data is gone, which may have been mispredicted", branches_removed},
     {"paths", "the paths through the code have changed, and how often each runs is a guess", paths_changed},

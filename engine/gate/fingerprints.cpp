@@ -32,9 +32,9 @@ uint64_t cause_hash(uint64_t kind, RuleId rule, Direction direction) {
 // recognised by making every one that it could have printed for this change.
 class EarlierFingerprints {
  public:
-  EarlierFingerprints(const Observation& observation, Text method, const Tally& tally,
+  EarlierFingerprints(const Observation& observation, uint64_t method, const Tally& tally,
                       const std::vector<std::string>& callees)
-      : method_(hash_text(portable_name(method))), direction_(observation.direction), least_repeats_(tally.places - 1) {
+      : method_(method), direction_(observation.direction), least_repeats_(tally.places - 1) {
     const RuleId rule = observation.rule;
     add(0, hash_text(observation.kind), rule);
     add(0, 0, rule);
@@ -82,16 +82,18 @@ class EarlierFingerprints {
 
 }  // namespace
 
+uint64_t identity_of(Text method) { return hash_text(portable_name(method)); }
+
 uint64_t cause_of(const Observation& observation) {
   return cause_hash(hash_text(observation.kind), observation.rule, observation.direction);
 }
 
-uint64_t fingerprint_of(const Observation& observation, Text method, const Tally& tally) {
-  return (mix_hash(cause_of(observation), hash_text(portable_name(method))) & ~size_mask) | size_code(tally.size);
+uint64_t fingerprint_of(const Observation& observation, uint64_t method, const Tally& tally) {
+  return (mix_hash(cause_of(observation), method) & ~size_mask) | size_code(tally.size);
 }
 
-const Acceptance* find_acceptance(const Policy& policy, const Observation& observation, Text method, const Tally& tally,
-                                  const std::vector<std::string>& callees) {
+const Acceptance* find_acceptance(const Policy& policy, const Observation& observation, uint64_t method,
+                                  const Tally& tally, const std::vector<std::string>& callees) {
   if (policy.accepted.empty() || observation.direction == Direction::improvement) return nullptr;
   const uint64_t own = fingerprint_of(observation, method, tally);
   const EarlierFingerprints earlier(observation, method, tally, callees);

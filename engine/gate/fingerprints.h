@@ -10,16 +10,19 @@ namespace jitgate {
 // The same for the same kind of change in any method.
 uint64_t cause_of(const Observation& observation);
 
+// What the functions below take as `method`: the same on any runtime.
+uint64_t identity_of(Text method);
+
 // Of one rule's observations of one kind in one method.
 struct Tally {
   int64_t size = 0;
   int places = 0;
 };
 
-uint64_t fingerprint_of(const Observation& observation, Text method, const Tally& tally);
+uint64_t fingerprint_of(const Observation& observation, uint64_t method, const Tally& tally);
 
 // `callees` are the dotted names of the calls among the observation's marks.
-const Acceptance* find_acceptance(const Policy& policy, const Observation& observation, Text method, const Tally& tally,
-                                  const std::vector<std::string>& callees);
+const Acceptance* find_acceptance(const Policy& policy, const Observation& observation, uint64_t method,
+                                  const Tally& tally, const std::vector<std::string>& callees);
 
 }  // namespace jitgate

@@ -92,7 +92,7 @@ const CallerHeat::Caller& CallerHeat::caller(int index, CallWorker& worker) cons
     Analysis& analysis = worker.callees[0];
     worker.analyser.load(listing, method, analysis);
     // Its callees are not followed: that would decode most of a run, for a figure that only dilutes.
-    const MethodCost cost = cost_of(analysis, [](Text /*symbol*/) { return nullptr; });
+    const MethodCost cost = cost_of(analysis, no_callees);
     std::vector<float> turn_cycles(analysis.loops.size());
     for (const Work& work : cost.works) {
       const bool is_in_main_loop =

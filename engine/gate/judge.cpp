@@ -25,15 +25,24 @@ struct Verdict {
   bool is_excused = false;  // by the policy
 };
 
-Finding make_finding(Observation observation, const Method& method, const Origin& origin, const Tally& tally) {
+// What all the findings of one method share.
+struct Defendant {
+  const Method& method;
+  const Origin& origin;
+  std::string name = display_name(method.name);
+  uint64_t identity = identity_of(method.name);
+};
+
+Finding make_finding(Observation observation, const Defendant& defendant, const Tally& tally) {
+  const Method& method = defendant.method;
   return {.rule = name_of(observation.rule),
           .direction = observation.direction,
           .weight = observation.weight,
           .cause = cause_of(observation),
-          .fingerprint = fingerprint_of(observation, method.name, tally),
-          .method = display_name(method.name),
+          .fingerprint = fingerprint_of(observation, defendant.identity, tally),
+          .method = defendant.name,
           .message = std::move(observation.message),
-          .scope = origin.scope,
+          .scope = defendant.origin.scope,
           .source = std::string(method.has_source ? method.place : ""),
           .base = std::move(observation.evidence.base),
           .diff = std::move(observation.evidence.diff)};
@@ -51,7 +60,7 @@ class Judge {
       : trial_(trial),
         diff_(trial.bodies.diff),
         observations_(std::move(observations)),
-        name_(display_name(diff_.method.name)) {}
+        defendant_{diff_.method, diff_.origin} {}
 
   std::vector<Finding> run() {
     std::ranges::stable_sort(observations_, std::greater<>(), [](const Observation& seen) {
@@ -117,7 +126,8 @@ class Judge {
         weighing.local_ratio() > 1)
       return true;
     return weighing.ratio() >= trial_.policy.thresholds.slower &&
-           (!region.has_fixed_part || weighing.own.diff - weighing.own.base >= region.least_felt_cycles());
+           (!region.has_fixed_part || seen.rule == RuleId::vector_width ||
+            weighing.own.diff - weighing.own.base >= region.least_felt_cycles());
   }
 
   bool could_matter(const Region& region, const Observation& seen, const Weighing& weighing) const {
@@ -195,12 +205,11 @@ class Judge {
   Verdict& add_finding(Observation& seen, const Standing& standing) {
     Tally tally = tallies_[cause_of(seen)];
     tally.places = std::max(tally.places, 1);
-    const Severity severity = severity_under(trial_.policy, name_, seen, standing);
+    const Severity severity = severity_under(trial_.policy, defendant_.name, seen, standing);
     const Acceptance* const acceptance =
-        find_acceptance(trial_.policy, seen, diff_.method.name, tally, marked_callees(seen));
+        find_acceptance(trial_.policy, seen, defendant_.identity, tally, marked_callees(seen));
     const bool is_excused = acceptance != nullptr || severity < severity_of(seen, standing);
-    Verdict& verdict =
-        verdicts_.emplace_back(Verdict{make_finding(std::move(seen), diff_.method, diff_.origin, tally), is_excused});
+    Verdict& verdict = verdicts_.emplace_back(Verdict{make_finding(std::move(seen), defendant_, tally), is_excused});
     verdict.finding.severity = severity;
     accept(acceptance, verdict.finding);
     return verdict;
@@ -235,7 +244,7 @@ class Judge {
   const Trial& trial_;
   const Body& diff_;
   Observations observations_;
-  std::string name_;
+  Defendant defendant_;
   MethodHeat heat_;
   std::map<uint64_t, Tally> tallies_;
   std::vector<Verdict> verdicts_;
@@ -251,9 +260,10 @@ std::optional<Finding> judge(const Sighting& sighting, const Policy& policy) {
   const Method method = sighting.method ? sighting.listing->methods[*sighting.method] : Method{.name = sighting.name};
   const Observation& seen = sighting.observation;
   const Tally tally = {.size = seen.size, .places = 1};
-  Finding finding = make_finding(seen, method, sighting.listing->origin_of(method), tally);
+  const Defendant defendant = {method, sighting.listing->origin_of(method)};
+  Finding finding = make_finding(seen, defendant, tally);
   finding.severity = severity_under(policy, finding.method, seen, {});
-  accept(find_acceptance(policy, seen, method.name, tally, {}), finding);
+  accept(find_acceptance(policy, seen, defendant.identity, tally, {}), finding);
   return finding.severity == Severity::off ? std::nullopt : std::optional(std::move(finding));
 }
 

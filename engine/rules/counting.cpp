@@ -284,6 +284,12 @@ void check_round_trip(const Scene& scene, Observations& observations) {
 
 void check_counts(const Scene& scene, Observations& observations) {
   for (const CountedRule& rule : counted_rules) {
+    const auto has_none = [&](Side side) {
+      const Price& price = scene.portion(side).price;
+      return price.count[rule.expense] == 0 && price.rare_cycles == 0;
+    };
+    const bool has_loops = !scene.portion(Side::base).works.empty() || !scene.portion(Side::diff).works.empty();
+    if ((has_none(Side::base) && has_none(Side::diff)) || (rule.expense == Expense::stack && !has_loops)) continue;
     const size_t before_rule = observations.size();
     Counter(scene, rule).report(observations);
     if (rule.rule == RuleId::call && observations.size() == before_rule) check_indirect_calls(scene, observations);

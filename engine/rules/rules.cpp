@@ -1,6 +1,24 @@
 #include "engine/rules/rules.h"
 
 namespace jitgate {
+namespace {
+
+// An OSR body keeps checks and locals that a full compilation does not. Only what is plainly costly stays worth saying.
+void allow_for_tiers(Observations& observations) {
+  std::erase_if(observations, [](const Observation& seen) {
+    return seen.direction == Direction::improvement && seen.rule != RuleId::vector_width;
+  });
+  for (Observation& seen : observations) {
+    if (seen.claim == Claim::cause) seen.potential = 0;
+  }
+}
+
+}  // namespace
+
+bool tiers_differ(const Both<Body>& sides) {
+  const Both<Tier> tiers = for_both([&](Side side) { return sides[side].method.tier; });
+  return tiers.base != tiers.diff && tiers.base != Tier::unknown && tiers.diff != Tier::unknown;
+}
 
 Observations observe(const Context& context) {
   Observations observations;
@@ -18,6 +36,7 @@ Observations observe(const Context& context) {
     std::ranges::move(seen, std::back_inserter(observations));
   }
   check_remarks(context, observations);
+  if (tiers_differ(context.sides)) allow_for_tiers(observations);
   return observations;
 }
 

@@ -40,6 +40,8 @@ void check_tier(const Context& context, Observations& observations);
 void check_hot_spot_shift(const Context& context, Observations& observations);
 void check_remarks(const Context& context, Observations& observations);
 
+bool tiers_differ(const Both<Body>& sides);
+
 // Whether two shares differ by more than the floor and three standard errors.
 bool is_significant_shift(double base_share, double base_count, double diff_share, double diff_count, double floor);
 

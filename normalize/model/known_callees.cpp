@@ -136,6 +136,7 @@ constexpr auto library = std::to_array<KnownCallee>({
     {"Collections.Generic.Sorted* Collections.Generic.TreeSet.* Collections.Immutable.ImmutableDictionary.*", 100},
     {"Collections.Concurrent.ConcurrentDictionary.TryGetValue*", 20},
     {"Collections.Concurrent.*", 40, locks},
+    {"Buffers.*MemoryPool.Rent", 50, allocates},
     {"Buffers.*ArrayPool.Rent Buffers.*ArrayPool.Return", 20, KnownCallee::pools},
 
     {"Threading.Monitor.* Threading.Lock.* Threading.SpinLock.* Threading.SemaphoreSlim.* "

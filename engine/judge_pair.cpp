@@ -1,0 +1,110 @@
+#include "engine/judge_pair.h"
+
+#include <algorithm>
+
+#include "engine/gate/judge.h"
+#include "engine/rules/rules.h"
+
+namespace jitgate {
+namespace {
+
+// A pull request changes far fewer methods. A new runtime changes so many that following every call would analyse the
+// whole run three times over.
+constexpr ptrdiff_t most_fully_followed = 5000;
+
+bool has_too_many_changes(const Comparison& comparison) {
+  return std::ranges::count_if(comparison.pairs, [&](const PairResult& pair) {
+           return pair.base >= 0 && pair.diff >= 0 &&
+                  comparison.base.methods[pair.base].code_bytes != comparison.diff.methods[pair.diff].code_bytes;
+         }) > most_fully_followed;
+}
+
+double cycles_on_short_input(const MethodCost& cost) {
+  double cycles = cost.fixed.total();
+  for (const int root : roots_of(cost)) {
+    const std::vector<double> turns = count_turns(cost, root, {});
+    for (size_t i = 0; i < turns.size(); ++i)
+      cycles += cost.works[root].frequency * turns[i] * cost.works[root + i].turn.total();
+  }
+  return cycles;
+}
+
+// Each callee at the level where it is first reached.
+std::unordered_map<uint64_t, const MethodCost*> reached_callees(const MethodCost& caller) {
+  std::unordered_map<uint64_t, const MethodCost*> reached;
+  std::vector<const MethodCost*> queue = {&caller};
+  for (size_t next = 0; next < queue.size(); ++next) {
+    for (const auto& [name, cost] : queue[next]->callees) {
+      const MethodCost*& known = reached[name];
+      if (known != nullptr || cost == nullptr) continue;
+      known = cost;
+      queue.push_back(cost);
+    }
+  }
+  return reached;
+}
+
+}  // namespace
+
+PairJudge::PairJudge(const Comparison& comparison, const Options& options)
+    : comparison_(comparison),
+      options_(options),
+      runs_{CallGraph(comparison.base, &comparison.diff), CallGraph(comparison.diff, &comparison.base)},
+      caller_heat_(runs_.diff, options.policy),
+      is_sparing_(has_too_many_changes(comparison)) {}
+
+Both<MethodCost> PairJudge::price_with_callees(Text scope, const Both<Analysis>& sides, CallWorker& worker) const {
+  MethodCost base = cost_of(sides.base, [&](Text symbol) { return runs_.base.cost_of(symbol, scope, worker); });
+  const std::unordered_map<uint64_t, const MethodCost*> base_callees = reached_callees(base);
+  // A callee that both sides reach and that got dearer is judged by itself, and must not fail its callers too. Nor
+  // must it look dearer because inlining has brought it a level closer, and more of it into view.
+  const auto in_diff = [&](Text symbol) -> const MethodCost* {
+    const auto earlier = base_callees.find(hash_text(symbol));
+    if (earlier != base_callees.end() && earlier->second == nullptr) return nullptr;
+    const MethodCost* const cost = runs_.diff.cost_of(symbol, scope, worker);
+    if (earlier == base_callees.end()) return cost;
+    const bool is_judged_itself =
+        cost == nullptr ||
+        (options_.selects(symbol) && cycles_on_short_input(*cost) >= cycles_on_short_input(*earlier->second));
+    return is_judged_itself ? earlier->second : cost;
+  };
+  return {std::move(base), cost_of(sides.diff, in_diff)};
+}
+
+// Without costs, the code is the same or one side is not optimised, and only tiers and samples can differ.
+std::vector<Finding> PairJudge::judge_costs(PairResult& pair, const Both<Analysis>& sides,
+                                            const Both<MethodCost>* costs, CallWorker& worker) const {
+  const MethodCost none;
+  const Both<Body> bodies = for_both([&](Side side) {
+    const Method& method = comparison_[side].methods[pair[side]];
+    return Body{method, comparison_[side].origin_of(method), sides[side], costs == nullptr ? none : (*costs)[side]};
+  });
+  Regions regions =
+      costs != nullptr ? find_regions(bodies) : Regions{Pairing(sides.base.loops.size(), sides.diff.loops.size())};
+  for (int loop = 0; costs == nullptr && loop < std::min(sides.base.loop_count(), sides.diff.loop_count()); ++loop)
+    regions.loops.pair(loop, loop);
+  pair.coarse = regions.loops.coarse;
+  const auto with_callers = [&](MethodHeat own) {
+    return is_sparing_ && options_.policy.hot.empty() ? own
+                                                      : caller_heat_.with_callers(bodies.diff.method, own, worker);
+  };
+  return judge({bodies, regions, options_.policy, with_callers},
+               observe({bodies, regions, options_.policy.thresholds}));
+}
+
+std::vector<Finding> PairJudge::judge_pair(PairResult& pair, Both<Analysis>& sides, CallWorker& worker) const {
+  const Both<const Method*> methods = for_both([&](Side side) { return &comparison_[side].methods[pair[side]]; });
+  for (const Side side : both_sides)
+    worker.analyser.analyse(comparison_[side].origin_of(*methods[side]), *methods[side], sides[side]);
+  if (pair.status != Status::changed || !gates(*methods.base) || !gates(*methods.diff))
+    return judge_costs(pair, sides, nullptr, worker);
+  if (is_sparing_) {
+    const Both<MethodCost> costs = for_both([&](Side side) { return cost_of(sides[side], no_callees); });
+    std::vector<Finding> findings = judge_costs(pair, sides, &costs, worker);
+    if (std::ranges::none_of(findings, &Finding::is_loud)) return findings;
+  }
+  const Both<MethodCost> costs = price_with_callees(comparison_.diff.origin_of(*methods.diff).scope, sides, worker);
+  return judge_costs(pair, sides, &costs, worker);
+}
+
+}  // namespace jitgate

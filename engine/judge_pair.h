@@ -1,0 +1,34 @@
+// The three stages of the verdict for one pair of decoded bodies: what they cost, what changed, and whether it fails.
+#pragma once
+
+#include "engine/gate/heat.h"
+#include "engine/model/comparison.h"
+
+namespace jitgate {
+
+class PairJudge {
+ public:
+  PairJudge(const Comparison& comparison, const Options& options);
+
+  // Analyses `sides`, which hold the pair's code.
+  std::vector<Finding> judge_pair(PairResult& pair, Both<Analysis>& sides, CallWorker& worker) const;
+
+  const CallGraph& run(Side side) const { return runs_[side]; }
+
+  // Whether callees are followed only for methods that have a warning or an error without them, and heat flows down
+  // only from what the policy names.
+  bool is_sparing() const { return is_sparing_; }
+
+ private:
+  Both<MethodCost> price_with_callees(Text scope, const Both<Analysis>& sides, CallWorker& worker) const;
+  std::vector<Finding> judge_costs(PairResult& pair, const Both<Analysis>& sides, const Both<MethodCost>* costs,
+                                   CallWorker& worker) const;
+
+  const Comparison& comparison_;
+  const Options& options_;
+  Both<CallGraph> runs_;
+  CallerHeat caller_heat_;
+  bool is_sparing_;
+};
+
+}  // namespace jitgate
