@@ -69,6 +69,9 @@ class RegionFinder {
 
   Regions run() {
     for (const Side side : both_sides) free_[side] = roots_of(bodies_[side].cost);
+    main_counts_ = for_both([&](Side side) {
+      return std::ranges::count_if(free_[side], [&](int root) { return is_main(work(side, root)); });
+    });
     match_partners();
     pool_the_rest();
     for (Region& region : regions_.list) price(region);
@@ -87,9 +90,11 @@ class RegionFinder {
     return std::ranges::any_of(roots, [&](int root) { return is_main(work(side, root)); });
   }
 
-  static bool play_same_part(const Work& base, const Work& diff) {
-    const auto is_counted = [](const Work& w) { return w.part == Part::main || w.part == Part::bounded; };
-    return base.part == diff.part || (is_counted(base) && is_counted(diff));
+  // A count that is a constant on one side only leaves a loop its job, unless a new main loop has taken that over.
+  bool play_same_part(const Work& base, const Work& diff) const {
+    if (base.part == Part::main && diff.part == Part::bounded) return main_counts_.diff < main_counts_.base;
+    if (base.part == Part::bounded && diff.part == Part::main) return main_counts_.base < main_counts_.diff;
+    return base.part == diff.part;
   }
 
   void match_partners() {
@@ -287,6 +292,7 @@ class RegionFinder {
   const Both<Body>& bodies_;
   Regions regions_;
   Both<std::vector<int>> free_;
+  Both<ptrdiff_t> main_counts_ = {0, 0};
   std::vector<Both<int>> ran_on_one_side_;
 };
 

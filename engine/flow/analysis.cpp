@@ -41,6 +41,7 @@ void Analyser::analyse(const Origin& origin, const Method& method, Analysis& ana
   const Code& code = analysis.code;
   const Isa& isa = isa_for(code.arch);
   analysis.convention = origin.system == "Windows" ? &isa.on_windows : &isa.on_unix;
+  analysis.is_laid_out_by_profile = method.profiled;
   analysis.effects.clear();
   for (const Instruction& instruction : code.instructions) analysis.effects.push_back(isa.effects(code, instruction));
   analysis.notes.assign(code.instructions.size(), {});

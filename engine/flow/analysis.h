@@ -72,6 +72,7 @@ struct Analysis {
   std::vector<LoopFacts> loops;
   Slots frame_registers;
   int frame_bytes = 0;
+  bool is_laid_out_by_profile = false;
 
   const Block& block_at(int instruction) const { return graph.blocks[graph.block_of[instruction]]; }
   int header_of(int loop) const { return graph.blocks[graph.loops[loop].header].begin; }

@@ -1,5 +1,6 @@
 // How often each block runs. Samples and the JIT's own weights are used where a listing has them. Otherwise each branch
-// is guessed from what its two arms hold, never from their layout, so that two compilations of one source agree:
+// is guessed from what its two arms hold, and not from their layout unless a profile made that, so that two
+// compilations of one source agree:
 //
 //     if (count == capacity) Grow();      a dear arm beside a cheap one is rare
 //     if (length > 0) { loop }            a loop is entered
@@ -48,7 +49,9 @@ class BlockWeigher {
         arms_(graph_.blocks.size()),
         work_ahead_(graph_.blocks.size()),
         probabilities_(graph_.edges.size()),
-        exit_counts_(graph_.loops.size()) {}
+        exit_counts_(graph_.loops.size()) {
+    while (first_return_ < analysis.code.size() && !analysis.code[first_return_].is(Kind::ret)) ++first_return_;
+  }
 
   void run() {
     for (Block& block : graph_.blocks) {
@@ -203,11 +206,27 @@ class BlockWeigher {
     return part / whole;
   }
 
+  // With a profile the JIT falls into the likelier arm, and moves an unlikely one behind the return.
+  void follow_layout(int index, std::array<std::optional<Guess>, 2>& against) const {
+    const int taken = graph_.successors(index)[1];
+    const int target = graph_.blocks[taken].begin;
+    const auto is_never = [](const std::optional<Guess>& guess) { return guess && guess->traffic == Traffic::never; };
+    if (target < graph_.blocks[index].end || is_never(against[0]) || is_never(against[1])) return;
+    if (graph_.blocks[index].end <= first_return_ && target > first_return_ && is_only_way_in(index, taken)) {
+      against = {std::nullopt, Guess{rare_frequency, Traffic::rare}};
+    } else if (against[0]) {
+      against = {std::nullopt, Guess{1 - mostly}};
+    }
+  }
+
   void weigh_branch(int index, std::span<float> probabilities) {
     const auto successors = graph_.successors(index);
     std::array<std::optional<Guess>, 2> against;
     for (const size_t side : {0, 1}) {
       against[side] = guess_against(index, successors[side], successors[1 - side], side == 1);
+    }
+    if (analysis_.is_laid_out_by_profile && !analysis_.code.sampled) follow_layout(index, against);
+    for (const size_t side : {0, 1}) {
       // Without a profile the JIT halves its weight at every branch, which says nothing.
       if (const auto share = by_jit_weights(index, successors[side]); share && std::abs(*share - evenly) > 0.05F)
         against[side] = Guess{*share};
@@ -303,6 +322,7 @@ class BlockWeigher {
   std::vector<int> work_ahead_;  // on the longest path to the end
   std::vector<float> probabilities_;
   std::vector<int> exit_counts_;
+  int first_return_ = 0;
 };
 
 }  // namespace

@@ -66,15 +66,17 @@ struct Method {
   bool aggressive_inlining = false;
   bool is_public = false;   // other assemblies can call it; false where that is not known
   bool setup_only = false;  // by the IL, only constructors, ToString and throw helpers reach it
+  bool profiled = false;    // its blocks were laid out by the counts of a real run
   bool open_ended = false;  // nothing in the file marks its end
 };
 
-// What `record` learns from a method's metadata, by the words that its host and canonical text use.
+// What `record` learns from a method's metadata, and a listing's header adds, by the words that canonical text uses.
 constexpr auto method_traits = std::to_array<std::pair<Text, bool Method::*>>({
     {"may-inline", &Method::may_inline},
     {"aggressive-inlining", &Method::aggressive_inlining},
     {"public", &Method::is_public},
     {"setup-only", &Method::setup_only},
+    {"profiled", &Method::profiled},
 });
 
 struct Listing {

@@ -92,6 +92,13 @@ Tier tier_from_comments(Text body) {
                                                                                           : Tier::unknown;
 }
 
+// Without counts from a run, the JIT makes up a profile for 100 calls.
+bool has_real_profile(const Method& method) {
+  if (method.tier != Tier::tier1 && method.tier != Tier::osr) return false;
+  const Text calls = trim(before(after(before(method.body.substr(0, 600), "G_M"), "fgCalledCount is "), "\n"));
+  return !calls.empty() && calls != "100";
+}
+
 // `X64 with AVX512 - Unix`, `generic X64 + VEX + EVEX on Unix`, `generic ARM64 CPU - Windows`
 void read_target(Text target, Origin& origin) {
   const std::string lower = lower_case(target);
@@ -144,6 +151,7 @@ class Indexer {
     Method& method = listing_.add_method(title, body);
     read_title(title, method);
     if (method.tier == Tier::unknown) method.tier = tier_from_comments(body);
+    method.profiled = has_real_profile(method);
     // With its line breaks lost, the whole listing is on the header's line.
     if (contains(title, "; Emitting ") && body.empty()) {
       method.name = before(before(title, " ;"), " (");

@@ -70,7 +70,8 @@ std::string method_text(Text heading, const Method& method, const Code& code, De
   if (method.code_bytes >= 0) add_property(out, "size", std::to_string(method.code_bytes));
   if (method.perf_score >= 0) add_property(out, "perf-score", fmt::format("{}", method.perf_score));
   for (const auto& [word, trait] : method_traits) {
-    if (method.*trait) add_property(out, word, "yes");
+    // Whether a method got a profile can differ between two runs of the same code.
+    if (method.*trait && (trait != &Method::profiled || detail == Detail::annotated)) add_property(out, word, "yes");
   }
   if (detail == Detail::annotated) add_annotations(method, code, out);
   add_property(out, "skipped", code.damage);
