@@ -34,6 +34,9 @@ Kind vector_kind(Text mnemonic, int vector_bytes);
 
 TimingClass vector_timing(Text mnemonic, bool on_doubles);
 
+// Of a load or store of less than its register, such as ldrb; otherwise 0.
+int narrow_access_bytes(Text mnemonic);
+
 // Whether an operation on vectors also reads its first operand.
 bool accumulates(Text mnemonic);
 

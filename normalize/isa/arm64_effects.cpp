@@ -59,9 +59,8 @@ int transfer_bytes(const Instruction& instruction, const Operand& operand) {
     const size_t letter = operand.text.find_first_of("bhsd");
     return letter == npos ? 4 : 1 << Text("bhsd").find(operand.text[letter]);
   }
-  if (instruction.mnemonic.ends_with("sw")) return 4;
-  if (instruction.mnemonic.ends_with("b")) return 1;
-  return instruction.mnemonic.ends_with("h") ? 2 : operand.reg.bytes;
+  const int narrow_bytes = narrow_access_bytes(instruction.mnemonic);
+  return narrow_bytes != 0 ? narrow_bytes : operand.reg.bytes;
 }
 
 bool accesses_memory(Operation op) {

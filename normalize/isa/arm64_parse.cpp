@@ -157,6 +157,13 @@ void fold_wide_move(Instruction& instruction, Code& code) {
   code.operands.resize(instruction.first_operand + 2);
 }
 
+// An index can only be scaled by the size of the access, but the JIT prints that of the register: its
+// `ldrb w5, [x0, w3, UXTW #2]` steps by one byte.
+void correct_index_scale(Text mnemonic, std::span<Operand> operands) {
+  if (operands.size() != 2 || !operands[1].is(OperandKind::memory) || operands[1].scale <= 1) return;
+  if (const int bytes = narrow_access_bytes(mnemonic); bytes != 0) operands[1].scale = static_cast<uint8_t>(bytes);
+}
+
 // The same mnemonics serve integers, floating point and vectors; the registers tell which.
 void classify_by_registers(Instruction& instruction, std::span<const Operand> operands) {
   int vector_bytes = 0;
@@ -195,6 +202,7 @@ void unify_dialects(Instruction& instruction, Code& code) {
   if (instruction.is(Kind::ret) || instruction.is(Kind::trap)) code.operands.resize(instruction.first_operand);
   fold_wide_move(instruction, code);
   const auto operands = std::span(code.operands).subspan(instruction.first_operand);
+  correct_index_scale(instruction.mnemonic, operands);
   // A load without brackets is relative to the program counter.
   const bool has_memory = std::ranges::find(operands, OperandKind::memory, &Operand::kind) != operands.end();
   if (instruction.op.detail == loads && instruction.op.has(Operation::known) && !has_memory && operands.size() >= 2) {

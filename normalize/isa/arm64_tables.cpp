@@ -61,7 +61,7 @@ constexpr auto rows = std::to_array<Row>({
     {"lsr asr", Kind::shift, Time::shift, overwrites, shifts_right},
     {"ror extr", Kind::shift, Time::shift, overwrites},
     {"mul madd smull umull smaddl umaddl", Kind::multiply, Time::multiply, overwrites, multiplies_low},
-    {"msub mneg smsubl umsubl", Kind::multiply, Time::multiply, overwrites},
+    {"msub mneg smsubl umsubl smnegl umnegl", Kind::multiply, Time::multiply, overwrites},
     {"smulh umulh", Kind::multiply, Time::wide_multiply, overwrites},
     {"sdiv udiv", Kind::divide, Time::divide, overwrites | Operation::divides},
     {"fdiv", Kind::scalar_float, Time::float_divide, overwrites | Operation::divides},
@@ -76,11 +76,11 @@ constexpr auto rows = std::to_array<Row>({
     {"clz cls", Kind::other, Time::bit_count, overwrites},
     {"crc32b crc32h crc32w crc32x crc32cb crc32ch crc32cw crc32cx", Kind::other, Time::bit_scatter, overwrites},
     {"negs", Kind::other, Time::integer, overwrites | sets},
-    {"adc sbc", Kind::other, Time::integer, overwrites | reads},
-    {"adcs sbcs", Kind::other, Time::integer, overwrites | reads | sets},
+    {"adc sbc ngc", Kind::other, Time::integer, overwrites | reads},
+    {"adcs sbcs ngcs", Kind::other, Time::integer, overwrites | reads | sets},
     {"tbl tbx", Kind::vector_math, Time::shuffle, overwrites, looks_up},
     {"dmb dsb", Kind::other, Time::fence, no_result},
-    {"prfm dc", Kind::other, Time::none, no_result},
+    {"prfm prfum dc", Kind::other, Time::none, no_result},
     {"isb yield", Kind::other, Time::fence, bare},
     {"b", Kind::jump, Time::branch, no_result, names_target},
     {"br", Kind::jump, Time::branch, no_result},
@@ -171,11 +171,16 @@ TimingClass vector_timing(Text mnemonic, bool on_doubles) {
   return Time::vector_integer;
 }
 
+int narrow_access_bytes(Text mnemonic) {
+  if (mnemonic.ends_with("sw")) return 4;
+  if (mnemonic.ends_with("h")) return 2;
+  return mnemonic.ends_with("b") ? 1 : 0;
+}
+
 bool accumulates(Text mnemonic) {
   return matches_family(
              "*mla* *mls* *dot bsl bit bif tbx *adalp saba* uaba* *sra sli sri *n2 suqadd usqadd aese aesd sha1c sha1m "
-             "sha1p "
-             "sha1su* sha256* sha512*",
+             "sha1p sha1su* sha256* sha512*",
              mnemonic) &&
          !matches_family("trn2", mnemonic);
 }

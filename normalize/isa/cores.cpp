@@ -12,7 +12,7 @@ struct Figures {
   float busy = 1;  // cycles of one copy of its unit
 };
 
-enum class Scaling : uint8_t { none, per_128_bits };
+enum class Scaling : uint8_t { none, per_128_bits, by_divider_width };
 
 struct Row {
   TimingClass timing;
@@ -43,10 +43,10 @@ constexpr auto rows = std::to_array<Row>({
     {Time::float_add, Unit::float_adder, {3}, {2}},
     {Time::float_multiply, Unit::float_multiplier, {3}, {3}},
     {Time::fused_multiply, Unit::float_multiplier, {4}, {4}},
-    {Time::float_divide, Unit::float_divider, {11, 3}, {10, 3}, Scaling::per_128_bits},
-    {Time::double_divide, Unit::float_divider, {13, 4.5}, {15, 6}, Scaling::per_128_bits},
-    {Time::float_root, Unit::float_divider, {14, 4}, {10, 3}, Scaling::per_128_bits},
-    {Time::double_root, Unit::float_divider, {20, 7}, {16, 7}, Scaling::per_128_bits},
+    {Time::float_divide, Unit::float_divider, {11, 3}, {10, 3}, Scaling::by_divider_width},
+    {Time::double_divide, Unit::float_divider, {13, 4.5}, {15, 6}, Scaling::by_divider_width},
+    {Time::float_root, Unit::float_divider, {14, 4}, {10, 3}, Scaling::by_divider_width},
+    {Time::double_root, Unit::float_divider, {20, 7}, {16, 7}, Scaling::by_divider_width},
     {Time::float_compare, Unit::transfers, {3}, {2}},
     {Time::convert, Unit::float_adder, {4}, {3, 2}},
     {Time::transfer, Unit::transfers, {3}, {3}},
@@ -132,6 +132,8 @@ Timing timing_of(Arch arch, Kind kind, const Effects& effects) {
   const Row& row = rows[static_cast<size_t>(effects.timing)];
   const Figures figures = arch == Arch::arm64 ? row.arm64 : row.x64;
   Timing timing = {.latency = figures.latency};
+  // On both x64 cores, scaling the index of a lea takes a cycle of its own.
+  if (arch != Arch::arm64 && kind == Kind::address_math && effects.affine.second_scale > 1) timing.latency += 1;
   const auto use = [&](Unit unit, float busy) {
     const UnitRow& copies = units[static_cast<size_t>(unit)];
     timing.uses[timing.use_count++] = {unit, busy / (arch == Arch::arm64 ? copies.arm64_copies : copies.x64_copies)};
@@ -143,8 +145,10 @@ Timing timing_of(Arch arch, Kind kind, const Effects& effects) {
   const bool updates_memory = effects.loads && effects.stores;
 
   use(Unit::issue, updates_memory ? 2 : 1);
-  if (row.scaling == Scaling::per_128_bits) {
-    use(row.unit, figures.busy * static_cast<float>(bits) / 128);
+  if (row.scaling != Scaling::none) {
+    // Zen 4 divides 256 bits at a time, and Golden Cove 128.
+    const float bits_at_a_time = row.scaling == Scaling::by_divider_width ? 192 : 128;
+    use(row.unit, figures.busy * std::max(static_cast<float>(bits) / bits_at_a_time, 1.0F));
   } else if (figures.busy > 0) {
     const bool has_wide_pipes = row.unit == Unit::vector || row.unit == Unit::shuffler;
     use(row.unit, figures.busy * (has_wide_pipes ? pipes : 1));

@@ -19,12 +19,16 @@ enum Detail : uint8_t {
   exchanges,
   compares_and_exchanges,
   multiplies_by_rdx,
-  string_step,
+  copies_string,
+  fills_string,
   negates,
   blends_by_mask,  // its mask register chooses between the sources, and does not keep lanes of the result
-  blends_by_xmm0,
+  reads_xmm0,
+  stores_at_rdi,
   gathers,  // clears its mask as it goes
 };
+
+constexpr bool is_string_step(Operation op) { return op.detail == copies_string || op.detail == fills_string; }
 
 // Instruction::prefix
 enum Prefix : uint8_t { no_prefix, lock, rep, repne };
@@ -43,6 +47,7 @@ Text size_name(unsigned bytes);
 // x86_vectors.cpp
 Operation vector_operation(Text mnemonic);
 int vector_access_bytes(Text mnemonic, Kind kind, int register_bytes);
+int broadcast_bytes(Text mnemonic);
 
 // x86_intel.cpp and x86_att.cpp. Each appends one operand, and any decorations, to the code.
 void parse_intel_operand(Text text, bool bare_hex, Instruction& instruction, Code& code);

@@ -9,7 +9,8 @@ constexpr int rax = 0;
 constexpr int rcx = 1;
 constexpr int rdx = 2;
 constexpr int rsp = 4;
-constexpr Slots rsi_rdi = Slots::of(6) | Slots::of(7);
+constexpr int rsi = 6;
+constexpr int rdi = 7;
 
 // What the operands show beyond their own registers.
 struct Shape {
@@ -142,6 +143,8 @@ void add_implied_registers(const Instruction& instruction, std::span<const Opera
     case uses_rax_rdx:
       if (operands.size() > 1) break;
       update(Slots::of(rax));
+      // With a byte, both halves of the result fit in ax.
+      if (shape.general_bytes == 1 || (effects.memory != nullptr && effects.memory->bytes == 1)) break;
       effects.writes.add(rdx);
       if (instruction.is(Kind::divide)) effects.reads.add(rdx);
       break;
@@ -152,22 +155,26 @@ void add_implied_registers(const Instruction& instruction, std::span<const Opera
     case extends_rax:
     case compares_and_exchanges: update(Slots::of(rax)); break;
     case multiplies_by_rdx: effects.reads.add(rdx); break;
-    case string_step: update(rsi_rdi | Slots::of(instruction.prefix == no_prefix ? -1 : rcx)); break;
-    case blends_by_xmm0: effects.reads.add(first_vector_slot); break;
+    case copies_string: update(Slots::of(rsi)); break;
+    case fills_string: effects.reads.add(rax); break;
+    case reads_xmm0: effects.reads.add(first_vector_slot); break;
+    case stores_at_rdi: effects.reads.add(rdi); break;
     case gathers:
       if (!operands.empty()) effects.writes.add(shape.mask >= 0 ? shape.mask : operands.back().reg.slot());
       break;
     default: break;
   }
+  if (is_string_step(instruction.op)) update(Slots::of(rdi) | Slots::of(instruction.prefix == no_prefix ? -1 : rcx));
   if (instruction.is(Kind::push) || instruction.is(Kind::pop)) update(Slots::of(rsp));
 }
 
 int access_bytes_of(const Instruction& instruction, const Operand& memory, const Shape& shape) {
   if (memory.bytes != 0) return memory.bytes;
-  if (shape.vector_bytes != 0 && !shape.broadcasts)
+  if (shape.broadcasts) return broadcast_bytes(instruction.mnemonic);
+  if (shape.vector_bytes != 0 || instruction.is(Kind::scalar_float) || instruction.mnemonic.starts_with("kmov"))
     return vector_access_bytes(instruction.mnemonic, instruction.op.kind, shape.vector_bytes);
   if (instruction.transfers_control()) return 8;
-  return shape.broadcasts || instruction.op.detail == widens ? 4 : std::max(shape.general_bytes, 1);
+  return instruction.op.detail == widens ? 4 : std::max(shape.general_bytes, 1);
 }
 
 TimingClass timing_of(const Instruction& instruction, std::span<const Operand> operands, const Shape& shape,
@@ -176,7 +183,7 @@ TimingClass timing_of(const Instruction& instruction, std::span<const Operand> o
   // An exchange with memory locks without being told to.
   const bool exchanges_memory = op.detail == exchanges && effects.stores && !op.has(Operation::sets_flags);
   if (instruction.prefix == lock || exchanges_memory) return TimingClass::atomic;
-  if (op.detail == string_step && instruction.prefix != no_prefix) return TimingClass::block_operation;
+  if (is_string_step(op) && instruction.prefix != no_prefix) return TimingClass::block_operation;
   if (op.timing == TimingClass::divide && std::max(shape.general_bytes, effects.access_bytes) == 8)
     return TimingClass::long_divide;
   if (op.timing == TimingClass::multiply && operands.size() == 1) return TimingClass::wide_multiply;

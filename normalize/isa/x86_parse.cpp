@@ -89,11 +89,18 @@ void unify_dialects(Instruction& instruction, unsigned suffix_bytes, Code& code)
   if (memory != nullptr && suffix_bytes != 0) memory->bytes = static_cast<uint8_t>(suffix_bytes);
   const bool has_vector = std::ranges::any_of(
       operands, [](const Operand& o) { return o.is(OperandKind::reg) && o.reg.bank != Bank::general; });
-  if (has_vector && !instruction.op.has(Operation::known)) instruction.op = vector_operation(instruction.mnemonic);
+  if (!instruction.op.has(Operation::known)) {
+    // `cvttsd2si eax, [rdi]` names no vector register.
+    if (has_vector || contains(instruction.mnemonic, "cvt")) {
+      instruction.op = vector_operation(instruction.mnemonic);
+    } else if (instruction.mnemonic == "movsd") {
+      instruction.op = operation_named("movs");
+    }
+  }
 
   const bool is_int3 = instruction.mnemonic == "int" && operands.size() == 1 && operands[0].value == 3;
   if (is_int3) instruction.mnemonic = "int3";
-  const bool string = instruction.op.detail == string_step || (instruction.mnemonic == "movsd" && !has_vector);
+  const bool string = is_string_step(instruction.op);
   if (string) name_string_step(instruction, operands);
   if (is_int3 || string) code.operands.resize(instruction.first_operand);
   if (is_int3 || string || operands.empty()) return;

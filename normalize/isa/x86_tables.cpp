@@ -144,7 +144,8 @@ constexpr auto rows = std::to_array<Row>({
     {"leave endbr64 cld std sfence", Kind::other, Time::integer, bare},
     {"pause mfence lfence cpuid rdtsc syscall serialize", Kind::other, Time::fence, bare},
     {"prefetcht0 prefetcht1 prefetcht2 prefetchnta prefetchw", Kind::other, Time::none, no_result},
-    {"movs stos movsb movsw movsq stosb stosw stosd=stosl stosq", Kind::other, Time::integer, bare, string_step},
+    {"movs movsb movsw movsq", Kind::other, Time::integer, bare, copies_string},
+    {"stos stosb stosw stosd=stosl stosq", Kind::other, Time::integer, bare, fills_string},
 });
 
 struct Mnemonics : MnemonicTable {

@@ -25,6 +25,7 @@ constexpr auto kinds = std::to_array<KindFamily>({
     {"movd movq pextr* pinsr* extractps insertps movlp* movhp*", Kind::vector_transfer},
     {"ptest testp*", Kind::vector_bitwise, only_sets_flags},
     {"movup* movap* movdq* movnt* lddqu", Kind::vector_move},
+    {"maskmovdqu", Kind::vector_math, Operation::no_result},
     {"extract* insert* perm* shuf* unpck* movddup movsldup movshdup movhlps movlhps", Kind::vector_shuffle},
     {"pxor* xor*", Kind::vector_bitwise, Operation::ignores_equal_sources},
     {"pand* por* pternlog* pblend* and* or* blend* movmsk*", Kind::vector_bitwise},
@@ -70,8 +71,7 @@ constexpr Text accumulating =
 // Without, all do but these.
 constexpr Text overwriting =
     "movup* movap* movdq* movnt* movd movq movss movsd *dup movmsk* lddqu pmov* cvtp* cvtdq* cvttp* *2si pshufd "
-    "pshuflw "
-    "pshufhw sqrtp* rcpp* rsqrtp* roundp* pabs* pextr* extractps phmin* aesimc aeskey*";
+    "pshuflw pshufhw sqrtp* rcpp* rsqrtp* roundp* pabs* pextr* extractps phmin* aesimc aeskey*";
 
 int lane_bytes(char letter) {
   const size_t at = Text("bwdq").find(letter);
@@ -80,7 +80,8 @@ int lane_bytes(char letter) {
 
 Detail detail_of(Text stem, bool has_vex) {
   if (matches_family("pblendm* blendm*", stem)) return blends_by_mask;
-  if (!has_vex && matches_family("pblendvb blendv*", stem)) return blends_by_xmm0;
+  if (!has_vex && matches_family("pblendvb blendv* sha256rnds2", stem)) return reads_xmm0;
+  if (stem == "maskmovdqu") return stores_at_rdi;
   return matches_family("*gather* *scatter*", stem) ? gathers : plain;
 }
 
@@ -104,18 +105,31 @@ Operation vector_operation(Text mnemonic) {
 
 int vector_access_bytes(Text mnemonic, Kind kind, int register_bytes) {
   consume(mnemonic, "v");
+  if (matches_family("perm2* shuf*", mnemonic)) return register_bytes;
   if (contains_any(mnemonic, {"128", "32x4", "64x2"})) return 16;
   if (contains_any(mnemonic, {"32x8", "64x4"})) return 32;
-  if (mnemonic.size() == 8 && starts_with_any(mnemonic, {"pmovzx", "pmovsx"})) {
-    return register_bytes * lane_bytes(mnemonic[6]) / lane_bytes(mnemonic[7]);
+  if (mnemonic.starts_with("pmov")) {
+    // The last two letters name the lanes before and after, and memory holds the narrower.
+    const int from = lane_bytes(mnemonic[mnemonic.size() - 2]);
+    const int to = lane_bytes(mnemonic.back());
+    return register_bytes * std::min(from, to) / std::max(from, to);
   }
-  if (is_one_of(mnemonic, {"cvtps2pd", "cvtdq2pd", "cvtph2ps"})) return register_bytes / 2;
-  if (starts_with_any(mnemonic, {"movlp", "movhp", "cvtsd", "cvttsd"})) return 8;
+  if (matches_family("cvtps2pd cvtdq2pd cvtudq2pd cvtph2ps cvtps2ph *ps2qq *ps2uqq", mnemonic))
+    return register_bytes / 2;
+  if (matches_family("movlp* movhp* cvtsd* cvttsd* *32x2", mnemonic)) return 8;
+  if (mnemonic == "movddup" && register_bytes == 16) return 8;
   if (starts_with_any(mnemonic, {"cvtss", "cvttss"})) return 4;
-  if (kind == Kind::scalar_float || kind == Kind::vector_broadcast || kind == Kind::vector_transfer) {
+  if (kind == Kind::scalar_float || kind == Kind::vector_broadcast || kind == Kind::vector_transfer ||
+      mnemonic.starts_with("kmov")) {
     return mnemonic.ends_with("sd") ? 8 : lane_bytes(mnemonic.back());
   }
   return register_bytes;
+}
+
+int broadcast_bytes(Text mnemonic) {
+  if (mnemonic.starts_with("vcvt")) return contains_any(mnemonic, {"pd2", "qq2"}) ? 8 : 4;
+  return matches_family("*pd *q *qb *64x2", mnemonic) && !matches_family("vpcmpd vpunpckldq vpunpckhdq", mnemonic) ? 8
+                                                                                                                   : 4;
 }
 
 }  // namespace jitgate::x86
