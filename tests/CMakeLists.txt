@@ -1,10 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/fuzz/")
-add_executable(jitgate_tests ${sources})
-# Two other disassemblers, as oracles for what an instruction reads and writes.
-find_library(ZYDIS_LIBRARY Zydis REQUIRED)
-find_library(CAPSTONE_LIBRARY capstone REQUIRED)
-target_link_libraries(jitgate_tests PRIVATE jitgate_cli LibArchive::LibArchive ${ZYDIS_LIBRARY} ${CAPSTONE_LIBRARY})
+add_executable(jitgate_tests EXCLUDE_FROM_ALL ${sources})
+# Zydis and Capstone are oracles for what an instruction reads and writes.
+target_link_libraries(jitgate_tests PRIVATE jitgate_cli LibArchive::LibArchive Zydis capstone)
 # The tests' own code need not be fast, and compiles much sooner without optimisation.
 target_compile_options(jitgate_tests PRIVATE -O0)
 target_compile_definitions(jitgate_tests PRIVATE JITGATE_ROOT="${PROJECT_SOURCE_DIR}"

@@ -33,6 +33,21 @@ std::string jit_method(Text instructions, Text name, Text tier, Text arch) {
   return replace_all(text, "ASSG_M000_IGN", "ASSIGN") + "; Total bytes of code 100\n\n";
 }
 
+std::string x64_loop(Text extra, Text name) {
+  return jit_method(fmt::format("push rbp | mov rbp, rsp | IG02: | mov ecx, [rbx] | {} | add r12d, ecx | add rbx, 4 | "
+                                "dec r13d | jne IG02 | pop rbp | ret | IG03: | call CORINFO_HELP_RNGCHKFAIL | int3",
+                                extra),
+                    name);
+}
+
+std::string arm64_loop(Text extra) {
+  return jit_method(
+      fmt::format("stp fp, lr, [sp, #-32]! | mov fp, sp | IG02: | ldr w1, [x19], #4 | {} | add w20, w20, w1 | sub w21, "
+                  "w21, #1 | cbnz w21, IG02 | ret lr | IG03: | bl CORINFO_HELP_RNGCHKFAIL | brk #0",
+                  extra),
+      "Lib.Demo:Run(int)", "FullOpts", "ARM64");
+}
+
 std::string canonical(Text text) {
   std::string out;
   write_canonical(listing_of(text), Detail::code_only, {}, [&](Text part) { out += part; });
@@ -71,8 +86,9 @@ Outcome outcome_of(Text base, Text diff, Text policy) {
 std::string loud(const Outcome& outcome) {
   std::string list;
   for (const Finding& finding : outcome.findings) {
-    if (finding.is_loud())
-      list += fmt::format("{}{} {}", list.empty() ? "" : ", ", name_of(finding.severity), finding.rule);
+    if (!finding.is_loud()) continue;
+    list += fmt::format("{}{} {}", list.empty() ? "" : ", ", name_of(finding.severity), finding.rule);
+    for (const Doubt& doubt : finding.doubts) list += fmt::format(" ({})", doubt.name);
   }
   return list;
 }

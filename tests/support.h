@@ -18,6 +18,10 @@ Listing listing_of(Text text);
 // A JIT listing of one method, from instructions with `|` between. A label is `IG02:`, and a jump names it as `IG02`.
 std::string jit_method(Text instructions, Text name = "Lib.Demo:Run(int)", Text tier = "FullOpts", Text arch = "X64");
 
+// A summing loop with `extra` on every turn, and a throw block at IG03.
+std::string x64_loop(Text extra, Text name = "Lib.Demo:Run(int)");
+std::string arm64_loop(Text extra);
+
 std::string canonical(Text text);
 Analysis analysed(Text text, int method = 0);
 
@@ -26,7 +30,7 @@ std::string respelled(Text instructions, Text arch = "X64");
 
 Outcome outcome_of(Text base, Text diff, Text policy = "");
 
-// "error call, warning loop-shape"
+// "error call, warning loop-shape (turns)", with any doubts in brackets
 std::string loud(const Outcome& outcome);
 
 // The message of the Error that it throws.

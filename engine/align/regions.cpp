@@ -166,7 +166,9 @@ class RegionFinder {
     const bool on_both_sides =
         std::ranges::any_of(bodies_.base.cost.works, scans) && std::ranges::any_of(bodies_.diff.cost.works, is_main);
     if (!on_both_sides) return short_input;
-    return purpose_of(bodies_.base.method.name).takes_text ? text_input : long_input;
+    const bool only_searches =
+        std::ranges::all_of(bodies_.base.cost.works, [&](const Work& w) { return !scans(w) || w.progress.ends_early; });
+    return only_searches || purpose_of(bodies_.base.method.name).takes_text ? text_input : long_input;
   }
 
   // Makes the sides' elements the same size, by what their heaviest loops show.

@@ -173,6 +173,7 @@ class TurnPricer {
       if (link.through_memory) cost_.bound.kind = Bound::memory_chain;
       if (cycles > 0) cost_.critical.push_back(link.instruction);
     }
+    if (2 * price.cycles[Expense::lock] > price.total()) cost_.bound.kind = Bound::lock;
     price.inlinable_cycles = saved_by_inlining;
     std::ranges::sort(cost_.critical);
     cost_.critical.resize(std::min(cost_.critical.size(), most_critical));
@@ -221,7 +222,7 @@ StepLatency step_latency(const Analysis& analysis, const CallCosts& calls) {
     if (effects.base_step != 0 && slot == effects.memory->reg.slot()) return 1;
     if (effects.address_reads.has(slot) && effects.loads)
       return own + (is_vector_load ? core.vector_load_latency : core.load_latency);
-    return own;
+    return slot == effects.accumulator ? own / 2 : own;
   };
 }
 

@@ -8,7 +8,7 @@ namespace jitgate {
 // Elements of input. Long is a steady state in which fixed costs vanish, and short is a key or a token.
 constexpr double long_input = 4096;
 constexpr double short_input = 32;
-constexpr double text_input = 128;  // a line
+constexpr double text_input = 128;  // a line, or how far a search gets
 
 struct Scale {
   double elements = short_input;

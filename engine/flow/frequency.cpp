@@ -211,7 +211,7 @@ class BlockWeigher {
     const int taken = graph_.successors(index)[1];
     const int target = graph_.blocks[taken].begin;
     const auto is_never = [](const std::optional<Guess>& guess) { return guess && guess->traffic == Traffic::never; };
-    if (target < graph_.blocks[index].end || is_never(against[0]) || is_never(against[1])) return;
+    if (!graph_.is_forward(index, taken) || is_never(against[0]) || is_never(against[1])) return;
     if (graph_.blocks[index].end <= first_return_ && target > first_return_ && is_only_way_in(index, taken)) {
       against = {std::nullopt, Guess{rare_frequency, Traffic::rare}};
     } else if (against[0]) {
@@ -271,8 +271,10 @@ class BlockWeigher {
     // Between equals, the usual path is the one that does more. One that only resets a value would hide a chain.
     // The order of the walk settles the rest, since it does not depend on the layout.
     const auto rank = [&](size_t i) {
-      return std::tuple(probabilities[i], is_only_way_in(index, successors[i]) ? 2 * arms_[successors[i]].work : 1,
-                        work_ahead_[successors[i]], -graph_.blocks[successors[i]].order);
+      const bool is_arm = is_only_way_in(index, successors[i]) &&
+                          (arms_[successors[i]].work > 0 || past_jumps(analysis_, successors[i]) == successors[i]);
+      return std::tuple(probabilities[i], is_arm ? 2 * arms_[successors[i]].work : 1, work_ahead_[successors[i]],
+                        -graph_.blocks[successors[i]].order);
     };
     std::optional<size_t> best;
     for (size_t i = 0; i < successors.size(); ++i) {

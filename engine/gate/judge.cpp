@@ -120,7 +120,7 @@ class Judge {
   }
 
   bool is_costly(const Region& region, const Observation& seen, const Weighing& weighing) const {
-    const bool is_set_up = region.has_fixed_part && region.scale.elements > short_input;
+    const bool is_set_up = region.has_fixed_part && region.scale.elements == long_input;
     if (seen.claim == Claim::first_kind && !is_set_up &&
         seen.potential >= least_grave_share * (weighing.own.base + weighing.companions.base) &&
         weighing.local_ratio() > 1)

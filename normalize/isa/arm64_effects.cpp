@@ -138,6 +138,7 @@ TimingClass timing_of(const Instruction& instruction, std::span<const Operand> o
   const Slots registers = effects.reads | effects.writes;
   if (registers.meets(general_registers) && registers.meets(vector_registers) && effects.timing != TimingClass::convert)
     return TimingClass::transfer;
+  if (instruction.mnemonic == "fmov" && operands.back().is(OperandKind::reg)) return TimingClass::none;
   if (effects.timing == TimingClass::divide && operands[0].reg.bytes == 8) return TimingClass::long_divide;
   // Only a short shift to the left is free.
   const Operand& last = operands.back();
@@ -145,6 +146,16 @@ TimingClass timing_of(const Instruction& instruction, std::span<const Operand> o
   const bool is_arithmetic = instruction.is(Kind::add) || instruction.is(Kind::subtract);
   return is_arithmetic && shifts_far && operands.size() > 3 && operands[2].reg ? TimingClass::shifted_operand
                                                                                : effects.timing;
+}
+
+// `madd` names it last, and `fmla` adds to its destination.
+int accumulator_of(std::span<const Operand> operands, const Effects& effects) {
+  const bool multiplies = effects.timing == TimingClass::multiply || effects.timing == TimingClass::fused_multiply ||
+                          effects.timing == TimingClass::vector_multiply;
+  if (!multiplies || operands.size() < 3) return -1;
+  const int slot = operands[operands.size() == 4 ? 3 : 0].reg.slot();
+  const bool is_also_a_factor = slot == operands[1].reg.slot() || slot == operands[2].reg.slot();
+  return effects.reads.has(slot) && !is_also_a_factor ? slot : -1;
 }
 
 }  // namespace
@@ -164,6 +175,7 @@ Effects effects(const Code& code, const Instruction& instruction) {
   effects.affine = affine_of(instruction, operands);
   effects.halves = op.detail == shifts_right && operands.size() == 3 && operands[2].value == 1;
   effects.timing = timing_of(instruction, operands, effects);
+  effects.accumulator = accumulator_of(operands, effects);
   return effects;
 }
 

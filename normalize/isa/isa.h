@@ -34,6 +34,7 @@ struct Effects {
   int access_bytes = 0;
   int access_count = 1;  // registers that a pair or list transfers
   int vector_bits = 0;
+  int accumulator = -1;   // a slot that is only needed when the multiplication is half done
   int64_t base_step = 0;  // a constant that is added to the base register
   // What it computes, if that is affine. The result of a comparison is `flags_slot`, and its value the difference.
   Affine affine;

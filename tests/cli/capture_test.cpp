@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "cli/io/terminal.h"
 #include "tests/support.h"
 
@@ -97,6 +99,22 @@ TEST_SUITE("dotnet") {
         Project::with({{"readonly uint", "uint"}}).shell("echo 'version = 1' >jitgate.toml; jitgate compare main");
     CHECK_HAS(run.output, "error    division");
     CHECK_HAS(run.output, "This change edits jitgate.toml");
+  }
+
+  TEST_CASE("a recording holds the class library's callees, which are priced but not counted" *
+            doctest::skip(lacks("dotnet"))) {
+    const Project& project = Project::with(
+        {{"/*more*/", "public static System.Numerics.BigInteger Next(System.Numerics.BigInteger n) => n * n;"}});
+    const Finished run = project.shell("jitgate record -o ../called && jitgate show --all --count 999 ../called");
+    REQUIRE_MESSAGE(run.ok(), run.errors);
+    CHECK_FALSE(contains(run.output, "\nSystem.Numerics.BigInteger:"));
+    const Listing listing = listing_of(project.box.read("called/native.asm"));
+    CHECK(std::ranges::any_of(
+        listing.context, [](const Method& callee) { return callee.name.starts_with("System.Numerics.BigInteger:"); }));
+    const auto next =
+        std::ranges::find_if(listing.methods, [](const Method& m) { return contains(m.name, "Sums:Next"); });
+    REQUIRE(next != listing.methods.end());
+    CHECK(next->is_public);
   }
 
   TEST_CASE("compare passes ordinary changes, and leaves the repository as it was" * doctest::skip(lacks("dotnet"))) {

@@ -106,11 +106,39 @@ TEST_CASE("a finding that does not hold in every run is unstable") {
 
 TEST_CASE("--pair names a renamed method, and the policy is found upward") {
   const Sandbox box;
-  box.write("a.dasm", jit_method("inc eax | ret", "A:Old()"));
-  box.write("b.dasm", jit_method("div ecx | ret", "B:New()"));
+  box.write("a.dasm", x64_loop("imul r12d, ecx", "A:Old()"));
+  box.write("b.dasm", x64_loop("imul r12d, ecx | cmp ecx, r14d | jae IG03", "B:New()"));
   CHECK(box.run({"diff", "a.dasm", "b.dasm", "--pair", "Old=New"}).status == 0);
   box.write("jitgate.toml", "fail_on = 'warning'");
   CHECK(box.shell("mkdir -p deep/er; cd deep/er; jitgate diff ../../{a,b}.dasm --pair Old=New").status == 1);
+}
+
+TEST_CASE("show gives a hot loop's cycles, the share outside loops, and the instruction before a sample") {
+  const Sandbox box;
+  box.write("run.asm",
+            "Samples: 9K of event 'cpu-clock', [percent: local period]\n"
+            "void [a] A::B()[OptimizedTier1]() /tmp/jitted-1-2.so\n"
+            " 25.00  push rbp\n  10: vaddps zmm0,zmm0,ZMMWORD PTR [rdi]\n  add rdi,0x40\n  ↑ jne 10\n"
+            "  5.00  20: imul rax,rcx\n 70.00  dec esi\n  ↑ jne 20\n  ← ret\n");
+  const std::string output = box.run({"show", "run.asm"}).output;
+  CHECK_HAS(output, "512-bit, 64 bytes a turn, no samples, so it never runs");
+  CHECK_HAS(output, "estimate: 3 cycles a turn, bound by a dependency chain");
+  CHECK_HAS(output, "outside loops: 25% of samples");
+  CHECK_HAS(output, "probably the time of the one before: imul");
+}
+
+TEST_CASE("the estimate and the doubts are in the reports, and survive a merge") {
+  const Sandbox box;
+  box.write("a.dasm", x64_loop("nop"));
+  box.write("b.dasm", x64_loop("cmp ecx, r14d | jl IG04 | call CORINFO_HELP_NEWSFAST | IG04:"));
+  const std::string terminal = box.run({"diff", "a.dasm", "b.dasm", "--out", "out", "--junit", "junit.xml"}).output;
+  for (const std::string& text : {terminal, box.read("out/report.md"), box.read("out/report.html"),
+                                  box.read("junit.xml"), box.run({"merge", "out/report.json"}).output}) {
+    CHECK_HAS(text, "Estimate: about");
+    CHECK_HAS(text, "Would be an error, but");
+  }
+  CHECK(box.shell("jq -r '.findings[0] | .doubts[0].name, .estimate.base.cycles_per_turn' out/report.json").output ==
+        "rare-path\n1\n");
 }
 
 TEST_CASE("show describes loops and finds trouble") {

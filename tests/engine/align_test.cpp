@@ -154,12 +154,31 @@ TEST_CASE("long sequences match through anchors, or say that they are coarse") {
 TEST_CASE("the instantiations of a renamed generic each meet their own") {
   const auto kernel = [](Text name, Text reg) {
     return jit_method(replace_all("IG02: | vmovups R0, [rdi] | vpaddb R0, R0, R0 | vpaddb R0, R0, R0 | vmovups [rdi], "
-                                  "R0 | add rdi, 32 | cmp rdi, rsi | jb IG02 | ret",
+                                  "R0 | add rdi, " +
+                                      std::string(reg == "ymm" ? "32" : "16") + " | cmp rdi, rsi | jb IG02 | ret",
                                   "R", reg),
                       name);
   };
   CHECK(loud(outcome_of(kernel("A:Old[byte]()", "ymm") + kernel("A:Old[sbyte]()", "ymm"),
                         kernel("A:New[sbyte]()", "ymm") + kernel("A:New[byte]()", "xmm"))) == "error vector-width");
+}
+
+TEST_CASE("a method that gains a parameter is the same method") {
+  const Outcome outcome = outcome_of(x64_loop("nop", "A:Sum(int)"), x64_loop("div r14d", "A:Sum(int,bool)"));
+  CHECK(outcome.summary.paired == 1);
+  CHECK(loud(outcome) == "error division");
+}
+
+TEST_CASE("two unrelated methods are not a rename, nor a short one and a long OSR body") {
+  const std::string kept = jit_method("ret", "A:Kept()");
+  const std::string old = kept + x64_loop("imul ecx, ecx", "A:Squares(int)");
+  CHECK(outcome_of(old, kept + x64_loop("imul ecx, ecx", "A:SumOfSquares(int)")).summary.paired == 2);
+  CHECK(outcome_of(old,
+                   kept + x64_loop("shr ecx, 3 | xor ecx, r14d | popcnt ecx, ecx | call [B:Note(int)]", "B:Bits(long)"))
+            .summary.paired == 1);
+  std::string more = "imul ecx, ecx";
+  for (int i = 0; i < 20; ++i) more += " | add r14d, ecx | mov ecx, [rbx]";
+  CHECK(outcome_of(old, kept + replace_all(x64_loop(more, "B:Main()"), "FullOpts", "Tier1-OSR")).summary.paired == 1);
 }
 
 TEST_CASE("a new lambda does not take the place of an old one") {

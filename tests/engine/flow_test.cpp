@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "tests/support.h"
 
 namespace jitgate::test {
@@ -68,6 +70,47 @@ TEST_CASE("the prolog's zeroing loop only prepares the stack") {
                             "SHORT -3 instr | ret"))
             .loops.at(0)
             .prepares_stack);
+}
+
+TEST_CASE("a constant start and end give the number of turns, and a halved count is no scan") {
+  const auto progress = [](Text code) { return analysed(jit_method(code)).loops.at(0).progress; };
+  CHECK(progress("xor ecx, ecx | IG02: | add eax, [rdi+4*rcx] | inc ecx | cmp ecx, 8 | jl IG02 | ret").turns == 8);
+  CHECK_FALSE(progress("xor ecx, ecx | IG02: | add eax, [rdi+4*rcx] | inc ecx | cmp ecx, esi | jl IG02 | ret").turns);
+  CHECK(progress("IG02: | imul eax, eax | sar esi, 1 | test esi, esi | jg IG02 | ret").pace == Pace::halving);
+  CHECK(progress("IG02: | mov rdi, [rdi+8] | test rdi, rdi | jne IG02 | ret").pace == Pace::open);
+}
+
+TEST_CASE("dear work behind a condition is rare, unless it guards against zero or a profile put it in line") {
+  const auto frequency_of_call = [](const std::string& text) {
+    const Analysis analysis = analysed(text);
+    const auto call = std::ranges::find(analysis.notes, Expense::call, &Note::expense);
+    return analysis.block_at(static_cast<int>(call - analysis.notes.begin())).frequency;
+  };
+  const std::string logs = x64_loop("cmp ecx, r14d | jl IG04 | call [Log:Write()] | IG04:");
+  CHECK(frequency_of_call(logs) < 0.1);
+  CHECK(frequency_of_call(x64_loop("test ecx, ecx | je IG04 | mov edi, ecx | call [A:Copy(int)] | jmp IG05 | IG04: | "
+                                   "mov rax, [r14] | IG05:")) > 0.5);
+  const std::string tier1 = replace_all(logs, "FullOpts", "Tier1");
+  CHECK(frequency_of_call(replace_all(tier1, "Unix\n", "Unix\n; with Dynamic PGO: fgCalledCount is 36\n")) > 0.5);
+  CHECK(frequency_of_call(replace_all(tier1, "Unix\n", "Unix\n; with Synthesized PGO: fgCalledCount is 100\n")) < 0.1);
+}
+
+TEST_CASE("a loop that flows on into one with fewer checks is not its slow copy") {
+  const Analysis analysis = analysed(
+      jit_method("test esi, esi | jl IG04 | IG02: | cmp esi, edx | jae IG09 | imul ecx, [rdi+4*rsi] | dec esi | jns "
+                 "IG02 | IG04: | "
+                 "imul ecx, [rdi+4*rdx] | dec edx | jns IG04 | ret | IG09: | call CORINFO_HELP_RNGCHKFAIL | int3"));
+  CHECK(std::ranges::count(analysis.loops, true, &LoopFacts::slow_clone) == 0);
+}
+
+TEST_CASE("thousands of nested loops are all found") {
+  constexpr int depth = 3000;
+  std::string code;
+  for (int level = 0; level < depth; ++level) code += fmt::format("IG{}: | inc eax | ", 100 + level);
+  for (int level = depth - 1; level >= 0; --level) code += fmt::format("dec ecx | jne IG{} | ", 100 + level);
+  const std::string base = jit_method(code + "ret");
+  CHECK(analysed(base).graph.loops.back().depth == depth);
+  CHECK(outcome_of(base, jit_method(code + "neg eax | ret")).summary.changed == 1);
 }
 
 }  // namespace

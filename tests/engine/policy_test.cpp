@@ -15,6 +15,10 @@ Outcome with_divide(Text policy) {
                     policy);
 }
 
+std::string accepting(const Outcome& outcome) {
+  return replace_all(acceptance_lines(outcome.findings.at(0)), "reason = \"\"", "reason = 'needed'");
+}
+
 TEST_CASE("severities, overrides and selection") {
   CHECK(with_divide("").failed);
   CHECK(loud(with_divide("[rules]\ndivision = 'warning'")) == "warning division");
@@ -55,13 +59,46 @@ TEST_CASE("the size budget") {
 }
 
 TEST_CASE("an accepted finding stays visible, survives unrelated edits, and does not cover a second one") {
-  const std::string policy =
-      replace_all(acceptance_lines(with_divide("").findings.at(0)), "reason = \"\"", "reason = 'needed'");
+  const std::string policy = accepting(with_divide(""));
   const Outcome accepted = outcome_of(loop("inc r8"), loop("inc r8 | div esi"), policy);
   CHECK_FALSE(accepted.failed);
   CHECK(accepted.findings.at(0).accepted == "needed");
   CHECK(outcome_of(loop("nop"), loop("div esi | div ecx"), policy).failed);
   CHECK_HAS(outcome_of(loop("nop"), loop("nop"), policy).notices.at(0), "Stale entry");
+}
+
+TEST_CASE("an acceptance covers that regression and a smaller one, but no larger") {
+  const auto grown = [](int bytes, Text policy) {
+    return outcome_of(loop("nop"), replace_all(loop("inc eax"), "code 100", fmt::format("code {}", 100 + bytes)),
+                      fmt::format("[size]\nmax_growth_bytes = 5\n{}", policy));
+  };
+  const std::string twenty = accepting(grown(20, ""));
+  CHECK_FALSE(grown(20, twenty).failed);
+  CHECK_FALSE(grown(10, twenty).failed);
+  CHECK(grown(4'000'000, twenty).failed);
+
+  const auto unrolled = [](int count) {
+    std::string body;
+    for (int i = 0; i < count; ++i) body += fmt::format("vaddps ymm{0}, ymm{0}, [rdi+{1}] | ", i, 32 * i);
+    return jit_method(fmt::format("IG02: | {}add rdi, {} | cmp rdi, rsi | jb IG02 | ret", body, 32 * count));
+  };
+  const std::string to_four = accepting(outcome_of(unrolled(8), unrolled(4)));
+  CHECK(outcome_of(unrolled(8), unrolled(4)).failed);
+  CHECK_FALSE(outcome_of(unrolled(8), unrolled(4), to_four).failed);
+  CHECK(outcome_of(unrolled(8), unrolled(1), to_four).failed);
+}
+
+TEST_CASE("a cause that is accepted or off excuses no other") {
+  const std::string both = loop("call CORINFO_HELP_NEWSFAST | div ecx");
+  CHECK(loud(outcome_of(loop("nop"), both)) == "error allocation");
+  CHECK(loud(outcome_of(loop("nop"), both, "[rules]\nallocation = 'off'")) == "error division");
+  CHECK(outcome_of(loop("nop"), both, accepting(outcome_of(loop("nop"), both))).failed);
+}
+
+TEST_CASE("a fingerprint that jitgate 0.1 printed still accepts its finding, and no larger one") {
+  constexpr Text policy = "[[accept]]\nfingerprint = '8d79004c8bab30b5'\nreason = 'needed'";
+  CHECK_FALSE(outcome_of(loop("nop"), loop("div ecx"), policy).failed);
+  CHECK(outcome_of(loop("nop"), loop("div ecx | div ecx | div ecx"), policy).failed);
 }
 
 TEST_CASE("one cause in many methods, or in the instantiations of one, is one entry") {

@@ -202,7 +202,8 @@ TEST_CASE("canonical text of a later version, or cut short, is refused") {
 
 TEST_CASE("a fixture cut at any line is never a crash or an improvement") {
   for (const std::string& name : list_files(fixture_path(""))) {
-    if (name.starts_with("source/") || name == "README.md" || name.ends_with("_functions.txt")) continue;
+    if (starts_with_any(name, {"source/", "timed/"}) || name == "README.md" || name.ends_with("_functions.txt"))
+      continue;
     const std::string text = fixture(name);
     const Listing whole = listing_of(text);
     for (size_t end = text.find('\n'); end != npos; end = text.find('\n', end + 1)) {
