@@ -53,15 +53,21 @@ PairJudge::PairJudge(const Comparison& comparison, const Options& options)
       caller_heat_(runs_.diff, options.policy),
       is_sparing_(has_too_many_changes(comparison)) {}
 
-Both<MethodCost> PairJudge::price_with_callees(Text scope, const Both<Analysis>& sides, CallWorker& worker) const {
-  MethodCost base = cost_of(sides.base, [&](Text symbol) { return runs_.base.cost_of(symbol, scope, worker); });
+Both<MethodCost> PairJudge::price_with_callees(const Method& method, const Both<Analysis>& sides,
+                                               CallWorker& worker) const {
+  const Text scope = comparison_.diff.origin_of(method).scope;
+  const uint64_t itself = callee_key(method.name);
+  const auto follow = [&](Side side, Text symbol) {
+    return hash_text(symbol) == itself ? nullptr : runs_[side].cost_of(symbol, scope, worker);
+  };
+  MethodCost base = cost_of(sides.base, [&](Text symbol) { return follow(Side::base, symbol); });
   const std::unordered_map<uint64_t, const MethodCost*> base_callees = reached_callees(base);
   // A callee that both sides reach and that got dearer is judged by itself, and must not fail its callers too. Nor
   // must it look dearer because inlining has brought it a level closer, and more of it into view.
   const auto in_diff = [&](Text symbol) -> const MethodCost* {
     const auto earlier = base_callees.find(hash_text(symbol));
     if (earlier != base_callees.end() && earlier->second == nullptr) return nullptr;
-    const MethodCost* const cost = runs_.diff.cost_of(symbol, scope, worker);
+    const MethodCost* const cost = follow(Side::diff, symbol);
     if (earlier == base_callees.end()) return cost;
     const bool is_judged_itself =
         cost == nullptr ||
@@ -103,7 +109,7 @@ std::vector<Finding> PairJudge::judge_pair(PairResult& pair, Both<Analysis>& sid
     std::vector<Finding> findings = judge_costs(pair, sides, &costs, worker);
     if (std::ranges::none_of(findings, &Finding::is_loud)) return findings;
   }
-  const Both<MethodCost> costs = price_with_callees(comparison_.diff.origin_of(*methods.diff).scope, sides, worker);
+  const Both<MethodCost> costs = price_with_callees(*methods.diff, sides, worker);
   return judge_costs(pair, sides, &costs, worker);
 }
 

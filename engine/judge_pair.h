@@ -20,7 +20,7 @@ class PairJudge {
   bool is_sparing() const { return is_sparing_; }
 
  private:
-  Both<MethodCost> price_with_callees(Text scope, const Both<Analysis>& sides, CallWorker& worker) const;
+  Both<MethodCost> price_with_callees(const Method& method, const Both<Analysis>& sides, CallWorker& worker) const;
   std::vector<Finding> judge_costs(PairResult& pair, const Both<Analysis>& sides, const Both<MethodCost>* costs,
                                    CallWorker& worker) const;
 

@@ -253,7 +253,7 @@ class RegionFinder {
       for (size_t index = 0; index < regions.size(); ++index) {
         const Region& companion = regions[index];
         const double on_long_input = cycles_on(long_input, companion, side);
-        whole[side] += on_long_input * frequency_of(companion);
+        whole[side] += companion.sides[side].price.total() * frequency_of(companion);
         brief[side] += cycles_on(short_input, companion, side) * frequency_of(companion);
         if (index >= most_companions && !companion.has_fixed_part) continue;
         for (Region& region : regions) {

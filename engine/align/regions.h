@@ -41,7 +41,7 @@ struct Region {
 struct Regions {
   Pairing loops;
   std::vector<Region> list;
-  double overall_ratio = 1;  // of the whole method, on long input
+  double overall_ratio = 1;  // of the whole method, with loops that both sides have on long input
   double short_ratio = 1;    // and on short input
 };
 

@@ -41,8 +41,9 @@ const MethodCost* CallGraph::cost_of(Text symbol, Text scope, CallWorker& worker
     Analysis& analysis = worker.callees[levels - 1];
     worker.analyser.load(*callee->listing, *callee->method, analysis);
     if (analysis.code.size() == 0) return std::nullopt;
-    return cost_as_callee(*callee->method, analysis,
-                          [&](Text inner) { return cost_of(inner, scope, worker, levels - 1); });
+    return cost_as_callee(*callee->method, analysis, [&](Text inner) {
+      return inner == symbol ? nullptr : cost_of(inner, scope, worker, levels - 1);
+    });
   });
   return cost ? &*cost : nullptr;
 }

@@ -54,7 +54,7 @@ class CallGraph {
   // The best optimised body of that name.
   std::optional<Callee> find(Text symbol, Text scope) const;
 
-  // Follows calls `levels` deep, this one included.
+  // Follows calls `levels` deep, this one included. Recursion is not followed, since its depth is unknown.
   const MethodCost* cost_of(Text symbol, Text scope, CallWorker& worker, int levels = deepest_call) const;
 
   // Indexes of the methods that name it or one of its overloads.

@@ -185,7 +185,9 @@ class BlockWeigher {
       if (is_guard && !tests_call_result(branch)) return Guess{1 - nearly_always};
     }
     if (arm.has_loop || other.has_loop) return std::nullopt;
-    if (arm.work > 0 && other.work > 0 && (when_equal || when_unequal) &&
+    // With nothing to do for null, it is as likely an optional hook.
+    const bool has_two_arms = arm.work > 0 && other.work > 0;
+    if ((when_equal || when_unequal) && (has_two_arms || !tests_for_null(branch)) &&
         guards_against_zero(branch, when_equal ? other_side : side))
       return when_equal ? std::optional(Guess{1 - mostly}) : std::nullopt;
     const bool has_work_after = block.loop >= 0 || work_ahead_[side] - arm.work > trivial_work;
@@ -211,7 +213,10 @@ class BlockWeigher {
     const int taken = graph_.successors(index)[1];
     const int target = graph_.blocks[taken].begin;
     const auto is_never = [](const std::optional<Guess>& guess) { return guess && guess->traffic == Traffic::never; };
-    if (!graph_.is_forward(index, taken) || is_never(against[0]) || is_never(against[1])) return;
+    const int next = graph_.successors(index)[0];
+    if (!graph_.is_forward(index, taken) || past_jumps(analysis_, next) != next || is_never(against[0]) ||
+        is_never(against[1]))
+      return;
     if (graph_.blocks[index].end <= first_return_ && target > first_return_ && is_only_way_in(index, taken)) {
       against = {std::nullopt, Guess{rare_frequency, Traffic::rare}};
     } else if (against[0]) {

@@ -67,7 +67,9 @@ int width_of(const Analysis& analysis, const LoopFacts& facts) {
 }
 
 Pace pace_of(const Analysis& analysis, const LoopFacts& facts) {
-  if (facts.turn.exits.counted || facts.progress.bytes_per_turn > 0) return Pace::steady;
+  // A count that is tested against a bound that the loop fetches anew is a count all the same.
+  const bool counts = facts.turn.has_unit_induction && facts.turn.inductions.meets(facts.turn.exits.tested);
+  if (facts.turn.exits.counted || counts || facts.progress.bytes_per_turn > 0) return Pace::steady;
   const auto halves = [&](const Step& step) { return analysis.effects[step.instruction].halves; };
   const auto looks_up = [](const Step& step) { return step.access == Access::scattered; };
   const auto halves_the_count = [&](const Step& step) {

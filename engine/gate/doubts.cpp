@@ -12,6 +12,7 @@ namespace {
 constexpr double dear_callee_cycles = 100;
 // Two callees for one job can differ by this much in the model, through the table's rough figures alone.
 constexpr double rough_callee_ratio = 1.5;
+constexpr double rough_loop_ratio = 3;  // likewise, for one of its vector loops and one of the program's
 // The share of a data-driven branch's runs that go wrong on random data.
 constexpr double mispredicted_share = 0.4;
 // Loops that share less than this of their operations do their job in different ways.
@@ -50,8 +51,8 @@ bool takes_larger_steps(const Work& diff, const Work& base) {
          (diff.progress.count_step == 0 && base.progress.count_step > 0);
 }
 
-bool turns_changed(const Charge& charge) {
-  const Both<Portion>& sides = charge.region.sides;
+bool turns_changed(const Charge& charge, const Region& region) {
+  const Both<Portion>& sides = region.sides;
   if (!sides.base.lead || !sides.diff.lead) return false;
   const Both<const Work*> leads =
       for_both([&](Side side) { return &charge.bodies[side].cost.works[sides[side].lead->work]; });
@@ -77,7 +78,16 @@ bool shares_turns(const Charge& charge) {
          open_loops(Side::diff) > open_loops(Side::base);
 }
 
-bool another_algorithm(const Charge& charge) { return turns_changed(charge) || shares_turns(charge); }
+// New set-up, such as a lookup table, belongs to the algorithm that it serves.
+bool another_algorithm(const Charge& charge) {
+  const auto is_served = [&](const Region& region) {
+    const Both<Portion>& sides = region.sides;
+    return !region.has_fixed_part && sides.base.lead && sides.diff.lead &&
+           sides.diff.lead->depth < sides.base.lead->depth;
+  };
+  return turns_changed(charge, charge.region) || shares_turns(charge) ||
+         (charge.region.has_fixed_part && std::ranges::any_of(charge.regions.list, is_served));
+}
 
 bool pgo_may_inline(const Charge& charge) {
   const Price& base = price(charge, Side::base);
@@ -88,10 +98,19 @@ bool pgo_may_inline(const Charge& charge) {
   return !still_fails(charge, charge.weighing.plus(0, -saved - spills));
 }
 
+bool library_loop_meets_vectors(const Charge& charge) {
+  const Both<Portion>& sides = charge.region.sides;
+  if (!sides.base.lead || !sides.diff.lead) return false;
+  const Work& base = charge.bodies.base.cost.works[sides.base.lead->work];
+  const Work& diff = charge.bodies.diff.cost.works[sides.diff.lead->work];
+  return base.is_listed != diff.is_listed && base.progress.bits != 0 && diff.progress.bits != 0;
+}
+
 bool unknown_callee(const Charge& charge) {
   const Price& base = price(charge, Side::base);
   const Price& diff = price(charge, Side::diff);
   if (charge.observation.rule == RuleId::callee_cost && charge.weighing.ratio() < rough_callee_ratio) return true;
+  if (library_loop_meets_vectors(charge) && charge.weighing.ratio() < rough_loop_ratio) return true;
   const bool lost_unknown = base.unknown_calls > clear_change * diff.unknown_calls;
   // What is new here may have been in the callee that is gone.
   if (lost_unknown &&
@@ -172,8 +191,10 @@ bool adds_feature(const Charge& charge) {
 }
 
 bool may_be_cold(const Charge& charge) {
-  return charge.heat == Heat::lean &&
-         (charge.weighing.ratio() < lean_ratio || charge.weighing.own.diff - charge.weighing.own.base < lean_cycles);
+  const bool is_on_some_paths = charge.observation.claim != Claim::residue &&
+                                charge.observation.claim != Claim::shape && !charge.observation.is_unconditional;
+  return charge.heat == Heat::lean && (is_on_some_paths || charge.weighing.ratio() < lean_ratio ||
+                                       charge.weighing.own.diff - charge.weighing.own.base < lean_cycles);
 }
 
 struct KnownDoubt {

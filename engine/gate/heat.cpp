@@ -14,6 +14,8 @@ constexpr double least_running_share = 1;
 // In instructions. A larger method that takes a span is more often glue than a kernel.
 constexpr int largest_tuned = 400;
 constexpr int largest_lean = 150;
+// Less than this, and a method that returns an object only hands out a field.
+constexpr float least_lean_cycles = 5;
 // A constant count from here up is a kernel's rounds or lanes, not an inlined argument check.
 constexpr int least_kernel_turns = 4;
 // An allocation in fewer calls than this is lazy set-up, or a fallback.
@@ -81,7 +83,9 @@ MethodHeat own_heat(const Body& body, const Policy& policy) {
   const Purpose purpose = purpose_of(body.method.name);
   if (purpose.is_setup() || body.method.setup_only) return {Heat::cold};
   if (is_tuned(body, purpose)) return {Heat::hot};
-  const bool is_lean = purpose.computes_value && warm_size(body.analysis) <= largest_lean && !allocates(body.cost);
+  const bool computes =
+      purpose.computes_value || (purpose.returns_value && body.cost.fixed.total() >= least_lean_cycles);
+  const bool is_lean = computes && warm_size(body.analysis) <= largest_lean && !allocates(body.cost);
   return {is_lean ? Heat::lean : Heat::plain};
 }
 

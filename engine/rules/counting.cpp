@@ -241,6 +241,7 @@ void check_indirect_calls(const Scene& scene, Observations& observations) {
        .region = scene.index,
        .explains = std::max(0.0F, of_calls(prices.diff) - of_calls(prices.base)),
        .potential = 2.0 * (prices.diff->indirect_calls - prices.base->indirect_calls),
+       .is_unconditional = true,
        .size = change});
 }
 
@@ -276,6 +277,7 @@ void check_round_trip(const Scene& scene, Observations& observations) {
       .region = scene.index,
       .explains = std::max(0.0, growth),
       .potential = std::max(0.0, growth),
+      .is_unconditional = true,
       .size = std::ssize(trips[more])});
   seen.evidence[more].marks = {trip.store, trip.load};
 }

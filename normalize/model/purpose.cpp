@@ -19,6 +19,7 @@ Purpose purpose_of(Text name) {
               is_try || contains(result, "ValueTask") || contains_any(parts.parameters, {"Span`1", "ptr", "*"}),
           .takes_text = contains_any(parts.parameters, {"System.String,", "Span`1[char]"}) ||
                         parts.parameters.ends_with("System.String"),
+          .returns_value = !result.empty() && result != "this",
           .computes_value = !result.empty() && result != "this" && consists_of(result, is_lower)};
 }
 

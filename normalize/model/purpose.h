@@ -12,6 +12,7 @@ struct Purpose {
   bool is_key_operation = false;   // Equals, GetHashCode or CompareTo, which collections call for every element
   bool avoids_allocation = false;  // it takes a span or a pointer, returns a ValueTask, or is a Try method
   bool takes_text = false;
+  bool returns_value = false;
   bool computes_value = false;  // it returns a number or a truth value
 
   bool is_setup() const { return initialises_type || constructs || describes; }

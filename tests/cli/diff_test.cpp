@@ -132,8 +132,9 @@ TEST_CASE("the estimate and the doubts are in the reports, and survive a merge")
   box.write("a.dasm", x64_loop("nop"));
   box.write("b.dasm", x64_loop("cmp ecx, r14d | jl IG04 | call CORINFO_HELP_NEWSFAST | IG04:"));
   const std::string terminal = box.run({"diff", "a.dasm", "b.dasm", "--out", "out", "--junit", "junit.xml"}).output;
-  for (const std::string& text : {terminal, box.read("out/report.md"), box.read("out/report.html"),
-                                  box.read("junit.xml"), box.run({"merge", "out/report.json"}).output}) {
+  for (const std::string& text :
+       {terminal, box.read("out/report.md"), box.read("out/report.html"), box.read("junit.xml"),
+        box.run({"merge", "--expect", "1", "out/report.json"}).output}) {
     CHECK_HAS(text, "Estimate: about");
     CHECK_HAS(text, "Would be an error, but");
   }
