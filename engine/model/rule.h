@@ -23,7 +23,6 @@ enum class RuleId : uint8_t {
   instruction_cost,
   callee_cost,
   hot_spot_shift,
-  coverage,
   requirement,
   size_budget,
   conditional_move,
