@@ -19,6 +19,15 @@ bool has_too_many_changes(const Comparison& comparison) {
          }) > most_fully_followed;
 }
 
+// The same for the same calls in any order.
+uint64_t calls_key(const Code& code) {
+  uint64_t key = 0;
+  for (const Instruction& instruction : code.instructions) {
+    if (instruction.is(Kind::call)) key += hash_text(instruction.symbol);
+  }
+  return key;
+}
+
 double cycles_on_short_input(const MethodCost& cost) {
   double cycles = cost.fixed.total();
   for (const int root : roots_of(cost)) {
@@ -100,8 +109,14 @@ std::vector<Finding> PairJudge::judge_costs(PairResult& pair, const Both<Analysi
 
 std::vector<Finding> PairJudge::judge_pair(PairResult& pair, Both<Analysis>& sides, CallWorker& worker) const {
   const Both<const Method*> methods = for_both([&](Side side) { return &comparison_[side].methods[pair[side]]; });
-  for (const Side side : both_sides)
-    worker.analyser.analyse(comparison_[side].origin_of(*methods[side]), *methods[side], sides[side]);
+  // Two profiles of one program lay out the same code differently, so layout only helps to weigh calls that are new.
+  const bool trusts_layout =
+      methods.base->profiled && methods.diff->profiled && calls_key(sides.base.code) != calls_key(sides.diff.code);
+  for (const Side side : both_sides) {
+    Method method = *methods[side];
+    method.profiled = trusts_layout;
+    worker.analyser.analyse(comparison_[side].origin_of(method), method, sides[side]);
+  }
   if (pair.status != Status::changed || !gates(*methods.base) || !gates(*methods.diff))
     return judge_costs(pair, sides, nullptr, worker);
   if (is_sparing_) {

@@ -29,6 +29,7 @@ constexpr int trivial_work = 3;
 struct Arm {
   int work = 0;
   float samples = 0;
+  bool only_jumps = true;
   bool has_loop = false;
   bool has_call = false;
   bool is_dear = false;       // it always calls, locks or divides
@@ -47,6 +48,7 @@ class BlockWeigher {
       : analysis_(analysis),
         graph_(analysis.graph),
         arms_(graph_.blocks.size()),
+        owners_(graph_.blocks.size(), -1),
         work_ahead_(graph_.blocks.size()),
         probabilities_(graph_.edges.size()),
         exit_counts_(graph_.loops.size()) {
@@ -58,6 +60,7 @@ class BlockWeigher {
       const bool seems_cold = block.throws || block.handler || analysis_.code[block.begin].weight == 0;
       if (seems_cold && block.samples < 1) block.traffic = Traffic::never;
     }
+    for (const int index : graph_.in_order) owners_[index] = find_owner(index);
     for (auto index = graph_.in_order.rbegin(); index != graph_.in_order.rend(); ++index) describe_arm(*index);
     for (const int index : graph_.in_order) weigh_edges(index);
     for (const int index : graph_.in_order) pass_on(index);
@@ -77,6 +80,14 @@ class BlockWeigher {
     return std::ranges::count_if(graph_.successors(block), [&](int next) { return stays(block, next); }) > 1;
   }
 
+  // What follows a loop belongs to the arm that the whole loop is in.
+  int find_owner(int index) const {
+    int owner = graph_.blocks[index].dominator;
+    while (owner >= 0 && !graph_.encloses(graph_.blocks[owner].loop, index))
+      owner = owners_[graph_.loops[graph_.blocks[owner].loop].header];
+    return owner;
+  }
+
   // Blocks come in postorder, so those that this one dominates have already been added to it.
   void describe_arm(int index) {
     const Block& block = graph_.blocks[index];
@@ -90,6 +101,7 @@ class BlockWeigher {
                               instruction.is(Kind::ret) ||
                               (instruction.is(Kind::logic) && analysis_.effects[at].reads.empty()) ||
                               (instruction.is(Kind::move) && analysis_.effects[at].memory == nullptr);
+      arm.only_jumps = arm.only_jumps && instruction.is(Kind::jump);
       work += note.calls ? work_of_call : static_cast<int>(!only_moves);
       if (instruction.is(Kind::call) || note.calls) arm.is_slow_path = note.slow_path;
       arm.has_call = arm.has_call || (note.expense == Expense::call && !note.slow_path);
@@ -104,13 +116,11 @@ class BlockWeigher {
     work_ahead_[index] += work;
     arm.has_loop = arm.has_loop || graph_.is_header(index);
 
-    // What follows a loop belongs to the arm that the whole loop is in.
-    int owner = block.dominator;
-    while (owner >= 0 && !graph_.encloses(graph_.blocks[owner].loop, index))
-      owner = graph_.blocks[graph_.loops[graph_.blocks[owner].loop].header].dominator;
+    const int owner = owners_[index];
     if (owner < 0) return;
     Arm& outer = arms_[owner];
     outer.work += arm.work;
+    outer.only_jumps = outer.only_jumps && arm.only_jumps;
     outer.samples += arm.samples;
     outer.has_loop = outer.has_loop || arm.has_loop;
     outer.has_call = outer.has_call || arm.has_call;
@@ -217,9 +227,12 @@ class BlockWeigher {
     if (!graph_.is_forward(index, taken) || past_jumps(analysis_, next) != next || is_never(against[0]) ||
         is_never(against[1]))
       return;
+    // Inlined code may have had no profile, and then its rare arms stay in line. So falling through only counts where
+    // the jump is for a special value, such as null or an empty span.
+    const bool jumps_on_equal = analysis_.code[graph_.blocks[index].end - 1].op.has(Operation::on_equal);
     if (graph_.blocks[index].end <= first_return_ && target > first_return_ && is_only_way_in(index, taken)) {
       against = {std::nullopt, Guess{rare_frequency, Traffic::rare}};
-    } else if (against[0]) {
+    } else if (against[0] && jumps_on_equal) {
       against = {std::nullopt, Guess{1 - mostly}};
     }
   }
@@ -276,8 +289,7 @@ class BlockWeigher {
     // Between equals, the usual path is the one that does more. One that only resets a value would hide a chain.
     // The order of the walk settles the rest, since it does not depend on the layout.
     const auto rank = [&](size_t i) {
-      const bool is_arm = is_only_way_in(index, successors[i]) &&
-                          (arms_[successors[i]].work > 0 || past_jumps(analysis_, successors[i]) == successors[i]);
+      const bool is_arm = is_only_way_in(index, successors[i]) && !arms_[successors[i]].only_jumps;
       return std::tuple(probabilities[i], is_arm ? 2 * arms_[successors[i]].work : 1, work_ahead_[successors[i]],
                         -graph_.blocks[successors[i]].order);
     };
@@ -326,6 +338,7 @@ class BlockWeigher {
   const Analysis& analysis_;
   Graph& graph_;
   std::vector<Arm> arms_;
+  std::vector<int> owners_;
   std::vector<int> work_ahead_;  // on the longest path to the end
   std::vector<float> probabilities_;
   std::vector<int> exit_counts_;

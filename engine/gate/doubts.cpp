@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "engine/rules/rules.h"
 
@@ -23,6 +24,8 @@ constexpr double clear_change = 1.4;
 constexpr double unknowns_of_a_kernel = 4;
 constexpr double error_per_unknown = 1.2;
 constexpr double few_turns = 12;
+constexpr double nearly_always = 0.9;
+constexpr double most_of_the_change = 0.75;
 // What an OSR body's locals in the frame, or a profile's inlining, can do to a turn.
 constexpr double tier_ratio = 2;
 // From here up, more output is no longer what a change is for.
@@ -129,10 +132,30 @@ bool tier_explains_it(const Charge& charge) {
          (charge.weighing.ratio() < tier_ratio || charge.observation.rule == RuleId::stack_traffic);
 }
 
+// Whether the diff has probably inlined a callee whose rare paths are now in view. A profile decides that anew in each
+// run, for any callee; another JIT does so for slow paths.
+bool may_have_inlined(const Both<Body>& bodies) {
+  if (bodies.diff.origin.compiled_ahead && bodies.base.origin.runtime == bodies.diff.origin.runtime) return false;
+  const bool has_profile = bodies.diff.method.tier == Tier::tier1 || bodies.diff.method.tier == Tier::osr;
+  std::multiset<Text> kept;
+  for (const Instruction& instruction : bodies.diff.analysis.code.instructions) kept.insert(instruction.symbol);
+  const Analysis& base = bodies.base.analysis;
+  for (int index = 0; index < base.code.size(); ++index) {
+    const Block& block = base.block_at(index);
+    if (base.notes[index].expense != Expense::call || block.throws || block.handler) continue;
+    if (kept.extract(base.code[index].symbol).empty() && (has_profile || block.traffic != Traffic::usual)) return true;
+  }
+  return false;
+}
+
 // Work that was behind a condition, and is now in line, was there all along if the condition was usually true.
 bool was_on_rare_path(const Charge& charge) {
+  const std::vector<int>& marks = charge.observation.evidence.diff.marks;
+  const bool is_conditional = !marks.empty() && charge.observation.claim != Claim::shape &&
+                              charge.bodies.diff.analysis.block_at(marks[0]).frequency < nearly_always;
+  if (is_conditional && may_have_inlined(charge.bodies)) return true;
   const double lost = price(charge, Side::base).rare_cycles - price(charge, Side::diff).rare_cycles;
-  return lost > 0.75 * (charge.weighing.own.diff - charge.weighing.own.base);
+  return lost > most_of_the_change * (charge.weighing.own.diff - charge.weighing.own.base);
 }
 
 bool branches_removed(const Charge& charge) {

@@ -166,12 +166,11 @@ Heat heat_of(const Both<Body>& bodies, const Region& region, const MethodHeat& m
   const std::vector<Work>& works = bodies.base.cost.works;
   if (!region.has_fixed_part && works[region.sides.base.roots[0]].part == Part::remainder) return Heat::plain;
   const auto is_main = [](const Work& work) { return work.parent < 0 && work.part == Part::main; };
-  const bool has_own_loop =
-      std::ranges::any_of(works, [&](const Work& work) { return is_main(work) && work.is_own(); });
+  if (std::ranges::any_of(works, [&](const Work& work) { return is_main(work) && work.is_own(); })) return Heat::hot;
   // A wrapper of a loop is as hot as the loop.
   const bool wraps_loop = !allocates(bodies.base.cost) &&
                           std::ranges::any_of(region.sides.base.roots, [&](int root) { return is_main(works[root]); });
-  return has_own_loop || wraps_loop ? Heat::hot : method.heat;
+  return wraps_loop ? Heat::hot : method.heat;
 }
 
 }  // namespace jitgate

@@ -149,8 +149,9 @@ constexpr auto library = std::to_array<KnownCallee>({
 
 // A small object from the thread's own allocation context, with its share of the collections.
 constexpr KnownCallee new_object = {"", 25, allocates};
-// An array is zeroed too, which counts where its length is a constant. Its elements take at least a byte.
-constexpr KnownCallee new_array = {"", 25, allocates, {1, 16}, 1};
+// An array is zeroed, and brings the next collection nearer, which counts where its length is a constant. Its elements
+// take at least a byte.
+constexpr KnownCallee new_array = {"", 25, allocates, {1, 8}, 1};
 // Barriers and cast checks are a few instructions, with a calling convention that spills little.
 constexpr KnownCallee short_helper = {"", 0};
 constexpr KnownCallee lookup_helper = {"", 5};

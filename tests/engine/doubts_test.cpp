@@ -63,6 +63,13 @@ TEST_CASE("doubt: rare-path") {
   CHECK(verdict(x64_loop("nop"), x64_loop("cmp ecx, r14d | jl IG04 | call CORINFO_HELP_NEWSFAST | IG04:")) ==
         "warning allocation (rare-path)");
   CHECK(verdict(x64_loop("nop"), x64_loop("call CORINFO_HELP_NEWSFAST")) == "error allocation");
+
+  const std::string grows =
+      x64_loop("cmp ecx, r14d | jl IG04 | call [System.Collections.Generic.Stack:Grow()] | IG04:");
+  CHECK_FALSE(outcome_of(grows, x64_loop("cmp ecx, r14d | jl IG04 | call CORINFO_HELP_NEWARR_1_VC | jmp IG05 | IG04: | "
+                                         "call [A:Push()] | IG05:"))
+                  .failed);
+  CHECK(verdict(grows, x64_loop("call CORINFO_HELP_NEWARR_1_VC")) == "error allocation");
 }
 
 TEST_CASE("doubt: branches") {

@@ -86,7 +86,7 @@ TEST_CASE("dear work behind a condition is rare, unless it guards against zero o
     const auto call = std::ranges::find(analysis.notes, Expense::call, &Note::expense);
     return analysis.block_at(static_cast<int>(call - analysis.notes.begin())).frequency;
   };
-  const std::string logs = x64_loop("cmp ecx, r14d | jl IG04 | call [Log:Write()] | IG04:");
+  const std::string logs = x64_loop("cmp ecx, r14d | je IG04 | call [Log:Write()] | IG04:");
   CHECK(frequency_of_call(logs) < 0.1);
   CHECK(frequency_of_call(x64_loop("test ecx, ecx | je IG04 | mov edi, ecx | call [A:Copy(int)] | jmp IG05 | IG04: | "
                                    "mov rax, [r14] | IG05:")) > 0.5);
