@@ -152,6 +152,7 @@ bool may_have_inlined(const Both<Body>& bodies) {
 bool was_on_rare_path(const Charge& charge) {
   const std::vector<int>& marks = charge.observation.evidence.diff.marks;
   const bool is_conditional = !marks.empty() && charge.observation.claim != Claim::shape &&
+                              !charge.observation.is_unconditional &&
                               charge.bodies.diff.analysis.block_at(marks[0]).frequency < nearly_always;
   if (is_conditional && may_have_inlined(charge.bodies)) return true;
   const double lost = price(charge, Side::base).rare_cycles - price(charge, Side::diff).rare_cycles;
