@@ -67,9 +67,9 @@ Comparison compare(const Listing& base, const Listing& diff, const Options& opti
   add_notices(comparison);
   if (comparer.pair_judge().is_sparing())
     comparison.outcome.notices.emplace_back(
-        "So many methods changed that calls were only followed to confirm a finding. A call that was swapped for a "
-        "dearer one, or a method that only its callers make hot, may be missed. With --filter, every call is "
-        "followed.");
+        "So many methods changed that calls were only followed to confirm a finding, and ordinary methods without "
+        "loops were compared by size alone. A call that was swapped for a dearer one, or a method that only its "
+        "callers make hot, may be missed. With --filter, everything is looked into.");
   judge_whole_run(comparison, comparer.pair_judge().run(Side::diff), options.policy);
   return comparison;
 }

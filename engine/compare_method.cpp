@@ -88,9 +88,11 @@ void MethodComparer::compare_method(int index, PairResult& pair, Workspace& work
     return skip(index, pair, diff, left.damage, right.damage, workspace);
 
   const bool only_sizes = left.size() == 0 || right.size() == 0;
-  bool changed = only_sizes ? base.code_bytes != diff.code_bytes
-                            : left.size() != right.size() || fingerprint(left) != fingerprint(right);
-  if (changed && left.size() == right.size() && !only_sizes) {
+  const bool has_same_operations = std::ranges::equal(left.instructions, right.instructions, {},
+                                                      &Instruction::mnemonic_hash, &Instruction::mnemonic_hash);
+  bool changed =
+      only_sizes ? base.code_bytes != diff.code_bytes : !has_same_operations || fingerprint(left) != fingerprint(right);
+  if (changed && has_same_operations && !only_sizes) {
     const Leniency leniency = {spellings_differ_, has_cut_operands(left) != has_cut_operands(right)};
     if (leniency.primitive_spellings || leniency.cut_operands)
       changed = fingerprint(left, leniency) != fingerprint(right, leniency);

@@ -65,9 +65,10 @@ PairJudge::PairJudge(const Comparison& comparison, const Options& options)
 Both<MethodCost> PairJudge::price_with_callees(const Method& method, const Both<Analysis>& sides,
                                                CallWorker& worker) const {
   const Text scope = comparison_.diff.origin_of(method).scope;
+  const int levels = is_sparing_ ? deepest_call - 1 : deepest_call;
   const uint64_t itself = callee_key(method.name);
   const auto follow = [&](Side side, Text symbol) {
-    return hash_text(symbol) == itself ? nullptr : runs_[side].cost_of(symbol, scope, worker);
+    return hash_text(symbol) == itself ? nullptr : runs_[side].cost_of(symbol, scope, worker, levels);
   };
   MethodCost base = cost_of(sides.base, [&](Text symbol) { return follow(Side::base, symbol); });
   const std::unordered_map<uint64_t, const MethodCost*> base_callees = reached_callees(base);
@@ -109,6 +110,13 @@ std::vector<Finding> PairJudge::judge_costs(PairResult& pair, const Both<Analysi
 
 std::vector<Finding> PairJudge::judge_pair(PairResult& pair, Both<Analysis>& sides, CallWorker& worker) const {
   const Both<const Method*> methods = for_both([&](Side side) { return &comparison_[side].methods[pair[side]]; });
+  const Policy& policy = options_.policy;
+  const bool has_default_severities = policy.rules.empty() && policy.overrides.empty() && policy.hot.empty();
+  if (is_sparing_ && has_default_severities && !may_be_hot_by_itself(*methods.base, sides.base) &&
+      !may_be_hot_by_itself(*methods.diff, sides.diff)) {
+    // It could only give notes, so only its size is compared.
+    for (const Side side : both_sides) sides[side].code.clear();
+  }
   // Two profiles of one program lay out the same code differently, so layout only helps to weigh calls that are new.
   const bool trusts_layout =
       methods.base->profiled && methods.diff->profiled && calls_key(sides.base.code) != calls_key(sides.diff.code);

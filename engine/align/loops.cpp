@@ -4,9 +4,13 @@
 #include <map>
 
 #include "engine/align/pairing.h"
+#include "engine/model/both.h"
 
 namespace jitgate {
 namespace {
+
+// Loops in the same place that share this much of their operations need no further evidence.
+constexpr double plain_likeness = 0.85;
 
 std::vector<int> live_loops(const Analysis& analysis) {
   std::vector<int> loops;
@@ -48,8 +52,16 @@ Pairing pair_loops(const Analysis& base, const Analysis& diff) {
   const std::vector<int> left = live_loops(base);
   const std::vector<int> right = live_loops(diff);
   if (left.empty() || right.empty()) return pairing;
-  if (left.size() == 1 && right.size() == 1) {
-    pairing.pair(left[0], right[0]);
+  const auto is_unchanged = [&](int a, int b) {
+    const Both<const LoopFacts*> loops = {&base.loops[a], &diff.loops[b]};
+    return base.graph.loops[a].depth == diff.graph.loops[b].depth &&
+           loops.base->progress.bits == loops.diff->progress.bits &&
+           loops.base->progress.bytes_per_turn == loops.diff->progress.bytes_per_turn &&
+           similarity(loops.base->profile, loops.diff->profile) >= plain_likeness;
+  };
+  // Pairing blocks is dear, and most changes leave the loops in their order.
+  if ((left.size() == 1 && right.size() == 1) || std::ranges::equal(left, right, is_unchanged)) {
+    for (size_t i = 0; i < left.size(); ++i) pairing.pair(left[i], right[i]);
     return pairing;
   }
   const Pairing blocks = pair_blocks(base, diff);

@@ -305,6 +305,7 @@ Regions find_regions(const Both<Body>& bodies) { return RegionFinder(bodies).run
 std::vector<int> instructions_of(const Body& body, const Region& region, Side side) {
   const Analysis& analysis = body.analysis;
   std::vector<int> instructions;
+  if (region.has_fixed_part) instructions.reserve(analysis.code.instructions.size());
   for (const int index : analysis.graph.outside) {
     if (!region.has_fixed_part) break;
     const Block& block = analysis.graph.blocks[index];

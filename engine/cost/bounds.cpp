@@ -137,14 +137,18 @@ class TurnPricer {
     return largest == stall_cycles_ ? Bound::stall : Bound::cache;
   }
 
+  bool uses_busiest_unit(int index) const {
+    const Unit busiest = cost_.bound.busiest;
+    if (analysis_.is_call(index)) return busiest == Unit::serial;
+    const Timing timing = timing_of(analysis_.code.arch, analysis_.code[index].op.kind, analysis_.effects[index]);
+    return std::ranges::count(std::span(timing.uses).first(timing.use_count), busiest, &Use::unit) > 0;
+  }
+
   void find_users_of_busiest_unit() {
+    if (cost_.bound.busiest == Unit::issue) return;
     for (const Step& step : path_.steps) {
       const int index = step.instruction;
-      const Timing timing = timing_of(analysis_.code.arch, analysis_.code[index].op.kind, analysis_.effects[index]);
-      const bool uses_it = analysis_.is_call(index) ? cost_.bound.busiest == Unit::serial
-                                                    : std::ranges::count(std::span(timing.uses).first(timing.use_count),
-                                                                         cost_.bound.busiest, &Use::unit) > 0;
-      if (uses_it && cost_.bound.busiest != Unit::issue) cost_.critical.push_back(index);
+      if (uses_busiest_unit(index)) cost_.critical.push_back(index);
       if (cost_.critical.size() == most_critical) return;
     }
   }

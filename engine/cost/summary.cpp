@@ -33,6 +33,8 @@ class Summariser {
     cost_.bound = outside.bound;
     cost_.critical = std::move(outside.critical);
     if (as_callee) cost_.latencies = argument_latencies(analysis_, path, step_latency(analysis_, calls_));
+    cost_.call_counts.reserve(calls_.size());
+    cost_.callees.reserve(calls_.size());
     for (const auto& [call, cost] : calls_) {
       cost_.call_counts.emplace_back(call, cost.price.count);
       if (analysis_.notes[call].callee == nullptr && (as_callee || analysis_.block_at(call).traffic == Traffic::usual))

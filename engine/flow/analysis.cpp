@@ -1,5 +1,7 @@
 #include "engine/flow/analysis.h"
 
+#include <new>
+
 namespace jitgate {
 
 int past_jumps(const Analysis& analysis, int block) {
@@ -42,10 +44,15 @@ void Analyser::analyse(const Origin& origin, const Method& method, Analysis& ana
   const Isa& isa = isa_for(code.arch);
   analysis.convention = origin.system == "Windows" ? &isa.on_windows : &isa.on_unix;
   analysis.is_laid_out_by_profile = method.profiled;
-  analysis.effects.clear();
-  for (const Instruction& instruction : code.instructions) analysis.effects.push_back(isa.effects(code, instruction));
-  analysis.notes.assign(code.instructions.size(), {});
   build_graph(code, method.tier == Tier::osr ? Entrance::in_mid_loop : Entrance::at_the_top, analysis.graph);
+  analysis.effects.resize(code.instructions.size());
+  for (int index = 0; index < code.size(); ++index) {
+    // A path that throws is never priced, unless samples show that it runs.
+    const bool matters = !analysis.block_at(index).throws || code.sampled || analysis.graph.blocks[0].throws;
+    // Built in place: copying the fields that were just written one by one stalls the core.
+    new (&analysis.effects[index]) Effects(matters ? isa.effects(code, code[index]) : Effects{});
+  }
+  analysis.notes.assign(code.instructions.size(), {});
   analysis.definitions.find(analysis);
   note_callees(analysis);
   find_frame(analysis);

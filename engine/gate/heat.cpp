@@ -89,6 +89,21 @@ MethodHeat own_heat(const Body& body, const Policy& policy) {
   return {is_lean ? Heat::lean : Heat::plain};
 }
 
+bool may_be_hot_by_itself(const Method& method, Analysis& analysis) {
+  const Code& code = analysis.code;
+  if (method.name.empty() || method.aggressive_inlining || code.sampled) return true;
+  const Purpose purpose = purpose_of(method.name);
+  const auto works_on_vectors = [](const Instruction& instruction) {
+    return is_vector(instruction.op.kind) && !instruction.is(Kind::vector_move) &&
+           !instruction.op.has(Operation::ignores_equal_sources);
+  };
+  if (code.size() <= largest_tuned && !purpose.is_setup() &&
+      (purpose.returns_value || purpose.avoids_allocation || std::ranges::any_of(code.instructions, works_on_vectors)))
+    return true;
+  build_graph(code, Entrance::at_the_top, analysis.graph);
+  return !analysis.graph.loops.empty();
+}
+
 const CallerHeat::Caller& CallerHeat::caller(int index, CallWorker& worker) const {
   return callers_.get(static_cast<uint64_t>(index), [&] {
     const Listing& listing = run_.listing();

@@ -4,6 +4,7 @@
 #include "engine/gate/judge.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "engine/gate/estimate.h"

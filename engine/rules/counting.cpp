@@ -38,21 +38,31 @@ struct Sites {
   std::vector<int> rare;
 };
 
+using SitesByExpense = std::array<Both<Sites>, expense_count>;
+
+SitesByExpense find_sites(const Scene& scene) {
+  SitesByExpense found;
+  for (const Side side : both_sides) {
+    const Analysis& analysis = scene.body(side).analysis;
+    for (const int index : scene.instructions[side]) {
+      const Expense expense = analysis.notes[index].expense;
+      if (expense == Expense::plain || expense == Expense::branch || expense == Expense::select) continue;
+      const Block& block = analysis.block_at(index);
+      // Outside loops, the frame holds arguments and locals in any method.
+      if (expense == Expense::stack && block.loop < 0) continue;
+      Sites& sites = found[static_cast<size_t>(expense)][side];
+      (block.traffic == Traffic::rare ? sites.rare : sites.usual).push_back(index);
+    }
+  }
+  return found;
+}
+
 Text callee_at(const Analysis& analysis, int index) { return before(before(analysis.code[index].symbol, "("), "["); }
 
 class Counter {
  public:
-  Counter(const Scene& scene, const CountedRule& rule) : scene_(scene), rule_(rule) {
-    for (const Side side : both_sides) {
-      const Analysis& analysis = scene.body(side).analysis;
-      for (const int index : scene.instructions[side]) {
-        // Outside loops, the frame holds arguments and locals in any method.
-        const bool is_mere_local = rule.expense == Expense::stack && analysis.block_at(index).loop < 0;
-        if (analysis.notes[index].expense != rule.expense || is_mere_local) continue;
-        (analysis.block_at(index).traffic == Traffic::rare ? sites_[side].rare : sites_[side].usual).push_back(index);
-      }
-    }
-  }
+  Counter(const Scene& scene, const CountedRule& rule, const Both<Sites>& sites)
+      : scene_(scene), rule_(rule), sites_(sites) {}
 
   void report(Observations& observations) const {
     for (const Side more : {Side::diff, Side::base}) {
@@ -208,11 +218,12 @@ class Counter {
 
   const Scene& scene_;
   const CountedRule& rule_;
-  Both<Sites> sites_;
+  const Both<Sites>& sites_;
 };
 
 // With as many calls as before, more indirect ones means that a direct call turned indirect.
 void check_indirect_calls(const Scene& scene, Observations& observations) {
+  if (scene.portion(Side::diff).price.indirect_calls == 0) return;
   const Both<std::vector<int>> sites = for_both([&](Side side) {
     std::vector<int> calls;
     const Analysis& analysis = scene.body(side).analysis;
@@ -285,15 +296,10 @@ void check_round_trip(const Scene& scene, Observations& observations) {
 }  // namespace
 
 void check_counts(const Scene& scene, Observations& observations) {
+  const SitesByExpense sites = find_sites(scene);
   for (const CountedRule& rule : counted_rules) {
-    const auto has_none = [&](Side side) {
-      const Price& price = scene.portion(side).price;
-      return price.count[rule.expense] == 0 && price.rare_cycles == 0;
-    };
-    const bool has_loops = !scene.portion(Side::base).works.empty() || !scene.portion(Side::diff).works.empty();
-    if ((has_none(Side::base) && has_none(Side::diff)) || (rule.expense == Expense::stack && !has_loops)) continue;
     const size_t before_rule = observations.size();
-    Counter(scene, rule).report(observations);
+    Counter(scene, rule, sites[static_cast<size_t>(rule.expense)]).report(observations);
     if (rule.rule == RuleId::call && observations.size() == before_rule) check_indirect_calls(scene, observations);
   }
   check_round_trip(scene, observations);

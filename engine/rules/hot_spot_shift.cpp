@@ -20,6 +20,7 @@ struct Spot {
 std::vector<Spot> spots_of(const Context& context) {
   const Pairing& pairing = context.regions.loops;
   std::vector<Spot> spots;
+  spots.reserve(pairing.of_base.size() + pairing.of_diff.size());
   for (int loop = 0; loop < std::ssize(pairing.of_base); ++loop) spots.push_back({{loop, pairing.of_base[loop]}});
   for (int loop = 0; loop < std::ssize(pairing.of_diff); ++loop) {
     if (pairing.of_diff[loop] < 0) spots.push_back({{-1, loop}});

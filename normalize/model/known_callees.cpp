@@ -175,12 +175,25 @@ const KnownCallee* jit_helper(Text symbol) {
   return symbol.ends_with("REM") ? &remainder_helper : &lookup_helper;
 }
 
-bool matches_any_glob(Text patterns, Text name) {
-  while (!patterns.empty()) {
-    const Text pattern = take_until(patterns, ' ');
-    if (pattern[0] == name[0] && matches_glob(pattern, name)) return true;
-  }
-  return false;
+struct Pattern {
+  Text glob;
+  Text literal_start;
+  const KnownCallee* row = nullptr;
+};
+
+// In the table's order, by their first letter: every name in a run is looked up.
+const std::vector<Pattern>& patterns_starting_with(char letter) {
+  static const auto by_letter = [] {
+    std::array<std::vector<Pattern>, 256> lists;
+    for (const KnownCallee& row : library) {
+      for (Text rest = row.patterns; !rest.empty();) {
+        const Text glob = take_until(rest, ' ');
+        lists[static_cast<uint8_t>(glob[0])].push_back({glob, glob.substr(0, glob.find_first_of("*?")), &row});
+      }
+    }
+    return lists;
+  }();
+  return by_letter[static_cast<uint8_t>(letter)];
 }
 
 }  // namespace
@@ -191,10 +204,12 @@ const KnownCallee* known_callee(Text symbol) {
   const std::string dotted = dotted_name(symbol);
   const Text name = after(dotted, ".");
   if (name.empty()) return nullptr;
-  const auto* const row = std::ranges::find_if(library, [&](const KnownCallee& known) {
-    return matches_any_glob(known.patterns, name) && contains(symbol, known.only_with);
-  });
-  return row == library.end() ? nullptr : row;
+  for (const Pattern& pattern : patterns_starting_with(name[0])) {
+    if (name.starts_with(pattern.literal_start) && matches_glob(pattern.glob, name) &&
+        contains(symbol, pattern.row->only_with))
+      return pattern.row;
+  }
+  return nullptr;
 }
 
 bool is_slow_path(Text symbol) {

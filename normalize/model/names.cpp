@@ -186,13 +186,19 @@ std::string portable_name(Text name) {
   const std::string stable = contains(name, "::") ? stable_name(display_name(name)) : stable_name(name);
   std::string result;
   result.reserve(stable.size());
+  // Only a word in lower case can be a primitive type, so the text between those is copied in one piece.
+  size_t copied = 0;
   for (size_t at = 0; at < stable.size();) {
     size_t end = at;
     while (end < stable.size() && (is_word_char(stable[end]) || stable[end] == '.')) ++end;
-    const Text word = Text(stable).substr(at, std::max(end, at + 1) - at);
-    result += is_lower(word[0]) ? respell(word, primitive_spellings) : word;
-    at += word.size();
+    if (end > at && is_lower(stable[at])) {
+      result.append(stable, copied, at - copied)
+          .append(respell(Text(stable).substr(at, end - at), primitive_spellings));
+      copied = end;
+    }
+    at = std::max(end, at + 1);
   }
+  result.append(stable, copied);
   return result;
 }
 

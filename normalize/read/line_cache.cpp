@@ -8,8 +8,8 @@
 namespace jitgate {
 namespace {
 
-// About a megabyte, which stays in a core's own cache.
-constexpr size_t entry_count = 4096;
+// Half a megabyte, which stays in a core's own cache beside the method's other buffers.
+constexpr size_t entry_count = 2048;
 
 // Points a view of `from` at the same characters of `to`. Returns whether it was one.
 bool move_view(Text& view, Text from, Text to) {

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "engine/cost/summary.h"
 #include "engine/model/wording.h"
 #include "tests/support.h"
