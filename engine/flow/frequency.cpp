@@ -168,7 +168,10 @@ class BlockWeigher {
     if (!test || analysis_.effects[*test].loads || !analysis_.effects[*test].affine.is_copy()) return false;
     Slots tested = tested_slots(analysis_, branch);
     for (int at = graph_.blocks[working_arm].begin; at < graph_.blocks[working_arm].end; ++at) {
-      if (analysis_.effects[at].reads.meets(tested)) return true;
+      const KnownCallee* const callee = analysis_.notes[at].callee;
+      const bool takes_length =
+          callee != nullptr && callee->loop.bytes > 0 && tested.meets(analysis_.convention->argument_slots);
+      if (takes_length || analysis_.effects[at].reads.meets(tested)) return true;
       tested = tested.without(analysis_.effects[at].writes);
     }
     return false;

@@ -45,6 +45,13 @@ Estimate estimate_of(const Both<Body>& bodies, const Region& region, const Weigh
                             .cycles_per_turn = loop == nullptr ? 0 : loop->turn.total(),
                             .bound = std::string(bound_text(loop == nullptr ? bodies[side].cost.bound : loop->bound))};
   }
+  // Set-up that grows a hundredfold beside a long loop says little by itself.
+  if (region.has_fixed_part && region.sides.base.companions > weighing.own.base) {
+    estimate.text =
+        fmt::format("Estimate: about {} time per call on {:.0f} elements ({} outside the loops it had).",
+                    times_text(estimate.method_ratio), region.scale.elements, figures_text(estimate, false));
+    return estimate;
+  }
   const auto has_main_loop = [&](Side side) { return leads[side] != nullptr && leads[side]->part == Part::main; };
   const bool assumes_input =
       estimate.per == "call" && !has_turns && (has_main_loop(Side::base) || has_main_loop(Side::diff));

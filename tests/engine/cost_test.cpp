@@ -56,6 +56,14 @@ TEST_CASE("one accumulator in place of four fails, with its estimate") {
   CHECK(estimate.text == "Estimate: about 4x the time per byte (4 -> 16 cycles a turn, bound by a dependency chain).");
 }
 
+TEST_CASE("one allocation before a long loop is a warning, weighed against the whole call") {
+  const std::string diff =
+      replace_all(x64_loop("nop"), "G_M000_IG02:", "       call CORINFO_HELP_NEWSFAST\nG_M000_IG02:");
+  const Outcome outcome = outcome_of(x64_loop("nop"), diff);
+  REQUIRE(loud(outcome) == "warning allocation");
+  CHECK_HAS(outcome.findings[0].estimate->text, "about the same time per call on 4096 elements");
+}
+
 TEST_CASE("a check beside a long chain is free, and only the policy makes it an error") {
   const std::string base = x64_loop("imul r12d, ecx");
   const std::string diff = x64_loop("imul r12d, ecx | cmp ecx, r14d | jae IG03");

@@ -90,6 +90,8 @@ TEST_CASE("dear work behind a condition is rare, unless it guards against zero o
   CHECK(frequency_of_call(logs) < 0.1);
   CHECK(frequency_of_call(x64_loop("test ecx, ecx | je IG04 | mov edi, ecx | call [A:Copy(int)] | jmp IG05 | IG04: | "
                                    "mov rax, [r14] | IG05:")) > 0.5);
+  CHECK(frequency_of_call(
+            x64_loop("test ecx, ecx | je IG04 | call [System.Array:IndexOf[int](int[],int,int,int)] | IG04:")) > 0.5);
   const std::string tier1 = replace_all(logs, "FullOpts", "Tier1");
   CHECK(frequency_of_call(replace_all(tier1, "Unix\n", "Unix\n; with Dynamic PGO: fgCalledCount is 36\n")) > 0.5);
   CHECK(frequency_of_call(replace_all(tier1, "Unix\n", "Unix\n; with Synthesized PGO: fgCalledCount is 100\n")) < 0.1);
