@@ -23,9 +23,9 @@ constexpr double clear_change = 1.4;
 // Loops and guessed branches. So few are weighed well; each further one can move the estimate by this factor.
 constexpr double unknowns_of_a_kernel = 4;
 constexpr double error_per_unknown = 1.2;
-constexpr double few_turns = 12;
-constexpr double nearly_always = 0.9;
-constexpr double most_of_the_change = 0.75;
+constexpr double few_turns = 12;             // the digits of a number, or the letters of a word
+constexpr double nearly_always = 0.9;        // above what any guessed branch leaves
+constexpr double most_of_the_change = 0.75;  // rare blocks are priced roughly, so they need not match it in full
 // What an OSR body's locals in the frame, or a profile's inlining, can do to a turn.
 constexpr double tier_ratio = 2;
 // From here up, more output is no longer what a change is for.
@@ -54,8 +54,8 @@ bool takes_larger_steps(const Work& diff, const Work& base) {
          (diff.progress.count_step == 0 && base.progress.count_step > 0);
 }
 
-bool turns_changed(const Charge& charge, const Region& region) {
-  const Both<Portion>& sides = region.sides;
+bool turns_changed(const Charge& charge) {
+  const Both<Portion>& sides = charge.region.sides;
   if (!sides.base.lead || !sides.diff.lead) return false;
   const Both<const Work*> leads =
       for_both([&](Side side) { return &charge.bodies[side].cost.works[sides[side].lead->work]; });
@@ -88,7 +88,7 @@ bool another_algorithm(const Charge& charge) {
     return !region.has_fixed_part && sides.base.lead && sides.diff.lead &&
            sides.diff.lead->depth < sides.base.lead->depth;
   };
-  return turns_changed(charge, charge.region) || shares_turns(charge) ||
+  return turns_changed(charge) || shares_turns(charge) ||
          (charge.region.has_fixed_part && std::ranges::any_of(charge.regions.list, is_served));
 }
 

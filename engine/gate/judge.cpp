@@ -1,6 +1,6 @@
 // One cause gives one error. A region's regressions are taken from the one that explains most of its cost: the first
 // is charged with it, and the others are then explained. But a cause that the policy accepts, lowers or turns off only
-// takes its own cycles away, and the next is charged with what remains.
+// takes its own cycles away, with those of what it brings along, and the next is charged with what remains.
 #include "engine/gate/judge.h"
 
 #include <algorithm>
@@ -53,6 +53,17 @@ void accept(const Acceptance* acceptance, Finding& finding) {
   if (acceptance == nullptr) return;
   finding.accepted = acceptance->reason;
   finding.accepted_as = acceptance->fingerprint;
+}
+
+// A new call spills registers, a new object is stored through a barrier, and a callee's allocation is also a call.
+bool brings_along(const Finding& cause, const Observation& seen) {
+  const bool calls = is_one_of(cause.rule, {name_of(RuleId::call), name_of(RuleId::allocation), name_of(RuleId::lock)});
+  if (!calls) return false;
+  if (seen.rule == RuleId::stack_traffic) return seen.evidence.diff.count >= 0;
+  if (cause.rule == name_of(RuleId::call)) return false;
+  const std::vector<int>& marks = seen.evidence.diff.marks;
+  return seen.rule == RuleId::runtime_helper ||
+         (seen.rule == RuleId::call && std::ranges::find_first_of(marks, cause.diff.marks) != marks.end());
 }
 
 class Judge {
@@ -149,8 +160,13 @@ class Judge {
     const auto estimate =
         heat >= Heat::lean ? std::make_shared<const Estimate>(estimate_of(trial_.bodies, region, weighing)) : nullptr;
     bool is_charged = false;
+    const auto first_verdict = std::ssize(verdicts_);
     for (Observation& seen : observations) {
-      Standing standing = {.heat = heat, .is_explained = is_charged, .cheaper_overall = cheaper_overall()};
+      const bool comes_with_excused = std::any_of(
+          verdicts_.begin() + first_verdict, verdicts_.end(),
+          [&](const Verdict& earlier) { return earlier.is_excused && brings_along(earlier.finding, seen); });
+      Standing standing = {
+          .heat = heat, .is_explained = is_charged || comes_with_excused, .cheaper_overall = cheaper_overall()};
       std::vector<Doubt> doubts;
       if (seen.direction == Direction::regression && heat >= Heat::lean) {
         if (seen.on_rare_path) {
@@ -161,7 +177,7 @@ class Judge {
         } else {
           standing.is_costly = is_costly(region, seen, weighing);
           standing.could_matter = could_matter(region, seen, weighing);
-          if (standing.is_costly && !is_charged)
+          if (standing.is_costly && !standing.is_explained)
             doubts = doubts_about({.bodies = trial_.bodies,
                                    .regions = trial_.regions,
                                    .region = region,
@@ -171,7 +187,7 @@ class Judge {
                                    .is_named = heat_.is_named,
                                    .threshold = trial_.policy.thresholds.slower});
         }
-        if (!standing.is_costly || is_charged || standing.cheaper_overall) doubts.clear();
+        if (!standing.is_costly || standing.is_explained || standing.cheaper_overall) doubts.clear();
         standing.doubts = doubts.size();
       }
       const double explains = seen.explains;
@@ -181,8 +197,11 @@ class Judge {
       verdict.finding.doubts = std::move(doubts);
       verdict.finding.weight = weight_of(region, weighing, heat);
       if (!is_regression) continue;
-      if (verdict.is_excused) weighing.own.diff -= explains;
-      is_charged = is_charged || (standing.is_costly && !verdict.is_excused);
+      if (verdict.is_excused || comes_with_excused) {
+        weighing.own.diff -= explains;
+      } else {
+        is_charged = is_charged || standing.is_costly;
+      }
     }
   }
 

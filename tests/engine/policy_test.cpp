@@ -95,6 +95,13 @@ TEST_CASE("a cause that is accepted or off excuses no other") {
   CHECK(outcome_of(loop("nop"), both, accepting(outcome_of(loop("nop"), both))).failed);
 }
 
+TEST_CASE("an accepted call covers the spills around it") {
+  const std::string spills = loop("vmovups [rsp], ymm0 | call [A:Log()] | vmovups ymm0, [rsp]");
+  const Outcome outcome = outcome_of(loop("nop"), spills);
+  REQUIRE(loud(outcome) == "error call");
+  CHECK_FALSE(outcome_of(loop("nop"), spills, accepting(outcome)).failed);
+}
+
 TEST_CASE("a fingerprint that jitgate 0.1 printed still accepts its finding, and no larger one") {
   constexpr Text policy = "[[accept]]\nfingerprint = '8d79004c8bab30b5'\nreason = 'needed'";
   CHECK_FALSE(outcome_of(loop("nop"), loop("div ecx"), policy).failed);
