@@ -60,7 +60,13 @@ PairJudge::PairJudge(const Comparison& comparison, const Options& options)
       options_(options),
       runs_{CallGraph(comparison.base, &comparison.diff), CallGraph(comparison.diff, &comparison.base)},
       caller_heat_(runs_.diff, options.policy),
-      is_sparing_(has_too_many_changes(comparison)) {}
+      is_sparing_(has_too_many_changes(comparison)) {
+  for (const PairResult& pair : comparison.pairs) {
+    if (pair.base >= 0 && pair.diff >= 0 && pair.by != PairedBy::name)
+      former_keys_[callee_key(comparison.diff.methods[pair.diff].name)] =
+          callee_key(comparison.base.methods[pair.base].name);
+  }
+}
 
 Both<MethodCost> PairJudge::price_with_callees(const Method& method, const Both<Analysis>& sides,
                                                CallWorker& worker) const {
@@ -75,7 +81,8 @@ Both<MethodCost> PairJudge::price_with_callees(const Method& method, const Both<
   // A callee that both sides reach and that got dearer is judged by itself, and must not fail its callers too. Nor
   // must it look dearer because inlining has brought it a level closer, and more of it into view.
   const auto in_diff = [&](Text symbol) -> const MethodCost* {
-    const auto earlier = base_callees.find(hash_text(symbol));
+    const auto former = former_keys_.find(hash_text(symbol));
+    const auto earlier = base_callees.find(former == former_keys_.end() ? hash_text(symbol) : former->second);
     if (earlier != base_callees.end() && earlier->second == nullptr) return nullptr;
     const MethodCost* const cost = follow(Side::diff, symbol);
     if (earlier == base_callees.end()) return cost;

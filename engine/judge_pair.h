@@ -29,6 +29,7 @@ class PairJudge {
   Both<CallGraph> runs_;
   CallerHeat caller_heat_;
   bool is_sparing_;
+  std::unordered_map<uint64_t, uint64_t> former_keys_;  // of the methods that have another name in the base
 };
 
 }  // namespace jitgate

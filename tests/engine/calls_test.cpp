@@ -35,6 +35,15 @@ TEST_CASE("a method is hot if a loop calls it, and is then the only one to fail"
   CHECK(outcome.findings[0].method == "Lib.Math:Step(long)");
 }
 
+TEST_CASE("a callee that is renamed and gets dearer does not fail its caller too") {
+  const auto run = [](Text name, Text extra) {
+    return jit_method(fmt::format("call [{}] | ret", name), "Lib.Api:Send()") + x64_loop(extra, name);
+  };
+  const Outcome outcome = outcome_of(run("Lib.Api:Sum(int)", "nop"), run("Lib.Api:Sum(int,bool)", "div r14d"));
+  REQUIRE(loud(outcome) == "error division");
+  CHECK(outcome.findings[0].method == "Lib.Api:Sum(int,bool)");
+}
+
 TEST_CASE("a loop that only a constructor reaches is cold") {
   const std::string constructor = jit_method("call [Lib.Demo:Run(int)] | ret", "Lib.Demo:.ctor():this");
   CHECK(loud(outcome_of(constructor + x64_loop("nop"), constructor + x64_loop("div r14d"))).empty());
