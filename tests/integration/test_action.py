@@ -91,7 +91,7 @@ class Action(unittest.TestCase):
             git init -qb main; git add .; git commit -qm base; git rev-parse HEAD
             git checkout -qb change; sed -i '1i #define DIFF' Pairs.cs; git commit -qam change
             git clone -q --depth 1 "file://$PWD" ../checkout""", cwd=self.folder / "origin").stdout.strip()
-        log = self.step("gate", "checkout", base=base, arguments="--filter\nCheckedSum.*\n--id=x")
+        log = self.step("gate", "checkout", base=base, arguments="--filter\nMutableModulus.*\n--id=x")
         self.assertEqual(self.status(), "status=1", log)
         self.assertIn("::error file=fixtures/source/Pairs.cs,line=", log)
         self.assertTrue((self.folder / "jitgate-out/diff_asm_x.diff").exists())
