@@ -102,6 +102,7 @@ constexpr auto library = std::to_array<KnownCallee>({
     {"Text.RegularExpressions.Regex.*", 400, allocates},
 
     {"Number.*ParseFloat Number.*ParseDecimal Number.TryParseNumber Number.TryFormatFloat Number.TryFormatD*", 150},
+    {"Number.FormatFloat Number.FormatD*", 150, 0, {}, -1, "(byref"},  // into the caller's buffer
     {"Number.FormatFloat Number.FormatD*", 250, formats},
     {"Number.*Parse*", 35},
     {"Number.Try* Number.<Try*", 30},

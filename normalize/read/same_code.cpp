@@ -23,6 +23,12 @@ size_t next_difference(Text a, Text b, size_t at) {
   return at;
 }
 
+// Each version of the JIT words the comments above the code in its own way.
+Text past_heading(Text body) {
+  while (body.starts_with(';') || body.starts_with('\n')) take_line(body);
+  return body;
+}
+
 // Adds the instructions from the line at `start` to the end of their stretch, and returns where that is.
 size_t add_stretch(Text body, size_t start, CodeBuilder& builder) {
   Text rest = body.substr(start);
@@ -44,25 +50,27 @@ bool Decoder::plainly_same_code(const Origin& base_origin, const Method& base, c
   Code& right = diff_stretches_;
   const bool both_x64_jit = base_origin.format == &jit_format && diff_origin.format == &jit_format &&
                             base_origin.arch == Arch::x64 && diff_origin.arch == Arch::x64;
-  if (base.body.size() != diff.body.size()) return false;
-  size_t at = next_difference(base.body, diff.body, 0);
-  if (at == base.body.size() || !both_x64_jit)
-    return at == base.body.size() && base_origin.format == diff_origin.format;
+  const Text base_text = both_x64_jit ? past_heading(base.body) : base.body;
+  const Text diff_text = both_x64_jit ? past_heading(diff.body) : diff.body;
+  if (base_text.size() != diff_text.size()) return false;
+  size_t at = next_difference(base_text, diff_text, 0);
+  if (at == base_text.size() || !both_x64_jit)
+    return at == base_text.size() && base_origin.format == diff_origin.format;
   for (Code* code : {&left, &right}) {
     code->clear();
     code->arch = Arch::x64;
   }
   CodeBuilder left_builder(left, buffers_);
   CodeBuilder right_builder(right, buffers_);
-  while (at < base.body.size()) {
-    const size_t start = line_start(base.body, at);
-    const size_t end = add_stretch(base.body, start, left_builder);
-    if (end == npos || add_stretch(diff.body, start, right_builder) != end) return false;
+  while (at < base_text.size()) {
+    const size_t start = line_start(base_text, at);
+    const size_t end = add_stretch(base_text, start, left_builder);
+    if (end == npos || add_stretch(diff_text, start, right_builder) != end) return false;
     // Within a stretch, only digits of instructions may differ: not labels, and not the targets of jumps.
-    for (; at < end; at = next_difference(base.body, diff.body, at + 1)) {
+    for (; at < end; at = next_difference(base_text, diff_text, at + 1)) {
       size_t digits = at;
-      while (digits > start && is_hex_digit(base.body[digits - 1])) --digits;
-      if (!base.body.substr(0, digits).ends_with(" 0x") || !is_hex_digit(base.body[at]) || !is_hex_digit(diff.body[at]))
+      while (digits > start && is_hex_digit(base_text[digits - 1])) --digits;
+      if (!base_text.substr(0, digits).ends_with(" 0x") || !is_hex_digit(base_text[at]) || !is_hex_digit(diff_text[at]))
         return false;
     }
   }

@@ -181,6 +181,13 @@ TEST_CASE("two unrelated methods are not a rename, nor a short one and a long OS
   CHECK(outcome_of(old, kept + replace_all(x64_loop(more, "B:Main()"), "FullOpts", "Tier1-OSR")).summary.paired == 1);
 }
 
+TEST_CASE("another JIT's heading is no change, and hides none") {
+  const std::string base = x64_loop("inc eax");
+  const auto reworded = [](const std::string& text) { return replace_all(text, "generic X64 on Unix", "X64 - Unix"); };
+  CHECK(outcome_of(base, reworded(base)).summary.changed == 0);
+  CHECK(outcome_of(base, reworded(x64_loop("dec eax"))).summary.changed == 1);
+}
+
 TEST_CASE("a new lambda does not take the place of an old one") {
   const Text wide = "IG02: | vpaddd ymm0, ymm0, [rdi] | add rdi, 32 | jne IG02 | ret";
   const Outcome outcome = outcome_of(jit_method(wide, "A+<>c:<M>b__0_0()"),
