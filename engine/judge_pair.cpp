@@ -121,7 +121,7 @@ std::vector<Finding> PairJudge::judge_pair(PairResult& pair, Both<Analysis>& sid
   const bool has_default_severities = policy.rules.empty() && policy.overrides.empty() && policy.hot.empty();
   if (is_sparing_ && has_default_severities && !may_be_hot_by_itself(*methods.base, sides.base) &&
       !may_be_hot_by_itself(*methods.diff, sides.diff)) {
-    // It could only give notes, so only its size is compared.
+    // It is lean at most, and among so many changes that is too weak a sign. Only its size is compared.
     for (const Side side : both_sides) sides[side].code.clear();
   }
   // Two profiles of one program lay out the same code differently, so layout only helps to weigh calls that are new.

@@ -97,11 +97,9 @@ bool may_be_hot_by_itself(const Method& method, Analysis& analysis) {
     return is_vector(instruction.op.kind) && !instruction.is(Kind::vector_move) &&
            !instruction.op.has(Operation::ignores_equal_sources);
   };
-  // Throw paths count here but not towards being lean, so this allows half as much again.
-  const bool may_be_lean = purpose.returns_value && 2 * code.size() <= 3 * largest_lean;
   const bool may_be_tuned = code.size() <= largest_tuned && (purpose.avoids_allocation || purpose.is_key_operation ||
                                                              std::ranges::any_of(code.instructions, works_on_vectors));
-  if (!purpose.is_setup() && (may_be_lean || may_be_tuned)) return true;
+  if (!purpose.is_setup() && may_be_tuned) return true;
   build_graph(code, Entrance::at_the_top, analysis.graph);
   return !analysis.graph.loops.empty();
 }

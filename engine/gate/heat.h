@@ -23,8 +23,8 @@ struct MethodHeat {
 // By the method alone: the policy, its name, and what its author plainly tuned.
 MethodHeat own_heat(const Body& body, const Policy& policy);
 
-// A quick test, before a body is analysed: false if it has no loop, and neither its signature nor vector code marks it
-// as tuned or lean. It needs only `analysis.code`, and uses the graph as a buffer.
+// A quick test on `analysis.code` alone, which uses the graph as a buffer: whether the method has a loop, or a
+// signature or vector code that could mark it as tuned.
 bool may_be_hot_by_itself(const Method& method, Analysis& analysis);
 
 // Lets heat flow down the call graph of one run.
