@@ -11,16 +11,19 @@
 namespace jitgate {
 namespace {
 
-void judge_whole_run(Comparison& comparison, const CallGraph& diff_run, const Policy& policy) {
+void judge_whole_run(Comparison& comparison, const PairJudge& pair_judge, const Policy& policy) {
   std::vector<Sighting> sightings = observe_run(comparison, policy);
-  std::ranges::move(check_requirements(diff_run, policy), std::back_inserter(sightings));
+  std::ranges::move(check_requirements(pair_judge.run(Side::diff), policy), std::back_inserter(sightings));
   for (const Sighting& sighting : sightings) {
     std::optional<Finding> finding = judge(sighting, policy);
     if (!finding) continue;
     const Side side = sighting.listing == &comparison.diff ? Side::diff : Side::base;
     const auto pair = std::ranges::find_if(
         comparison.pairs, [&](const PairResult& candidate) { return candidate[side] == sighting.method; });
-    if (pair != comparison.pairs.end()) finding->pair = static_cast<int>(pair - comparison.pairs.begin());
+    if (pair != comparison.pairs.end()) {
+      finding->pair = static_cast<int>(pair - comparison.pairs.begin());
+      if (pair->was_compared()) finding->estimate = pair_judge.estimate_for(*pair);
+    }
     comparison.outcome.findings.push_back(std::move(*finding));
   }
 }
@@ -70,7 +73,7 @@ Comparison compare(const Listing& base, const Listing& diff, const Options& opti
         "So many methods changed that calls were only followed to confirm a finding, and ordinary methods without "
         "loops were compared by size alone. A call that was swapped for a dearer one, or a method that only its "
         "callers make hot, may be missed. With --filter, everything is looked into.");
-  judge_whole_run(comparison, comparer.pair_judge().run(Side::diff), options.policy);
+  judge_whole_run(comparison, comparer.pair_judge(), options.policy);
   return comparison;
 }
 

@@ -54,10 +54,7 @@ void MethodComparer::look_at_unpaired(int index, PairResult& pair, Workspace& wo
   analyser.decoder.decode(listing, method, analysis.code);
   if (const Text damage = analysis.code.damage; !damage.empty())
     return skip(index, pair, method, removed ? damage : "", removed ? "" : damage, workspace);
-  const auto works_on_vectors = [](const Instruction& i) {
-    return i.is(Kind::vector_bitwise) || i.is(Kind::vector_math);
-  };
-  if (!removed || std::ranges::none_of(analysis.code.instructions, works_on_vectors)) return;
+  if (!removed || std::ranges::none_of(analysis.code.instructions, &Instruction::computes_with_vectors)) return;
   analyser.analyse(listing.origin_of(method), method, analysis);
   for (const LoopFacts& loop : analysis.loops) {
     if (loop.is_live()) pair.vanished_bits = std::max(pair.vanished_bits, static_cast<uint16_t>(loop.progress.bits));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/gate/estimate.h"
 #include "engine/gate/judge.h"
 #include "engine/rules/rules.h"
 
@@ -94,14 +95,47 @@ Both<MethodCost> PairJudge::price_with_callees(const Method& method, const Both<
   return {std::move(base), cost_of(sides.diff, in_diff)};
 }
 
+void PairJudge::analyse_pair(const MethodPair& pair, Both<Analysis>& sides, CallWorker& worker) const {
+  const Both<const Method*> methods = comparison_.methods_of(pair);
+  // Two profiles of one program lay out the same code differently, so layout only helps to weigh calls that are new.
+  const bool trusts_layout =
+      methods.base->profiled && methods.diff->profiled && calls_key(sides.base.code) != calls_key(sides.diff.code);
+  for (const Side side : both_sides) {
+    worker.analyser.analyse(comparison_[side].origin_of(*methods[side]), *methods[side], sides[side],
+                            trusts_layout ? Layout::as_listed : Layout::ignored);
+  }
+}
+
+Both<Body> PairJudge::bodies_of(const MethodPair& pair, const Both<Analysis>& sides,
+                                const Both<MethodCost>& costs) const {
+  return for_both([&](Side side) {
+    const Method& method = comparison_[side].methods[pair[side]];
+    return Body{method, comparison_[side].origin_of(method), sides[side], costs[side]};
+  });
+}
+
+SharedEstimate PairJudge::price_and_estimate(const MethodPair& pair, const Both<Analysis>& sides,
+                                             CallWorker& worker) const {
+  if (sides.base.code.size() == 0 || sides.diff.code.size() == 0) return nullptr;
+  const Both<MethodCost> costs = price_with_callees(comparison_.method_of(pair), sides, worker);
+  const Both<Body> bodies = bodies_of(pair, sides, costs);
+  return estimate_of_method(bodies, find_regions(bodies), options_.policy);
+}
+
+SharedEstimate PairJudge::estimate_for(const MethodPair& pair) const {
+  CallWorker worker;
+  Both<Analysis> sides;
+  for (const Side side : both_sides)
+    worker.analyser.decoder.decode(comparison_[side], comparison_[side].methods[pair[side]], sides[side].code);
+  analyse_pair(pair, sides, worker);
+  return price_and_estimate(pair, sides, worker);
+}
+
 // Without costs, the code is the same or one side is not optimised, and only tiers and samples can differ.
 std::vector<Finding> PairJudge::judge_costs(PairResult& pair, const Both<Analysis>& sides,
                                             const Both<MethodCost>* costs, CallWorker& worker) const {
-  const MethodCost none;
-  const Both<Body> bodies = for_both([&](Side side) {
-    const Method& method = comparison_[side].methods[pair[side]];
-    return Body{method, comparison_[side].origin_of(method), sides[side], costs == nullptr ? none : (*costs)[side]};
-  });
+  const Both<MethodCost> none;
+  const Both<Body> bodies = bodies_of(pair, sides, costs == nullptr ? none : *costs);
   Regions regions =
       costs != nullptr ? find_regions(bodies) : Regions{Pairing(sides.base.loops.size(), sides.diff.loops.size())};
   for (int loop = 0; costs == nullptr && loop < std::min(sides.base.loop_count(), sides.diff.loop_count()); ++loop)
@@ -111,27 +145,25 @@ std::vector<Finding> PairJudge::judge_costs(PairResult& pair, const Both<Analysi
     return is_sparing_ && options_.policy.hot.empty() ? own
                                                       : caller_heat_.with_callers(bodies.diff.method, own, worker);
   };
-  return judge({bodies, regions, options_.policy, with_callers},
+  const auto of_method = [&]() -> SharedEstimate {
+    if (costs == nullptr) return price_and_estimate(pair, sides, worker);
+    // Tens of thousands of methods then have a remark on their size.
+    return is_sparing_ && !sides.diff.code.sampled ? nullptr : estimate_of_method(bodies, regions, options_.policy);
+  };
+  return judge({bodies, regions, options_.policy, with_callers, of_method},
                observe({bodies, regions, options_.policy.thresholds}));
 }
 
 std::vector<Finding> PairJudge::judge_pair(PairResult& pair, Both<Analysis>& sides, CallWorker& worker) const {
-  const Both<const Method*> methods = for_both([&](Side side) { return &comparison_[side].methods[pair[side]]; });
+  const Both<const Method*> methods = comparison_.methods_of(pair);
   const Policy& policy = options_.policy;
   const bool has_default_severities = policy.rules.empty() && policy.overrides.empty() && policy.hot.empty();
-  if (is_sparing_ && has_default_severities && !may_be_hot_by_itself(*methods.base, sides.base) &&
-      !may_be_hot_by_itself(*methods.diff, sides.diff)) {
+  if (is_sparing_ && has_default_severities && !may_be_hot_by_itself(*methods.base, sides.base, worker.analyser) &&
+      !may_be_hot_by_itself(*methods.diff, sides.diff, worker.analyser)) {
     // It is lean at most, and among so many changes that is too weak a sign. Only its size is compared.
     for (const Side side : both_sides) sides[side].code.clear();
   }
-  // Two profiles of one program lay out the same code differently, so layout only helps to weigh calls that are new.
-  const bool trusts_layout =
-      methods.base->profiled && methods.diff->profiled && calls_key(sides.base.code) != calls_key(sides.diff.code);
-  for (const Side side : both_sides) {
-    Method method = *methods[side];
-    method.profiled = trusts_layout;
-    worker.analyser.analyse(comparison_[side].origin_of(method), method, sides[side]);
-  }
+  analyse_pair(pair, sides, worker);
   if (pair.status != Status::changed || !gates(*methods.base) || !gates(*methods.diff))
     return judge_costs(pair, sides, nullptr, worker);
   if (is_sparing_) {

@@ -13,6 +13,9 @@ class PairJudge {
   // Analyses `sides`, which hold the pair's code.
   std::vector<Finding> judge_pair(PairResult& pair, Both<Analysis>& sides, CallWorker& worker) const;
 
+  // For a finding about a compared pair that was made later. Null unless the method is hot.
+  SharedEstimate estimate_for(const MethodPair& pair) const;
+
   const CallGraph& run(Side side) const { return runs_[side]; }
 
   // Whether callees are followed only for methods that have a warning or an error without them, and heat flows down
@@ -20,6 +23,9 @@ class PairJudge {
   bool is_sparing() const { return is_sparing_; }
 
  private:
+  void analyse_pair(const MethodPair& pair, Both<Analysis>& sides, CallWorker& worker) const;
+  Both<Body> bodies_of(const MethodPair& pair, const Both<Analysis>& sides, const Both<MethodCost>& costs) const;
+  SharedEstimate price_and_estimate(const MethodPair& pair, const Both<Analysis>& sides, CallWorker& worker) const;
   Both<MethodCost> price_with_callees(const Method& method, const Both<Analysis>& sides, CallWorker& worker) const;
   std::vector<Finding> judge_costs(PairResult& pair, const Both<Analysis>& sides, const Both<MethodCost>* costs,
                                    CallWorker& worker) const;

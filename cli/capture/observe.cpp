@@ -1,6 +1,8 @@
 // Records what a command really ran. host/StartupHook.cs gives each of its processes a listing file of its own.
 #include <algorithm>
+#include <set>
 
+#include "cli/capture/context.h"
 #include "cli/capture/recording.h"
 #include "cli/io/terminal.h"
 #include "engine/align/methods.h"
@@ -15,9 +17,9 @@ namespace jitgate {
 namespace {
 
 // The JIT's patterns are stricter than ours, so it is asked for every method with the pattern's longest word in its
-// type or its name, and the rest is filtered here.
+// type or its name, and the rest is filtered here. The class library is listed for the callees among it.
 std::string jit_patterns(const Strings& filter) {
-  std::string patterns = filter.empty() ? "*" : "StartupHook:OpenListing";
+  std::string patterns = filter.empty() ? "*" : "StartupHook:OpenListing System.*:*";
   for (const std::string& pattern : filter) {
     Text longest;
     const Text head = before(before(pattern, "("), "[");
@@ -79,6 +81,24 @@ void name_calls(const Listing& jit, const Method& method, Code& code) {
   }
 }
 
+// perf's bodies name no callee, so the JIT's bodies of the same methods lead the way.
+std::vector<Method> callees_of_sampled(Listing& run, const std::vector<Listing>& jit_listings) {
+  std::set<std::string> sampled;
+  for (const Method& method : run.methods) sampled.insert(dotted_name(method.name));
+  std::vector<Method> compiled;
+  std::vector<Method> callers;
+  for (size_t process = 0; process < jit_listings.size(); ++process) {
+    run.origins.push_back(run.origins[process]);
+    run.origins.back().format = &jit_format;
+    for (const int index : best_bodies(jit_listings[process])) {
+      Method& method = compiled.emplace_back(jit_listings[process].methods[index]);
+      method.origin = static_cast<uint32_t>(run.origins.size() - 1);
+      if (sampled.contains(dotted_name(method.name))) callers.push_back(method);
+    }
+  }
+  return reached_callees(run, std::move(callers), compiled);
+}
+
 }  // namespace
 
 Recorded observe_command(const Job& job, const Level& level, const fs::path& scratch) {
@@ -118,10 +138,13 @@ Recorded observe_command(const Job& job, const Level& level, const fs::path& scr
     run.append(std::move(part));
   }
   std::vector<Method> kept;
+  std::vector<Method> others;
   for (const int index : best_bodies(run)) {
-    if (job.filter.empty() || matches_any(job.filter, run.methods[index].name)) kept.push_back(run.methods[index]);
+    const bool is_wanted = job.filter.empty() || matches_any(job.filter, run.methods[index].name);
+    (is_wanted ? kept : others).push_back(run.methods[index]);
   }
   run.methods = std::move(kept);
+  run.context = settings.profile ? callees_of_sampled(run, jit_listings) : reached_callees(run, run.methods, others);
   if (run.methods.empty())
     fail(
         "{}: the JIT compiled no method that matches; check --filter, and that the method is not inlined or "

@@ -173,10 +173,7 @@ class RegionFinder {
 
   // Makes the sides' elements the same size, by what their heaviest loops show.
   void fit_scale(Region& region) const {
-    const Both<const Work*> leads = for_both([&](Side side) {
-      const auto& lead = region.sides[side].lead;
-      return lead ? &work(side, lead->work) : nullptr;
-    });
+    const Both<const Work*> leads = for_both([&](Side side) { return region.sides[side].lead_in(bodies_[side]); });
     Scale& scale = region.scale;
     std::optional<std::pair<bool, int>> element;
     for (const Work* lead : {leads.base, leads.diff}) {
@@ -305,11 +302,13 @@ Regions find_regions(const Both<Body>& bodies) { return RegionFinder(bodies).run
 std::vector<int> instructions_of(const Body& body, const Region& region, Side side) {
   const Analysis& analysis = body.analysis;
   std::vector<int> instructions;
-  if (region.has_fixed_part) instructions.reserve(analysis.code.instructions.size());
-  for (const int index : analysis.graph.outside) {
-    if (!region.has_fixed_part) break;
-    const Block& block = analysis.graph.blocks[index];
-    for (int at = block.begin; at < block.end && !Analysis::is_cold(block); ++at) instructions.push_back(at);
+  if (region.has_fixed_part) {
+    instructions.reserve(analysis.code.instructions.size());
+    for (const int index : analysis.graph.outside) {
+      const Block& block = analysis.graph.blocks[index];
+      if (Analysis::is_cold(block)) continue;
+      for (int at = block.begin; at < block.end; ++at) instructions.push_back(at);
+    }
   }
   for (const Portion::Counted& counted : region.sides[side].works) {
     const Work& work = body.cost.works[counted.work];
@@ -327,10 +326,8 @@ double share_of(const Body& body, const Region& region, Side side) {
     if (work.is_own()) share += analysis.loops[work.loop].total_share;
     counts_outside = counts_outside || !work.is_own();
   }
-  for (const int index : analysis.graph.outside) {
-    if (!counts_outside) break;
-    share += analysis.graph.blocks[index].samples;
-  }
+  if (!counts_outside) return share;
+  for (const int index : analysis.graph.outside) share += analysis.graph.blocks[index].samples;
   return share;
 }
 

@@ -22,6 +22,7 @@ struct Portion {
   double guesses = 0;           // about how many branches were given made-up shares
   double companions = 0;        // the cycles of the rest of the method that runs along with it
 
+  const Work* lead_in(const Body& body) const { return lead ? &body.cost.works[lead->work] : nullptr; }
   double lead_turns() const { return lead ? std::max(lead->turns, 1.0) : 1; }
 };
 

@@ -15,7 +15,6 @@ namespace {
 constexpr int most_bounded_turns = 64;
 // One bit for each. A method with more loops than this is no kernel, and the rest stay main loops.
 constexpr size_t most_ordered = 64;
-constexpr double least_running_share = 1;
 
 int block_of(const Analysis& analysis, const Work& work) {
   return work.is_own() ? analysis.graph.loops[work.loop].header : analysis.graph.block_of[work.call];

@@ -4,6 +4,9 @@
 
 namespace jitgate {
 
+// Guessed frequencies alone move a count by less than this.
+constexpr double clear_growth = 1.4;
+
 // What a callee of which nothing is known is taken to cost: a small method.
 constexpr float unknown_callee_cycles = 10;
 

@@ -28,22 +28,27 @@ Slots tested_slots(const Analysis& analysis, int branch) {
   return test ? analysis.effects[*test].reads & general_registers : Slots{};
 }
 
+const Analyser::Callee& Analyser::callee_of(const Instruction& call) {
+  const auto [entry, is_new] = callees_.try_emplace(hash_text(call.symbol));
+  if (is_new) entry->second = {known_callee(call.symbol), is_slow_path(call.symbol)};
+  return entry->second;
+}
+
 void Analyser::note_callees(Analysis& analysis) {
   for (int index = 0; index < analysis.code.size(); ++index) {
     const Instruction& instruction = analysis.code[index];
     if (instruction.symbol.empty() || !instruction.transfers_control()) continue;
-    const auto [entry, is_new] = callees_.try_emplace(hash_text(instruction.symbol));
-    if (is_new) entry->second = {known_callee(instruction.symbol), is_slow_path(instruction.symbol)};
-    analysis.notes[index].callee = entry->second.known;
-    analysis.notes[index].slow_path = entry->second.slow_path;
+    const Callee& callee = callee_of(instruction);
+    analysis.notes[index].callee = callee.known;
+    analysis.notes[index].slow_path = callee.slow_path;
   }
 }
 
-void Analyser::analyse(const Origin& origin, const Method& method, Analysis& analysis) {
+void Analyser::analyse(const Origin& origin, const Method& method, Analysis& analysis, Layout layout) {
   const Code& code = analysis.code;
   const Isa& isa = isa_for(code.arch);
   analysis.convention = origin.system == "Windows" ? &isa.on_windows : &isa.on_unix;
-  analysis.is_laid_out_by_profile = method.profiled;
+  analysis.is_laid_out_by_profile = method.profiled && layout == Layout::as_listed;
   build_graph(code, method.tier == Tier::osr ? Entrance::in_mid_loop : Entrance::at_the_top, analysis.graph);
   analysis.effects.resize(code.instructions.size());
   for (int index = 0; index < code.size(); ++index) {

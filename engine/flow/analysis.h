@@ -45,6 +45,9 @@ struct Progress {
   bool takes_one_element() const { return bits == 0 && unroll == 1 && count_step == 1; }
 };
 
+// Percent of a method's samples. Fewer are what lands beside code that did run.
+constexpr double least_running_share = 1;
+
 struct LoopFacts {
   Turn turn;
   Progress progress;
@@ -84,6 +87,9 @@ struct Analysis {
   static bool is_cold(const Block& block) { return block.traffic == Traffic::never; }
 };
 
+// Whether the order of a profiled method's blocks may say which of them run.
+enum class Layout : uint8_t { as_listed, ignored };
+
 // Decodes and analyses methods. Each worker has its own.
 class Analyser {
  public:
@@ -91,17 +97,19 @@ class Analyser {
   void load(const Listing& listing, const Method& method, Analysis& analysis);
 
   // Fills in the rest from `analysis.code`, which is that method's.
-  void analyse(const Origin& origin, const Method& method, Analysis& analysis);
+  void analyse(const Origin& origin, const Method& method, Analysis& analysis, Layout layout = Layout::as_listed);
+
+  struct Callee {
+    const KnownCallee* known = nullptr;
+    bool slow_path = false;
+  };
+  const Callee& callee_of(const Instruction& call);
 
   Decoder decoder;
 
  private:
   void note_callees(Analysis& analysis);
 
-  struct Callee {
-    const KnownCallee* known = nullptr;
-    bool slow_path = false;
-  };
   std::unordered_map<uint64_t, Callee> callees_;  // by the hash of their names, since matching those is slow
 };
 

@@ -18,8 +18,6 @@ constexpr double rough_loop_ratio = 3;  // likewise, for one of its vector loops
 constexpr double mispredicted_share = 0.4;
 // Loops that share less than this of their operations do their job in different ways.
 constexpr double least_likeness = 0.6;
-// Guessed frequencies alone move a count by less than this.
-constexpr double clear_change = 1.4;
 // Loops and guessed branches. So few are weighed well; each further one can move the estimate by this factor.
 constexpr double unknowns_of_a_kernel = 4;
 constexpr double error_per_unknown = 1.2;
@@ -57,8 +55,7 @@ bool takes_larger_steps(const Work& diff, const Work& base) {
 bool turns_changed(const Charge& charge) {
   const Both<Portion>& sides = charge.region.sides;
   if (!sides.base.lead || !sides.diff.lead) return false;
-  const Both<const Work*> leads =
-      for_both([&](Side side) { return &charge.bodies[side].cost.works[sides[side].lead->work]; });
+  const Both<const Work*> leads = for_both([&](Side side) { return sides[side].lead_in(charge.bodies[side]); });
   const Both<const Work*> roots =
       for_both([&](Side side) { return &root_of(charge.bodies[side].cost, sides[side].lead->work); });
   if (sides.diff.lead->depth > sides.base.lead->depth) return takes_larger_steps(*roots.diff, *roots.base);
@@ -104,8 +101,8 @@ bool pgo_may_inline(const Charge& charge) {
 bool library_loop_meets_vectors(const Charge& charge) {
   const Both<Portion>& sides = charge.region.sides;
   if (!sides.base.lead || !sides.diff.lead) return false;
-  const Work& base = charge.bodies.base.cost.works[sides.base.lead->work];
-  const Work& diff = charge.bodies.diff.cost.works[sides.diff.lead->work];
+  const Work& base = *sides.base.lead_in(charge.bodies.base);
+  const Work& diff = *sides.diff.lead_in(charge.bodies.diff);
   return base.is_listed != diff.is_listed && base.progress.bits != 0 && diff.progress.bits != 0;
 }
 
@@ -114,7 +111,7 @@ bool unknown_callee(const Charge& charge) {
   const Price& diff = price(charge, Side::diff);
   if (charge.observation.rule == RuleId::callee_cost && charge.weighing.ratio() < rough_callee_ratio) return true;
   if (library_loop_meets_vectors(charge) && charge.weighing.ratio() < rough_loop_ratio) return true;
-  const bool lost_unknown = base.unknown_calls > clear_change * diff.unknown_calls;
+  const bool lost_unknown = base.unknown_calls > clear_growth * diff.unknown_calls;
   // What is new here may have been in the callee that is gone.
   if (lost_unknown &&
       (!rests_on_ratio(charge) || charge.region.sides.diff.works.size() > charge.region.sides.base.works.size()))
@@ -190,7 +187,7 @@ bool may_stop_early(const Charge& charge) {
   if (charge.region.has_fixed_part || !sides.base.lead || !rests_on_ratio(charge) ||
       charge.bodies.base.analysis.code.sampled)
     return false;
-  const Work& lead = charge.bodies.base.cost.works[sides.base.lead->work];
+  const Work& lead = *sides.base.lead_in(charge.bodies.base);
   if (!lead.progress.ends_early || lead.progress.bits != 0) return false;
   if (charge.regions.short_ratio < 1) return true;
   if (charge.observation.claim != Claim::residue) return false;

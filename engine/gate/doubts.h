@@ -19,6 +19,11 @@ struct Weighing {
   Weighing plus(double to_base, double to_diff) const { return {{own.base + to_base, own.diff + to_diff}, companions}; }
 };
 
+inline Weighing weighing_of(const Region& region) {
+  return {for_both([&](Side side) { return double{region.sides[side].price.total()}; }),
+          for_both([&](Side side) { return region.sides[side].companions; })};
+}
+
 struct Charge {
   const Both<Body>& bodies;
   const Regions& regions;

@@ -25,10 +25,7 @@ std::string figures_text(const Estimate& estimate, bool has_turns) {
 }  // namespace
 
 Estimate estimate_of(const Both<Body>& bodies, const Region& region, const Weighing& weighing) {
-  const Both<const Work*> leads = for_both([&](Side side) {
-    const auto& lead = region.sides[side].lead;
-    return lead ? &bodies[side].cost.works[lead->work] : nullptr;
-  });
+  const Both<const Work*> leads = for_both([&](Side side) { return region.sides[side].lead_in(bodies[side]); });
   const bool has_turns = !region.has_fixed_part && leads.base != nullptr && leads.diff != nullptr;
   Estimate estimate = {.ratio = region.ratio(), .method_ratio = weighing.net_ratio(), .per = "call"};
   double units = 1;
@@ -63,6 +60,20 @@ Estimate estimate_of(const Both<Body>& bodies, const Region& region, const Weigh
     estimate.text += fmt::format("; with the code around it, {} time", times_text(estimate.method_ratio));
   estimate.text += '.';
   return estimate;
+}
+
+SharedEstimate estimate_of_method(const Both<Body>& bodies, const Regions& regions, const Policy& policy) {
+  const MethodHeat heat = own_heat(bodies.base, policy);
+  const Region* heaviest = nullptr;
+  const auto weight = [&](const Region& region) {
+    return std::pair(share_of(bodies.diff, region, Side::diff), region.sides.diff.price.total());
+  };
+  for (const Region& region : regions.list) {
+    if (heat_of(bodies, region, heat, policy.thresholds) < Heat::lean) continue;
+    if (heaviest == nullptr || weight(region) > weight(*heaviest)) heaviest = &region;
+  }
+  return heaviest == nullptr ? nullptr
+                             : std::make_shared<const Estimate>(estimate_of(bodies, *heaviest, weighing_of(*heaviest)));
 }
 
 }  // namespace jitgate

@@ -10,7 +10,6 @@
 namespace jitgate {
 namespace {
 
-constexpr double least_running_share = 1;
 // In instructions. A larger method that takes a span is more often glue than a kernel.
 constexpr int largest_tuned = 400;
 constexpr int largest_lean = 150;
@@ -49,11 +48,12 @@ bool is_kernel(const Work& work) {
          work.profile.size() > 3;
 }
 
+bool pools(const KnownCallee* callee) { return callee != nullptr && callee->has(KnownCallee::pools); }
+
 bool is_tuned(const Body& body, const Purpose& purpose) {
   if (body.analysis.code.size() > largest_tuned && !body.method.aggressive_inlining) return false;
   if (has_vector_arithmetic(body.analysis) || std::ranges::any_of(body.cost.works, is_kernel)) return true;
-  const auto pools = [](const Note& note) { return note.callee != nullptr && note.callee->has(KnownCallee::pools); };
-  if (std::ranges::any_of(body.analysis.notes, pools)) return true;
+  if (std::ranges::any_of(body.analysis.notes, pools, &Note::callee)) return true;
   return !allocates(body.cost) &&
          (body.method.aggressive_inlining || purpose.avoids_allocation || purpose.is_key_operation);
 }
@@ -89,16 +89,16 @@ MethodHeat own_heat(const Body& body, const Policy& policy) {
   return {is_lean ? Heat::lean : Heat::plain};
 }
 
-bool may_be_hot_by_itself(const Method& method, Analysis& analysis) {
+bool may_be_hot_by_itself(const Method& method, Analysis& analysis, Analyser& analyser) {
   const Code& code = analysis.code;
   if (method.name.empty() || method.aggressive_inlining || code.sampled) return true;
   const Purpose purpose = purpose_of(method.name);
-  const auto works_on_vectors = [](const Instruction& instruction) {
-    return is_vector(instruction.op.kind) && !instruction.is(Kind::vector_move) &&
-           !instruction.op.has(Operation::ignores_equal_sources);
+  const auto hints_at_tuning = [&](const Instruction& instruction) {
+    return instruction.computes_with_vectors() ||
+           (instruction.is(Kind::call) && pools(analyser.callee_of(instruction).known));
   };
   const bool may_be_tuned = code.size() <= largest_tuned && (purpose.avoids_allocation || purpose.is_key_operation ||
-                                                             std::ranges::any_of(code.instructions, works_on_vectors));
+                                                             std::ranges::any_of(code.instructions, hints_at_tuning));
   if (!purpose.is_setup() && may_be_tuned) return true;
   build_graph(code, Entrance::at_the_top, analysis.graph);
   return !analysis.graph.loops.empty();
@@ -141,12 +141,10 @@ const MethodHeat& CallerHeat::heat_of_caller(int index, CallWorker& worker, int 
 MethodHeat CallerHeat::with_callers(const Method& method, MethodHeat own, CallWorker& worker, int levels) const {
   if (own.is_named || levels == 0 || purpose_of(method.name).initialises_type) return own;
   std::vector<int> callers = run_.possible_callers(method);
-  // What the policy names must not be lost among the others.
-  std::ranges::stable_partition(callers,
-                                [&](int index) { return policy_.names_as_hot(run_.listing().methods[index].name); });
   bool has_only_cold_callers = callers.size() <= most_callers && !method.is_public;
   bool is_called = false;
-  callers.resize(std::min(callers.size(), most_callers));
+  // Any of them may be the way from a method that the policy names.
+  if (policy_.hot.empty()) callers.resize(std::min(callers.size(), most_callers));
   MethodHeat best = own;
   const auto offer = [&](double calling_turn) {
     if (best.heat != Heat::hot || calling_turn < best.calling_turn)

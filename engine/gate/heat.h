@@ -25,7 +25,7 @@ MethodHeat own_heat(const Body& body, const Policy& policy);
 
 // A quick test on `analysis.code` alone, which uses the graph as a buffer: whether the method has a loop, or a
 // signature or vector code that could mark it as tuned.
-bool may_be_hot_by_itself(const Method& method, Analysis& analysis);
+bool may_be_hot_by_itself(const Method& method, Analysis& analysis, Analyser& analyser);
 
 // Lets heat flow down the call graph of one run.
 class CallerHeat {

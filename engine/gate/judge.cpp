@@ -91,7 +91,8 @@ class Judge {
       if (first->region) {
         judge_region(*first->region, {first, last});
       } else {
-        for (Observation& seen : std::span(first, last)) add_finding(seen, {});
+        const SharedEstimate estimate = trial_.estimate_of_method();
+        for (Observation& seen : std::span(first, last)) add_finding(seen, {}).finding.estimate = estimate;
       }
       first = last;
     }
@@ -100,8 +101,10 @@ class Judge {
 
  private:
   const Region& region_at(size_t index) const { return trial_.regions.list[index]; }
-  Heat heat_at(size_t region) const {
-    return heat_of(trial_.bodies, region_at(region), heat_, trial_.policy.thresholds);
+  Heat heat_at(size_t region) {
+    const auto [entry, is_new] = region_heats_.try_emplace(region);
+    if (is_new) entry->second = heat_of(trial_.bodies, region_at(region), heat_, trial_.policy.thresholds);
+    return entry->second;
   }
   bool cheaper_overall() const { return trial_.regions.overall_ratio <= cheaper_ratio; }
 
@@ -120,8 +123,7 @@ class Judge {
   }
 
   Weighing weigh(const Region& region) const {
-    Weighing weighing = {for_both([&](Side side) { return double{region.sides[side].price.total()}; }),
-                         for_both([&](Side side) { return region.sides[side].companions; })};
+    Weighing weighing = weighing_of(region);
     // The calling loop's figure holds this method too, at the price of an unknown callee.
     const double around =
         std::max(0.0, heat_.calling_turn - unknown_callee_cycles - core_for(diff_.analysis.code.arch).call_overhead);
@@ -266,6 +268,7 @@ class Judge {
   Observations observations_;
   Defendant defendant_;
   MethodHeat heat_;
+  std::map<size_t, Heat> region_heats_;
   std::map<uint64_t, Tally> tallies_;
   std::vector<Verdict> verdicts_;
 };

@@ -12,6 +12,8 @@ struct Trial {
   const Policy& policy;
   // The method's heat once its callers count too. It is dear, and only asked for where it can change a severity.
   std::function<MethodHeat(MethodHeat own)> with_callers;
+  // For what is about no one region, and likewise only asked for then.
+  std::function<SharedEstimate()> estimate_of_method;
 };
 
 std::vector<Finding> judge(const Trial& trial, Observations observations);

@@ -27,6 +27,8 @@ struct PairResult : MethodPair {
   bool coarse = false;
   bool unplaced_jumps = false;
   uint16_t vanished_bits = 0;  // the widest loop of a removed method
+
+  bool was_compared() const { return status == Status::same || status == Status::changed; }
 };
 
 struct Options {
@@ -49,6 +51,10 @@ struct Comparison {
   const Listing& listing_of(const MethodPair& pair) const { return pair.diff >= 0 ? diff : base; }
   const Method& method_of(const MethodPair& pair) const {
     return pair.diff >= 0 ? diff.methods[pair.diff] : base.methods[pair.base];
+  }
+  // Null for a side that lacks it.
+  Both<const Method*> methods_of(const MethodPair& pair) const {
+    return for_both([&](Side side) { return pair[side] < 0 ? nullptr : &(*this)[side].methods[pair[side]]; });
   }
   bool is_gating(const MethodPair& pair) const {
     return (pair.base >= 0 && gates(base.methods[pair.base])) || (pair.diff >= 0 && gates(diff.methods[pair.diff]));

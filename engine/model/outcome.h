@@ -48,6 +48,8 @@ struct Estimate {
   std::string text;  // all that in plain words
 };
 
+using SharedEstimate = std::shared_ptr<const Estimate>;
+
 // Why an estimate may mislead.
 struct Doubt {
   std::string name;
@@ -71,7 +73,7 @@ struct Finding {
   uint64_t accepted_as = 0;  // the fingerprint that the policy has for it
   Evidence base;
   Evidence diff;
-  std::shared_ptr<const Estimate> estimate;  // only in hot code
+  SharedEstimate estimate;  // only in hot code
   std::vector<Doubt> doubts;
   std::vector<ExcerptLine> excerpt;
 

@@ -75,6 +75,7 @@ std::string markdown_text(Text text, bool in_table) {
     Text core = word;
     consume(core, "(");
     while (!core.empty() && contains(".,:;)", core.back())) core.remove_suffix(1);
+    if (core.size() > 1 && is_digit(core[core.size() - 2])) consume_suffix(core, "x");
     const bool is_figure = consists_of(core, [](char c) { return is_digit(c) || c == '.' || c == '%'; });
     const bool is_plain = core.empty() || is_figure || core == "->" || consists_of(core, [](char c) {
                             return is_letter(c) || is_digit(c) || c == '-' || c == '\'';

@@ -12,8 +12,6 @@ namespace jitgate {
 namespace {
 
 constexpr size_t most_marks = 8;
-// Guessed frequencies alone move a count by less than this.
-constexpr double clear_growth = 1.4;
 constexpr double any_growth = 1.02;
 constexpr double nearly_always = 0.6;  // what is left after two argument checks
 

@@ -23,7 +23,7 @@ struct Scene {
   const Body& body(Side side) const { return context.sides[side]; }
   const Portion& portion(Side side) const { return region().sides[side]; }
   const Work& work(Side side, const Portion::Counted& counted) const { return body(side).cost.works[counted.work]; }
-  const Work* lead(Side side) const { return portion(side).lead ? &work(side, *portion(side).lead) : nullptr; }
+  const Work* lead(Side side) const { return portion(side).lead_in(body(side)); }
 };
 
 Observations observe(const Context& context);

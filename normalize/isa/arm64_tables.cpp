@@ -1,4 +1,5 @@
 #include "normalize/isa/arm64.h"
+#include "normalize/isa/operation_row.h"
 
 namespace jitgate::arm64 {
 namespace {
@@ -24,21 +25,12 @@ void add_branches(MnemonicTable& table) {
   }
 }
 
-struct Row {
-  Text words;
-  Kind kind;
-  TimingClass timing;
-  unsigned flags = 0;
-  Detail detail = plain;
-};
+using namespace operation_rows;
+using Row = OperationRow<Detail>;
 
 // The carry is never set apart from the other flags, so `flags_slot` stands for them all.
 constexpr unsigned sets = Operation::sets_flags;
 constexpr unsigned reads = Operation::reads_flags;
-constexpr unsigned overwrites = Operation::overwrites;
-constexpr unsigned no_result = Operation::no_result;
-constexpr unsigned bare = Operation::no_operands;
-using Time = TimingClass;
 
 constexpr auto rows = std::to_array<Row>({
     {"mov=movz=umov=ins movn", Kind::move, Time::none, overwrites},

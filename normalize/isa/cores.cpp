@@ -109,8 +109,7 @@ constexpr Core x64_core = {.load_latency = 4.5,
                            .forwarding_stall = 14,
                            .call_overhead = 4,
                            .cache_line = 4,
-                           .misprediction = 16,
-                           .issue_slot = 1 / units[0].x64_copies};
+                           .misprediction = 16};
 
 constexpr Core arm64_core = {.load_latency = 4,
                              .vector_load_latency = 6,
@@ -119,8 +118,7 @@ constexpr Core arm64_core = {.load_latency = 4,
                              .forwarding_stall = 11,
                              .call_overhead = 4,
                              .cache_line = 4,
-                             .misprediction = 12,
-                             .issue_slot = 1 / units[0].arm64_copies};
+                             .misprediction = 12};
 
 }  // namespace
 

@@ -54,7 +54,6 @@ struct Core {
   float call_overhead;     // the call, the return, and the front end's restarts after both
   float cache_line;        // the throughput for lines that no prefetcher brought
   float misprediction;
-  float issue_slot;
 };
 
 const Core& core_for(Arch arch);

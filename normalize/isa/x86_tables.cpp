@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "normalize/isa/operation_row.h"
 #include "normalize/isa/x86.h"
 
 namespace jitgate::x86 {
@@ -77,20 +78,11 @@ void add_conditions(MnemonicTable& table) {
   }
 }
 
-struct Row {
-  Text words;
-  Kind kind;
-  TimingClass timing;
-  unsigned flags = 0;
-  Detail detail = plain;
-};
+using namespace operation_rows;
+using Row = OperationRow<Detail>;
 
-constexpr unsigned overwrites = Operation::overwrites;
-constexpr unsigned no_result = Operation::no_result;
-constexpr unsigned bare = Operation::no_operands;
 constexpr unsigned sets_all = Operation::sets_flags | Operation::sets_carry;
 constexpr unsigned zeroes = Operation::ignores_equal_sources;
-using Time = TimingClass;
 
 constexpr auto rows = std::to_array<Row>({
     {"mov=movabs movnti", Kind::move, Time::none, overwrites},

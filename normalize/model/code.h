@@ -184,6 +184,9 @@ struct Instruction {
   float weight = -1;  // the JIT's bbWeight
 
   bool is(Kind kind) const { return op.kind == kind; }
+  bool computes_with_vectors() const {
+    return is_vector(op.kind) && !is(Kind::vector_move) && !op.has(Operation::ignores_equal_sources);
+  }
   bool transfers_control() const { return is(Kind::jump) || is(Kind::branch) || is(Kind::call); }
   bool never_falls_through() const { return is(Kind::jump) || is(Kind::ret) || is(Kind::trap); }
 };

@@ -201,6 +201,22 @@ TEST_SUITE("dotnet") {
         {{"JITGATE_CACHE", "cache"}});
     CHECK_HAS(run.output + run.errors, "% of the run");
     CHECK_HAS(run.output, "call     Pairs.LostInlining:Step");
+    CHECK_HAS(box.read("jitgate-run/native.asm"), "; callee: Pairs.LostInlining:Step");
+  }
+
+  TEST_CASE("a filtered command keeps the class-library callees that it reaches" * doctest::skip(lacks("dotnet"))) {
+    const Sandbox box;
+    box.write("Program.cs", R"(Words.Parse("1.2");
+static class Words { [System.Runtime.CompilerServices.MethodImpl(8)] public static object Parse(string text) => System.Version.Parse(text); })");
+    const Finished run = box.shell(
+        "cp $FIXTURES/source/*.csproj .; dotnet build -c Release -o app >/dev/null && jitgate record --filter "
+        "Words.Parse "
+        "--env DOTNET_TieredCompilation=0 --env DOTNET_ReadyToRun=0 -- dotnet app/$(basename *.csproj .csproj).dll && "
+        "cat jitgate-run/native.asm",
+        {{"JITGATE_CACHE", "cache"}});
+    CHECK_HAS(run.output + run.errors, "Recorded 1 method");
+    CHECK_HAS(run.output, "; callee: System.Version:Parse");
+    CHECK_FALSE(contains(run.output, "; callee: System.AppContext:Setup"));
   }
 }
 

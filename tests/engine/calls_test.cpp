@@ -57,6 +57,11 @@ TEST_CASE("the policy's `hot` holds for a loop-free method and for what it calls
   CHECK(under("").empty());
   CHECK(under("hot = ['Math.Step']") == "error division");
   CHECK(under("hot = ['Api.Send']") == "error division");
+  std::string crowd;
+  for (int index = 0; index < 30; ++index)
+    crowd += jit_method("call [Lib.Math:Step(long)] | ret", fmt::format("Lib.Other:Use{}()", index));
+  crowd += entry + jit_method("call [Lib.Api:Send()] | ret", "Lib.Api:Post()");
+  CHECK(loud(outcome_of(crowd + step("inc eax"), crowd + step(divides), "hot = ['Api.Post']")) == "error division");
 }
 
 TEST_CASE("a requirement holds for a loop-free method and for what it calls") {

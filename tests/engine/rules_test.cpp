@@ -149,6 +149,20 @@ TEST_CASE("tiers") {
   CHECK_HAS(error_of([&] { outcome_of(at("Tier0"), at("Tier0")); }), "no optimised method");
 }
 
+TEST_CASE("a finding about a whole hot method has an estimate too") {
+  const auto estimate = [](const std::string& base, const std::string& diff, Text rule) {
+    const Outcome outcome = outcome_of(base, diff);
+    const auto found = std::ranges::find(outcome.findings, rule, &Finding::rule);
+    REQUIRE(found != outcome.findings.end());
+    return found->estimate ? found->estimate->ratio : 0;
+  };
+  const std::string through_memory = x64_loop("mov eax, [rbp-8] | imul eax, ecx | mov [rbp-8], eax");
+  CHECK(estimate(x64_loop("nop"), replace_all(through_memory, "FullOpts", "MinOpts"), "tier") > 2);
+  CHECK(estimate(as_profile("60.01", "39.99"), as_profile("20.01", "79.99"), "hot-spot-shift") == doctest::Approx(1));
+  CHECK(estimate(x64_loop("cmovl ecx, edx"), x64_loop("jl IG04 | mov ecx, edx | IG04:"), "conditional-move") > 0);
+  CHECK(estimate(jit_method("ret", "A:B()"), jit_method("ret", "A:B()", "MinOpts"), "tier") == 0);
+}
+
 TEST_CASE("a vectorised method that vanishes is a warning") {
   const std::string other = jit_method("ret", "A:Other()");
   CHECK(loud(outcome_of(other + x64_loop("vpaddd ymm0, ymm0, [rbx]"), other)) == "warning vector-width");

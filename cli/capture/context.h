@@ -1,0 +1,11 @@
+// The callees that a recording keeps beside the methods that it was asked for.
+#pragma once
+
+#include "normalize/model/listing.h"
+
+namespace jitgate {
+
+// Those of `others` that the callers call, directly or through each other. All have origins of `run`.
+std::vector<Method> reached_callees(const Listing& run, std::vector<Method> callers, const std::vector<Method>& others);
+
+}  // namespace jitgate
