@@ -7,6 +7,7 @@
 #include "normalize/read/clean_text.h"
 #include "normalize/read/formats.h"
 #include "normalize/read/perf_report.h"
+#include "normalize/read/unified_diff.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {

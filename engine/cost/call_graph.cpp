@@ -7,7 +7,7 @@
 
 namespace jitgate {
 
-uint64_t callee_key(Text name) { return contains(name, '<') ? hash_text(stable_name(name)) : hash_text(name); }
+uint64_t callee_key(Text name) { return has_unstable_part(name) ? hash_text(stable_name(name)) : hash_text(name); }
 
 std::optional<CallGraph::Callee> CallGraph::find(Text symbol, Text scope) const {
   std::call_once(names_indexed_, [&] {

@@ -29,6 +29,9 @@ const Instruction* lone_call(const Code& code, const Block& block, int most_move
 Expense branch_expense(const Analysis& analysis, int index) {
   const Code& code = analysis.code;
   const Operation op = code[index].op;
+  // What an excerpt leaves out behind an unsigned comparison is nearly always the throw.
+  if (code[index].leaves_excerpt() && (op.has(Operation::on_unsigned) || op.has(Operation::on_overflow)))
+    return Expense::check;
   for (const int successor : analysis.graph.successors(analysis.graph.block_of[index])) {
     const Block& block = analysis.graph.blocks[past_jumps(analysis, successor)];
     const Instruction* const call = lone_call(code, block, 1);
@@ -78,7 +81,7 @@ void note_call(Analysis& analysis, int index) {
 // A call within the method runs a `finally`.
 bool leaves_method(const Analysis& analysis, int index) {
   const Instruction& instruction = analysis.code[index];
-  return analysis.code.target_of(instruction) < 0 &&
+  return analysis.code.target_of(instruction) < 0 && !instruction.leaves_excerpt() &&
          (instruction.is(Kind::call) || (instruction.is(Kind::jump) && analysis.block_at(index).edge_count == 0));
 }
 

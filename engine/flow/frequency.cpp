@@ -315,7 +315,7 @@ class BlockWeigher {
 
   void pass_on(int index) {
     Block& block = graph_.blocks[index];
-    if (index == 0) arrive(-1, 0, 1);
+    if (block.is_entry) arrive(-1, index, 1);
     if (graph_.is_header(index)) block.frequency = 1;
     if (is_cold(index)) {
       block.frequency = 0;

@@ -191,7 +191,10 @@ void build_graph(const Code& code, Entrance entrance, Graph& graph) {
   DepthFirstWalk walk(code, graph);
   if (entrance == Entrance::in_mid_loop && graph.size() > 0)
     walk.start_at(top_of_entered_nest(graph).value_or(0), false);
-  for (int root = 0; root < graph.size(); ++root) walk.start_at(root, root > 0);
+  for (int root = 0; root < graph.size(); ++root) {
+    graph.blocks[root].is_entry = root == 0 || (code.is_excerpt && graph.visits[root].first < 0);
+    walk.start_at(root, !graph.blocks[root].is_entry);
+  }
   if (walk.found_cycle()) find_loops(graph);
   for (const int index : graph.in_order) {
     const int loop = graph.blocks[index].loop;

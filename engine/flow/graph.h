@@ -34,6 +34,7 @@ struct Block {
   Traffic traffic = Traffic::usual;
   bool throws = false;     // every path from here ends in a throw
   bool handler = false;    // only exception dispatch reaches it
+  bool is_entry = false;   // the first, or one that only the parts that an excerpt leaves out lead to
   bool coin_flip = false;  // nothing tells which way its branch goes
 };
 

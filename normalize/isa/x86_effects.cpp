@@ -20,6 +20,7 @@ struct Shape {
   int mask = -1;
   bool zeroes_masked_lanes = false;
   bool broadcasts = false;
+  bool keeps_flags = false;
 };
 
 Shape shape_of(std::span<const Operand> operands) {
@@ -29,6 +30,7 @@ Shape shape_of(std::span<const Operand> operands) {
       if (operand.is(OperandKind::reg)) shape.mask = operand.reg.slot();
       shape.zeroes_masked_lanes = shape.zeroes_masked_lanes || operand.text == "z";
       shape.broadcasts = shape.broadcasts || operand.text == "bcst";
+      shape.keeps_flags = shape.keeps_flags || operand.text == "nf";
       continue;
     }
     ++shape.plain_operands;
@@ -37,6 +39,15 @@ Shape shape_of(std::span<const Operand> operands) {
     if (operand.reg.bank == Bank::general && shape.general_bytes == 0) shape.general_bytes = operand.reg.bytes;
   }
   return shape;
+}
+
+// APX lets an integer instruction name its result apart from its sources, in one operand more than usual.
+bool has_separate_result(const Instruction& instruction, const Shape& shape) {
+  const Operation op = instruction.op;
+  if (!op.has(Operation::known) || op.has(Operation::overwrites) || op.has(Operation::no_result)) return false;
+  const bool is_unary = op.detail == counts_by_one || op.detail == negates || instruction.mnemonic == "not";
+  const bool has_third_source = op.timing == TimingClass::bit_scatter && !op.has(Operation::reads_carry);
+  return shape.plain_operands == (is_unary ? 2 : 3) + (has_third_source ? 1 : 0);
 }
 
 int value_slot(const Operand& operand) {
@@ -95,10 +106,16 @@ Affine affine_of(const Instruction& instruction, std::span<const Operand> operan
   }
 }
 
+Affine affine_with_separate_result(const Instruction& instruction, std::span<const Operand> operands) {
+  Affine affine = affine_of(instruction, operands.subspan(1));
+  if (affine.result >= 0) affine.result = value_slot(operands[0]);
+  return affine;
+}
+
 bool keeps_part_of_result(const Instruction& instruction, std::span<const Operand> operands, const Shape& shape) {
   const Operation op = instruction.op;
   if (operands[0].is(OperandKind::memory)) return !op.has(Operation::overwrites) && !uses_vector_registers(op.kind);
-  if (instruction.is(Kind::multiply) && operands.size() == 3) return false;
+  if (has_separate_result(instruction, shape)) return false;
   const bool merges_masked_lanes =
       shape.mask >= 0 && !shape.zeroes_masked_lanes && operands[0].reg.is_vector() && op.detail != blends_by_mask;
   // Between two registers, SSE's `movss` and `movsd` replace one lane.
@@ -111,8 +128,8 @@ void add_operands(const Instruction& instruction, std::span<const Operand> opera
                   Effects& effects) {
   if (operands.empty()) return;
   const Operation op = instruction.op;
-  const bool has_result = !op.has(Operation::no_result) && (op.detail != uses_rax_rdx || operands.size() > 1);
-  const bool has_second_result = op.detail == exchanges || op.detail == multiplies_by_rdx;
+  const bool has_result = !op.has(Operation::no_result) && (op.detail != uses_rax_rdx || shape.plain_operands > 1);
+  const bool has_second_result = op.detail == exchanges || op.detail == multiplies_by_rdx || instruction.is(Kind::pop);
   const bool reads_results = keeps_part_of_result(instruction, operands, shape);
   for (size_t i = 0; i < operands.size(); ++i) {
     const Operand& operand = operands[i];
@@ -141,7 +158,7 @@ void add_implied_registers(const Instruction& instruction, std::span<const Opera
   };
   switch (instruction.op.detail) {
     case uses_rax_rdx:
-      if (operands.size() > 1) break;
+      if (shape.plain_operands > 1) break;
       update(Slots::of(rax));
       // With a byte, both halves of the result fit in ax.
       if (shape.general_bytes == 1 || (effects.memory != nullptr && effects.memory->bytes == 1)) break;
@@ -206,8 +223,11 @@ Effects effects(const Code& code, const Instruction& instruction) {
   Effects effects;
   add_operands(instruction, operands, shape, effects);
   add_implied_registers(instruction, operands, shape, effects);
-  add_flags(op, effects);
-  effects.affine = affine_of(instruction, operands);
+  if (!shape.keeps_flags) add_flags(op, effects);
+  const auto plain_operands = shape.keeps_flags ? operands.first(operands.size() - 1) : operands;
+  effects.affine = has_separate_result(instruction, shape) && !instruction.is(Kind::multiply)
+                       ? affine_with_separate_result(instruction, plain_operands)
+                       : affine_of(instruction, plain_operands);
   effects.halves = op.detail == shifts_right && operands.size() == 2 && operands[1].value == 1;
   if (is_vector(op.kind)) effects.vector_bits = shape.vector_bytes * 8;
   if (effects.memory != nullptr) effects.access_bytes = access_bytes_of(instruction, *effects.memory, shape);

@@ -33,6 +33,10 @@ void parse_operands(Text text, bool att, bool bare_hex, Instruction& instruction
     if (!text.empty() && !parse_att_target(text, code)) parse_intel_target(text, bare_hex, instruction, code);
     return;
   }
+  // APX puts the default flags of a conditional comparison before its operands. They are printed after them.
+  const Text leading = text.starts_with('{') ? text.substr(0, text.find('}') + 1) : Text{};
+  text = trim_left(text.substr(leading.size()));
+  consume(text, ",");
   OperandTexts texts = split_operands(text);
   if (att) std::reverse(texts.begin(), texts.end());
   for (const Text operand : texts) {
@@ -42,6 +46,11 @@ void parse_operands(Text text, bool att, bool bare_hex, Instruction& instruction
       parse_intel_operand(operand, bare_hex, instruction, code);
     }
   }
+  parse_decorations(leading, code);
+  // Visual Studio and WinDbg print the accumulator that a division implies.
+  if (instruction.is(Kind::divide) && code.operands.size() == instruction.first_operand + 2 &&
+      !code.operands.back().has(Operand::decorates))
+    code.operands.erase(code.operands.end() - 2);
 }
 
 // `movs QWORD PTR es:[rdi],...` and `stos %al,...` become `movsq` and `stosb`, with their operands implied.
@@ -128,6 +137,8 @@ void unify_dialects(Instruction& instruction, unsigned suffix_bytes, Code& code)
 bool parse(Text text, bool bare_hex, Code& code) {
   Instruction instruction;
   instruction.first_operand = static_cast<uint32_t>(code.operands.size());
+  // APX's `{nf}`, no flags, stands before the mnemonic or after the operands.
+  const bool keeps_flags = text.starts_with("{nf}");
   Text word = take_token(text);
   std::optional<Mnemonic> found = find_mnemonic(word);
   while (!found) {
@@ -157,6 +168,7 @@ bool parse(Text text, bool bare_hex, Code& code) {
   instruction.mnemonic = found ? found->canonical : word;
   if (found) instruction.op = found->op;
   if (!instruction.is(Kind::padding)) parse_operands(text, att, bare_hex, instruction, code);
+  if (keeps_flags) parse_decorations("{nf}", code);
   if (instruction.symbol.empty()) instruction.symbol = comment;
   unify_dialects(instruction, suffix_bytes, code);
   finish_instruction(instruction, code);

@@ -58,6 +58,14 @@ const Registers& registers() {
   return table;
 }
 
+// APX: the comparison is made if the condition holds, and the flags get a given value if not.
+void add_conditional_comparisons(Text conditions, uint16_t reads, MnemonicTable& table) {
+  const auto flags =
+      static_cast<uint16_t>(Operation::no_result | Operation::sets_flags | Operation::sets_carry | reads);
+  for (const std::string stem : {"ccmp", "ctest"})
+    table.add(replace_all(conditions, "=", "=" + stem).insert(0, stem), {Kind::other, TimingClass::select, flags});
+}
+
 void add_conditions(MnemonicTable& table) {
   // Opposites stand side by side.
   Text conditions = "o no b=c=nae ae=nb=nc e=z ne=nz be=na a=nbe s ns p=pe np=po l=nge ge=nl le=ng g=nle";
@@ -74,8 +82,13 @@ void add_conditions(MnemonicTable& table) {
     if (name == "ne") flags |= Operation::on_unequal;
     table.add(with("j"), {Kind::branch, TimingClass::branch, flags, static_cast<uint8_t>(number)});
     table.add(with("cmov"), {Kind::select, TimingClass::select, reads});
+    table.add(with("cfcmov"), {Kind::select, TimingClass::select, reads});
+    table.add(with("setzu"),
+              {Kind::set_flag, TimingClass::select, static_cast<uint16_t>(Operation::overwrites | reads)});
+    add_conditional_comparisons(spellings, reads, table);
     table.add(with("set"), {Kind::set_flag, TimingClass::select, static_cast<uint16_t>(Operation::overwrites | reads)});
   }
+  for (const Text always : {"t", "f"}) add_conditional_comparisons(always, 0, table);
 }
 
 using namespace operation_rows;
@@ -114,16 +127,16 @@ constexpr auto rows = std::to_array<Row>({
     {"rcl rcr", Kind::shift, Time::bit_scatter, Operation::sets_carry | Operation::reads_carry},
     {"shld shrd", Kind::shift, Time::bit_scatter, sets_all},
     {"shlx shrx sarx rorx", Kind::shift, Time::shift, overwrites},
-    {"imul mul", Kind::multiply, Time::multiply, sets_all, uses_rax_rdx},
+    {"imul=imulzu mul", Kind::multiply, Time::multiply, sets_all, uses_rax_rdx},
     {"mulx", Kind::multiply, Time::wide_multiply, overwrites, multiplies_by_rdx},
     {"div idiv", Kind::divide, Time::divide, no_result | Operation::divides | sets_all, uses_rax_rdx},
     {"cmp", Kind::compare, Time::integer, no_result | sets_all},
     {"xchg", Kind::other, Time::integer, 0, exchanges},
     {"xadd", Kind::other, Time::integer, sets_all, exchanges},
     {"cmpxchg", Kind::other, Time::integer, sets_all, compares_and_exchanges},
-    {"push", Kind::push, Time::none, no_result},
-    {"pop", Kind::pop, Time::none, overwrites},
-    {"jmp=tail.jmp=rex.jmp", Kind::jump, Time::branch, no_result},
+    {"push=pushp push2=push2p", Kind::push, Time::none, no_result},
+    {"pop=popp pop2=pop2p", Kind::pop, Time::none, overwrites},
+    {"jmp=tail.jmp=rex.jmp=jmpabs", Kind::jump, Time::branch, no_result},
     {"call", Kind::call, Time::branch, no_result},
     {"ret=retn", Kind::ret, Time::branch, no_result | bare},
     {"int3 ud2 hlt", Kind::trap, Time::none, bare},
@@ -181,7 +194,7 @@ std::optional<Prefix> prefix_named(Text word) {
   if (is_one_of(word, {"rep", "repz", "repe"})) return rep;
   if (is_one_of(word, {"repne", "repnz"})) return repne;
   const bool only_encoding =
-      is_one_of(word, {"rex", "data16", "addr32", "cs", "ds", "notrack", "bnd", "{evex}", "{vex}"});
+      is_one_of(word, {"rex", "data16", "addr32", "cs", "ds", "notrack", "bnd", "{evex}", "{vex}", "{rex2}", "{nf}"});
   if (only_encoding || (word.starts_with("rex.") && word != "rex.jmp")) return no_prefix;
   return std::nullopt;
 }

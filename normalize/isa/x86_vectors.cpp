@@ -22,7 +22,7 @@ constexpr auto kinds = std::to_array<KindFamily>({
     {"divss divsd divsh", Kind::scalar_float, Operation::divides},
     {"divp*", Kind::vector_math, Operation::divides},
     {"broadcast* pbroadcast*", Kind::vector_broadcast},
-    {"movd movq pextr* pinsr* extractps insertps movlp* movhp*", Kind::vector_transfer},
+    {"movd movq movw pextr* pinsr* extractps insertps movlp* movhp*", Kind::vector_transfer},
     {"ptest testp*", Kind::vector_bitwise, only_sets_flags},
     {"movup* movap* movdq* movnt* lddqu", Kind::vector_move},
     {"maskmovdqu", Kind::vector_math, Operation::no_result},
@@ -31,7 +31,7 @@ constexpr auto kinds = std::to_array<KindFamily>({
     {"pand* por* pternlog* pblend* and* or* blend* movmsk*", Kind::vector_bitwise},
     {"pcmpeq*", Kind::vector_math, Operation::ignores_equal_sources},
     {"p*", Kind::vector_math},
-    {"*ss *sd *sh *ss2* *sd2*", Kind::scalar_float},
+    {"*ss *sd *sh *ss2* *sd2* *sh2*", Kind::scalar_float},
     {"cmp* fixupimm* range*", Kind::vector_bitwise},
 });
 
@@ -41,8 +41,8 @@ struct TimingFamily {
 };
 
 constexpr auto timings = std::to_array<TimingFamily>({
-    {"movup* movap* movdq* movnt* lddqu movss movsd", TimingClass::none},
-    {"movd movq pextr* pinsr* extractps *movmsk* kmov* ptest testp*", TimingClass::transfer},
+    {"movup* movap* movdq* movnt* lddqu movss movsd movsh", TimingClass::none},
+    {"movd movq movw pextr* pinsr* extractps *movmsk* kmov* ptest testp*", TimingClass::transfer},
     {"k*", TimingClass::vector_integer},
     {"*comis*", TimingClass::float_compare},
     {"divsd divpd", TimingClass::double_divide},
@@ -66,7 +66,8 @@ constexpr auto timings = std::to_array<TimingFamily>({
 
 // With VEX or EVEX, only these read their first operand.
 constexpr Text accumulating =
-    "fmadd* fmsub* fnmadd* fnmsub* pternlog* pdp* dpbf16* pmadd52* permi2* permt2* pshldv* pshrdv* fixupimm* *gather*";
+    "fmadd* fcmadd* fmsub* fnmadd* fnmsub* pternlog* pdp* dpbf16* pmadd52* permi2* permt2* pshldv* pshrdv* fixupimm* "
+    "*gather*";
 
 // Without, all do but these.
 constexpr Text overwriting =
@@ -119,6 +120,8 @@ int vector_access_bytes(Text mnemonic, Kind kind, int register_bytes) {
   if (matches_family("movlp* movhp* cvtsd* cvttsd* *32x2", mnemonic)) return 8;
   if (mnemonic == "movddup" && register_bytes == 16) return 8;
   if (starts_with_any(mnemonic, {"cvtss", "cvttss"})) return 4;
+  if (starts_with_any(mnemonic, {"cvtsh", "cvttsh"}) || (mnemonic.ends_with("sh") && !mnemonic.starts_with("cvt")))
+    return 2;
   if (kind == Kind::scalar_float || kind == Kind::vector_broadcast || kind == Kind::vector_transfer ||
       mnemonic.starts_with("kmov")) {
     return mnemonic.ends_with("sd") ? 8 : lane_bytes(mnemonic.back());

@@ -170,6 +170,9 @@ struct Operation {
   bool has(Flag flag) const { return (flags & flag) != 0; }
 };
 
+// The symbol of a jump to a part of the method that an excerpt does not show.
+constexpr Text not_shown = "(not shown)";
+
 struct Instruction {
   Text mnemonic;
   Text symbol;  // the callee, or what an address stands for
@@ -187,6 +190,7 @@ struct Instruction {
   bool computes_with_vectors() const {
     return is_vector(op.kind) && !is(Kind::vector_move) && !op.has(Operation::ignores_equal_sources);
   }
+  bool leaves_excerpt() const { return symbol == not_shown; }
   bool transfers_control() const { return is(Kind::jump) || is(Kind::branch) || is(Kind::call); }
   bool never_falls_through() const { return is(Kind::jump) || is(Kind::ret) || is(Kind::trap); }
 };
@@ -208,6 +212,8 @@ struct Code {
   std::forward_list<std::string> owned;
   Text damage;             // why the method cannot be trusted; empty if it can
   int unplaced_jumps = 0;  // conditional jumps whose target the listing does not show
+  bool is_excerpt = false;
+  bool has_elisions = false;  // lines were left out between those that are there
   bool sampled = false;
   double sample_count = 0;
 
@@ -230,6 +236,13 @@ struct Code {
     return last.is(OperandKind::label) ? static_cast<int>(last.value) : -1;
   }
 
+  // Whether the last instruction could end a method.
+  bool ends_properly() const {
+    int last = size() - 1;
+    while (last >= 0 && ((*this)[last].is(Kind::padding) || (*this)[last].is(Kind::junk))) --last;
+    return last >= 0 && (*this)[last].never_falls_through();
+  }
+
   void clear() {
     instructions.clear();
     operands.clear();
@@ -238,6 +251,8 @@ struct Code {
     owned.clear();
     damage = {};
     unplaced_jumps = 0;
+    is_excerpt = false;
+    has_elisions = false;
     sampled = false;
     sample_count = 0;
   }

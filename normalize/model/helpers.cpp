@@ -1,7 +1,58 @@
 #include "normalize/model/helpers.h"
 
+#include <array>
+
+#include "normalize/model/names.h"
+
 namespace jitgate {
 namespace {
+
+// The first pattern that matches wins. .NET 11 and BenchmarkDotNet name these by their implementation.
+constexpr auto implementations = std::to_array<std::pair<Text, Text>>({
+    {"*.ThrowHelpers.ThrowIndexOutOfRange*", "CORINFO_HELP_RNGCHKFAIL"},
+    {"*.ThrowHelpers.ThrowOverflow*", "CORINFO_HELP_OVERFLOW"},
+    {"*.ThrowHelpers.ThrowDivideByZero*", "CORINFO_HELP_THROWDIVZERO"},
+    {"*.ThrowHelpers.ThrowNullReference*", "CORINFO_HELP_THROWNULLREF"},
+    {"*.ThrowHelpers.ThrowArgumentOutOfRange*", "CORINFO_HELP_THROW_ARGUMENTOUTOFRANGEEXCEPTION"},
+    {"*.ThrowHelpers.ThrowArgument*", "CORINFO_HELP_THROW_ARGUMENTEXCEPTION"},
+    {"*.ThrowHelpers.Throw*", "CORINFO_HELP_THROW"},
+    {"IL_Throw*", "CORINFO_HELP_THROW"},
+    {"IL_Rethrow*", "CORINFO_HELP_RETHROW"},
+    {"RhpThrowEx", "CORINFO_HELP_THROW"},
+    {"RhpNewPtrArray*", "CORINFO_HELP_NEWARR_1_PTR"},
+    {"RhpNewArray*", "CORINFO_HELP_NEWARR_1_VC"},
+    {"RhpNewVariableSizeObject", "CORINFO_HELP_NEWARR_1_DIRECT"},
+    {"RhpNewFast*", "CORINFO_HELP_NEWSFAST"},
+    {"RhpNew*", "CORINFO_HELP_NEWFAST"},
+    {"RhpAssignRef*", "CORINFO_HELP_ASSIGN_REF"},
+    {"RhpCheckedAssignRef*", "CORINFO_HELP_CHECKED_ASSIGN_REF"},
+    {"RhpByRefAssignRef*", "CORINFO_HELP_ASSIGN_BYREF"},
+    {"JIT_WriteBarrier*", "CORINFO_HELP_ASSIGN_REF"},
+    {"JIT_CheckedWriteBarrier", "CORINFO_HELP_CHECKED_ASSIGN_REF"},
+    {"JIT_ByRefWriteBarrier", "CORINFO_HELP_ASSIGN_BYREF"},
+    {"JIT_RngChkFail", "CORINFO_HELP_RNGCHKFAIL"},
+    {"JIT_Overflow", "CORINFO_HELP_OVERFLOW"},
+    {"JIT_FailFast", "CORINFO_HELP_FAIL_FAST"},
+    {"JIT_NewArr*", "CORINFO_HELP_NEWARR_1_VC"},
+    {"JIT_New*", "CORINFO_HELP_NEWSFAST"},
+    {"JIT_TrialAlloc*", "CORINFO_HELP_NEWSFAST"},
+    {"JIT_PollGC", "CORINFO_HELP_POLL_GC"},
+    {"System.Threading.Thread.PollGC", "CORINFO_HELP_POLL_GC"},
+    {"System.String.StrCns", string_literal_helper},
+});
+
+Text implemented_helper(Text callee) {
+  // Every call is asked about, so most must be turned away quickly.
+  const bool could_be_one = starts_with_any(
+      callee, {"Internal.Runtime.CompilerHelpers.", "Rhp", "JIT_", "IL_", "System.Threading.Thread:Poll",
+               "System.Threading.Thread.Poll", "System.String:StrCns", "System.String.StrCns"});
+  if (!could_be_one) return callee;
+  const std::string name = dotted_name(callee);
+  for (const auto& [pattern, helper] : implementations) {
+    if (matches_glob(pattern, name)) return helper;
+  }
+  return callee;
+}
 
 Helper jit_helper(Text name) {
   if (starts_with_any(name, {"ASSIGN_", "CHECKED_ASSIGN_", "BULK_WRITEBARRIER"})) return Helper::write_barrier;
@@ -20,7 +71,7 @@ Helper jit_helper(Text name) {
 
 // Helpers written in C#, as BenchmarkDotNet names them.
 Helper managed_helper(Text name) {
-  if (name.starts_with("CastHelpers")) return contains(name, ".Box") ? Helper::allocation : Helper::cast;
+  if (name.starts_with("CastHelpers")) return contains_any(name, {".Box", ":Box"}) ? Helper::allocation : Helper::cast;
   if (starts_with_any(name, {"StaticsHelpers", "InitHelpers"})) return Helper::static_base;
   return starts_with_any(name, {"GenericsHelpers", "VirtualDispatchHelpers"}) ? Helper::generic_lookup : Helper::none;
 }
@@ -37,7 +88,7 @@ Helper helper_named(Text callee) {
 
 Text current_helper_name(Text callee) {
   Text name = callee;
-  if (!consume(name, "CORINFO_HELP_")) return callee;
+  if (!consume(name, "CORINFO_HELP_")) return implemented_helper(callee);
   if (name == "NEWARR_1_OBJ") return "CORINFO_HELP_NEWARR_1_PTR";
   if (name == "GETSHARED_GCSTATIC_BASE") return "CORINFO_HELP_GET_GCSTATIC_BASE";
   if (name == "GETSHARED_NONGCSTATIC_BASE") return "CORINFO_HELP_GET_NONGCSTATIC_BASE";

@@ -22,7 +22,9 @@ enum class Helper : uint8_t {
 Helper helper_named(Text callee);
 constexpr bool never_returns(Helper helper) { return helper >= Helper::range_failure && helper <= Helper::throws; }
 
-// One name for a helper that was renamed between runtimes.
+constexpr Text string_literal_helper = "CORINFO_HELP_STRCNS";
+
+// One name for a helper that was renamed between runtimes, or that a listing calls by what implements it.
 Text current_helper_name(Text callee);
 
 }  // namespace jitgate

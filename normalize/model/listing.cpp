@@ -58,6 +58,7 @@ void Listing::append(Listing other) {
   }
   for (Origin& origin : other.origins) origins.push_back(std::move(origin));
   for (std::string& notice : other.notices) notices.push_back(std::move(notice));
+  for (Gap& gap : other.gaps) gaps.push_back(std::move(gap));
   owned.splice_after(owned.before_begin(), other.owned);
 }
 

@@ -42,9 +42,12 @@ struct Origin {
   std::string job;      // BenchmarkDotNet's heading
   const Format* format = nullptr;
   Arch arch = Arch::unknown;
-  bool complete = false;        // lists every compiled method, so that a missing one is gone
+  bool complete = false;        // lists every compiled method, unless the file was cut between two
   bool compiled_ahead = false;  // compiled without running, so without the inlining of dynamic PGO
   double run_samples = 0;
+
+  // Whether a method that it lacks does not exist. A run that was only watched may not have reached it.
+  bool is_whole() const { return complete && compiled_ahead; }
 };
 
 struct Method {
@@ -68,6 +71,8 @@ struct Method {
   bool setup_only = false;  // by the IL, only constructors, ToString and throw helpers reach it
   bool profiled = false;    // its blocks were laid out by the counts of a real run
   bool open_ended = false;  // nothing in the file marks its end
+  bool excerpt = false;     // someone chose what to show, so it can start and end anywhere
+  bool restarts = false;    // the format itself shows that another run starts with it
 };
 
 // What `record` learns from a method's metadata, and a listing's header adds, by the words that canonical text uses.
@@ -79,12 +84,20 @@ constexpr auto method_traits = std::to_array<std::pair<Text, bool Method::*>>({
     {"profiled", &Method::profiled},
 });
 
+// Part of an input that gave no method, though it should have.
+struct Gap {
+  std::string path;
+  std::string reason;
+  bool is_whole_file = false;
+};
+
 struct Listing {
   std::string label;
   std::vector<Origin> origins;
   std::vector<Method> methods;
   std::vector<Method> context;  // callees from other assemblies, which are neither counted nor judged
   std::vector<std::string> notices;
+  std::vector<Gap> gaps;
   std::forward_list<std::string> owned;  // text that was rewritten while reading
 
   Listing() = default;

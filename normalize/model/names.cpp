@@ -175,7 +175,7 @@ std::string stable_name(Text name) {
   std::string stable = contains(name, '<') ? without_ordinals(name) : std::string(name);
   if (Text rest = stable; consume(rest, "stub<")) return "stub" + std::string(after(rest, ">"));
   if (const size_t job = stable.find("-Job-"); job != npos) stable.erase(job, stable.find(']', job) - job);
-  if (const size_t runnable = stable.find(".Runnable_"); runnable != npos) {
+  for (size_t runnable = 0; (runnable = stable.find(".Runnable_", runnable)) != npos; ++runnable) {
     const size_t number = stable.find('_', runnable);
     stable.erase(number, digits_end(stable, number + 1) - number);
   }
@@ -211,6 +211,12 @@ std::vector<std::string> portable_parameters(Text name) {
     rest.remove_prefix(comma == npos ? rest.size() : comma + 1);
   }
   return types;
+}
+
+bool is_dotted_signature(Text text) {
+  const Text head = text.substr(0, find_outside_brackets(text, '('));
+  return text.ends_with(")") && !head.empty() && head.size() < text.size() &&
+         find_outside_brackets(head, ' ') == npos && find_outside_brackets(head, ':') == npos;
 }
 
 Role role_of(Text name) {

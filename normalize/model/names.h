@@ -23,11 +23,17 @@ std::string display_name(Text name);
 // Without what an unrelated edit or another run changes: member ordinals, stub numbers and job names.
 std::string stable_name(Text name);
 
+// A quick test, which is false for most names that are stable already.
+inline bool has_unstable_part(Text name) { return contains(name, '<') || contains(name, ".Runnable_"); }
+
 // Stable, and blind to the spellings of primitive types that differ between runtimes.
 std::string portable_name(Text name);
 
 // The parameter types, in a spelling that all formats share.
 std::vector<std::string> portable_parameters(Text name);
+
+// `Lib.Pool.Add[[System.Int32, System.Private.CoreLib]](Int32)`, as BenchmarkDotNet and SharpLab title a method.
+bool is_dotted_signature(Text text);
 
 Role role_of(Text name);
 

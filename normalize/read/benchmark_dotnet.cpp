@@ -1,4 +1,5 @@
 // BenchmarkDotNet's `*-asm.md`: a heading for each benchmark and job, then a fence for it and for each callee.
+// Its diff export and people who paste from it put several methods in one fence, or in none.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,19 +8,35 @@
 #include "normalize/model/names.h"
 #include "normalize/read/formats.h"
 #include "normalize/read/jit.h"
+#include "normalize/read/rows.h"
 
 namespace jitgate {
 namespace {
 
 constexpr Text fence = "```assembly";
 
+// `; Lib.Demo.Run(Int32)`. A line of source has the same start, and `; ^^^` below it.
+bool is_title(Text line, Text rest) {
+  return consume(line, "; ") && is_dotted_signature(line) && !trim_left(rest).starts_with("; ^");
+}
+
+bool starts_with_code(Text rest) {
+  Text line;
+  while (!rest.empty() && (line.empty() || line[0] == ';')) line = trim(take_line(rest));
+  if (address_in(first_token(line))) take_token(line);
+  const auto knows = [&](Arch arch) { return isa_for(arch).operation_named(first_token(line)).has(Operation::known); };
+  return line.starts_with("M0") || knows(Arch::x64) || knows(Arch::arm64) || looks_like_code(line, Arch::unknown);
+}
+
 bool recognise(Text text) {
-  for (Text rest = after(text, fence); !rest.empty(); rest = after(rest, fence)) {
-    const Text title = before(trim_left(rest), "\n");
-    if (title.starts_with("; ") && contains(title, '(') && !contains(before(title, "("), ':') &&
-        !starts_with_any(title, {"; Assembly listing", "; Method "})) {
+  // The JIT's own listing has comments of every shape, and is too large to look through.
+  const bool has_jit_labels = contains(text.substr(0, size_t{64} * 1024), "G_M");
+  if (has_jit_labels && !contains(text, fence)) return false;
+  for (Text previous; !text.empty();) {
+    const Text line = trim(take_line(text));
+    if (is_title(line, text) && (previous.starts_with(fence) || (!has_jit_labels && starts_with_code(text))))
       return true;
-    }
+    if (!line.empty()) previous = line;
   }
   return false;
 }
@@ -55,54 +72,85 @@ class Jobs {
   std::map<std::pair<Text, int>, uint32_t> origins_;
 };
 
+// Takes the lines up to the footer, the fence or the next title.
+Text take_body(Text& text) {
+  const Text start = text;
+  for (Text rest = text; !rest.empty(); text = rest) {
+    const Text line = trim(take_line(rest));
+    if (line.starts_with("## ") || contains(line, "```") || is_title(line, rest)) break;
+    if (!line.starts_with(jit::footer_mark)) continue;
+    text = rest;
+    break;
+  }
+  return span_between(start, text);
+}
+
 void index(Text text, Listing& listing) {
+  const bool has_footers = contains(text, jit::footer_mark);
   Jobs jobs(listing);
   Text heading = "unnamed job";
   bool starts_benchmark = true;
   uint32_t origin = 0;
+  bool opens_fence = false;
   while (!text.empty()) {
-    const Text line = trim(take_line(text));
+    Text line = trim(take_line(text));
     // One file's last fence runs into the next one's heading when reports are joined.
-    if (line.starts_with("## ")) {
-      heading = line.substr(3);
-      starts_benchmark = true;
+    if (consume(line, "## ") || consume(line, "```## ")) {
+      if (contains_any(line, {"JIT", ".NET"})) std::tie(heading, starts_benchmark) = std::pair(line, true);
+      continue;
     }
-    if (!line.starts_with(fence)) continue;
-    Text body = until_fence(text);
-    text.remove_prefix(std::min(text.size(), body.size() + 3));
-    Text title = trim(take_line(body = trim_left(body)));
-    if (!consume(title, "; ")) continue;
+    if (line.empty()) continue;
+    const bool is_first_in_fence = std::exchange(opens_fence, line.starts_with(fence));
+    if (!is_title(line, text) || !(is_first_in_fence || starts_with_code(text))) continue;
+    const Text title = line.substr(2);
     if (std::exchange(starts_benchmark, false)) origin = jobs.origin_for(heading, title);
-    Method& method = listing.add_method(title, body);
+    Method& method = listing.add_method(title, take_body(text));
     method.origin = origin;
     method.role = role_of(title);
-    jit::read_footer(before(after(body, "; Total bytes of code"), "\n"), method);
-    if (method.code_bytes < 0) method.damage = damage::cut_short;
+    jit::read_footer(after(method.body, jit::footer_mark), method);
+    if (method.code_bytes >= 0) continue;
+    method.open_ended = true;
+    const bool is_closed_by_hand = !text.empty() && (!has_footers || contains(before(text, "\n"), "```"));
+    method.excerpt = is_closed_by_hand || (!has_footers && !is_first_in_fence);
+    if (!method.excerpt) method.damage = damage::cut_short;
+  }
+}
+
+void read_rows(Text body, CodeBuilder& builder) {
+  Code& code = builder.code;
+  while (!body.empty()) {
+    Text line = without_remark(trim(take_line(body)));
+    if (line.empty() || builder.add_elision(line) || line[0] == ';') continue;
+    if (Text label = first_token(line);
+        consume_suffix(label, ":") && (label.size() + 1 == line.size() || looks_like_label(label))) {
+      builder.label(label);
+      take_token(line);
+    }
+    const std::optional<uint64_t> address = address_in(first_token(line));
+    if (address) take_token(line);
+    Instruction* const instruction = line.empty() ? nullptr : builder.add(line, !code.is_excerpt);
+    if (instruction == nullptr) {
+      builder.pass_over(line);
+      continue;
+    }
+    if (address && builder.start_address < 0) builder.start_address = static_cast<int64_t>(*address & INT64_MAX);
+    if (address) instruction->offset = static_cast<int32_t>(*address - static_cast<uint64_t>(builder.start_address));
+    if (code.arch == Arch::arm64 && !address) instruction->offset = 4 * (code.size() - 1);
   }
 }
 
 void decode(const Method& method, CodeBuilder& builder) {
   Code& code = builder.code;
   const bool arm = code.arch == Arch::arm64;
-  builder.bare_hex = true;
-  for (Text rest = method.body; !rest.empty();) {
-    Text line = trim(take_line(rest));
-    if (line.empty() || line[0] == ';') continue;
-    if (line.ends_with(":") && !contains(line, ' ')) {
-      builder.label(line.substr(0, line.size() - 1));
-      continue;
-    }
-    const auto address = first_token(line).size() >= 8 ? parse_hex(first_token(line)) : std::nullopt;
-    if (address) take_token(line);
-    Instruction* const instruction = builder.add(line);
-    if (instruction == nullptr) continue;
-    if (address && builder.start_address < 0) builder.start_address = static_cast<int64_t>(*address & INT64_MAX);
-    if (address) instruction->offset = static_cast<int32_t>(*address - static_cast<uint64_t>(builder.start_address));
-    if (arm && !address) instruction->offset = 4 * (code.size() - 1);
-  }
-  const int missing_labels = builder.finish(arm ? Targets::by_address : Targets::by_label);
+  // People put the same kind of title over the JIT's lines, whose numbers are decimal.
+  builder.bare_hex = !method.open_ended || jit::has_bare_hex(method.body);
+  read_rows(method.body, builder);
+  builder.match_addresses_to_labels();
+  const int missing_labels =
+      builder.finish(arm || builder.start_address >= 0 ? Targets::by_address : Targets::by_label);
   // On arm64 the listing stops at an instruction that the disassembler does not know.
-  if (code.damage.empty() && (missing_labels > 0 || (arm && !builder.ends_properly()))) code.damage = damage::cut_short;
+  const bool lacks_end = arm && !code.is_excerpt && !code.ends_properly();
+  if (code.damage.empty() && (missing_labels > 0 || lacks_end)) code.damage = damage::cut_short;
   if (code.size() == 0) code.damage = damage::no_code;
 }
 

@@ -1,10 +1,14 @@
 #include "normalize/read/builder.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <set>
 
 #include "normalize/isa/syntax.h"
+#include "normalize/read/rows.h"
 #include "normalize/support/limits.h"
 
 namespace jitgate {
@@ -14,6 +18,7 @@ std::optional<int64_t> parse_address(Text text) {
   text = first_token(text);
   consume(text, "#");
   consume(text, "0x");
+  consume_suffix(text, "h");
   const auto value = parse_hex(text);
   return value && *value < (uint64_t{1} << 62) ? std::optional(static_cast<int64_t>(*value)) : std::nullopt;
 }
@@ -25,12 +30,6 @@ std::optional<int64_t> instructions_away(Text text) {
   const auto count = parse_integer(first_token(text));
   if (!count || *count != sign_extend(*count, 4)) return std::nullopt;
   return in_bytes ? *count / 4 : *count + 1;
-}
-
-bool looks_like_label(Text text) {
-  if (text.starts_with("G_M")) return true;
-  const auto is_label_char = [](char c) { return is_hex_digit(c) || c == 'L' || c == '_'; };
-  return (consume(text, "M") || consume(text, "L") || consume(text, "IG")) && consists_of(text, is_label_char);
 }
 
 bool is_name(Text text) {
@@ -85,12 +84,68 @@ bool CodeBuilder::add_data(Text line) {
   return true;
 }
 
+bool CodeBuilder::add_elision(Text line) {
+  if (!is_elision(line)) return false;
+  code.is_excerpt = code.has_elisions = true;
+  return true;
+}
+
+void CodeBuilder::pass_over(Text line) {
+  constexpr size_t longest_quoted = 60;
+  if (!code.damage.empty() || !looks_like_code(line, code.arch)) return;
+  code.damage =
+      code.keep(fmt::format("a line of its listing cannot be read: {}", trim(line).substr(0, longest_quoted)));
+}
+
+void CodeBuilder::match_addresses_to_labels() {
+  // Further than this from a conditional jump's target, an unconditional one leaves the method.
+  constexpr int64_t reach = 0x4000;
+  std::multimap<int64_t, Operand*> by_address;
+  std::set<Text> named;
+  for (const Kind kind : {Kind::branch, Kind::jump}) {
+    for (const Instruction& instruction : code.instructions) {
+      if (!instruction.is(kind) || instruction.operand_count == 0) continue;
+      Operand& target = code.operands_of(instruction).back();
+      if (!target.is(OperandKind::label)) continue;
+      const std::optional<int64_t> address = parse_address(target.text);
+      if (!address) {
+        named.insert(target.text);
+      } else if (kind == Kind::branch || by_address.empty() || std::abs(*address - by_address.begin()->first) < reach) {
+        by_address.emplace(*address, &target);
+      }
+    }
+  }
+  std::vector<int64_t> addresses;
+  for (const auto& [address, target] : by_address) {
+    if (addresses.empty() || addresses.back() != address) addresses.push_back(address);
+  }
+  std::vector<Text> names;
+  for (const Label& label : labels_) {
+    if (addresses.size() == labels_.size() || !named.contains(label.name)) names.push_back(label.name);
+  }
+  if (names.size() != addresses.size()) return;
+  for (const auto& [address, target] : by_address)
+    target->text = names[static_cast<size_t>(std::ranges::lower_bound(addresses, address) - addresses.begin())];
+}
+
+// A debugger shows every address, so one near the excerpt that is not in it belongs to the rest of the method.
+bool CodeBuilder::is_not_shown(const Instruction& jump, Text target) const {
+  constexpr int64_t usual_method_bytes = 0x1000;
+  if (!code.is_excerpt || !(jump.is(Kind::branch) || jump.is(Kind::jump))) return false;
+  if (looks_like_label(target)) return true;
+  const std::optional<int64_t> address = parse_address(target);
+  if (!address) return jump.is(Kind::branch) && consists_of(target, is_word_char) && is_name(target);
+  return start_address >= 0 && (jump.is(Kind::branch) || std::abs(*address - start_address) < usual_method_bytes);
+}
+
 void CodeBuilder::index_labels() {
   slots_.assign(std::bit_ceil(labels_.size() * 2 + 1), -1);
   for (size_t i = 0; i < labels_.size(); ++i) {
     size_t slot = hash_text(labels_[i].name) & (slots_.size() - 1);
     for (; slots_[slot] >= 0; slot = (slot + 1) & (slots_.size() - 1)) {
       if (labels_[static_cast<size_t>(slots_[slot])].name != labels_[i].name) continue;
+      // Prose has its "Note:" as often as it likes.
+      if (!looks_like_label(labels_[i].name) && !is_hex(labels_[i].name)) break;
       code.damage = "a label occurs twice in its listing, so it holds parts of two methods";
       return;
     }
@@ -175,6 +230,8 @@ int CodeBuilder::finish(Targets targets) {
     operand = target >= 0 ? make_operand(OperandKind::label, {}, target) : make_operand(OperandKind::address);
     if (target >= 0) {
       mark(target, labelled >= 0 ? text : Text{});
+    } else if (is_not_shown(instruction, text)) {
+      instruction.symbol = not_shown;
     } else if (is_name(text)) {
       instruction.symbol = text;
     } else {
@@ -185,17 +242,10 @@ int CodeBuilder::finish(Targets targets) {
   for (DataLine& line : code.data) {
     if (line.target < 0) continue;
     line.target = find_label(line.values);
-    missing += line.target < 0 ? 1 : 0;
+    missing += line.target < 0 && !code.is_excerpt ? 1 : 0;
     if (line.target >= 0) mark(line.target, std::exchange(line.values, {}));
   }
   return missing;
-}
-
-bool CodeBuilder::ends_properly() const {
-  const auto last = std::find_if(
-      code.instructions.rbegin(), code.instructions.rend(),
-      [](const Instruction& instruction) { return !instruction.is(Kind::padding) && !instruction.is(Kind::junk); });
-  return last != code.instructions.rend() && last->never_falls_through();
 }
 
 }  // namespace jitgate

@@ -2,18 +2,10 @@
 
 #include "normalize/isa/isa.h"
 #include "normalize/model/code.h"
+#include "normalize/model/damage.h"
 #include "normalize/read/line_cache.h"
 
 namespace jitgate {
-
-namespace damage {
-constexpr Text cut_short = "its listing is cut short";
-constexpr Text interleaved = "two JIT threads wrote their listings into each other";
-constexpr Text torn = "other output was written into the middle of its listing";
-constexpr Text no_code = "its listing has no instructions";
-constexpr Text too_long = "it is longer than the limit of 1,000,000 instructions or 64 MiB a method";
-constexpr Text is_a_diff = "its listing is a unified diff; give that file as the only argument";
-}  // namespace damage
 
 // How a format's jumps name their targets, where no label matches.
 enum class Targets : uint8_t { by_label, by_offset, by_address };
@@ -44,11 +36,17 @@ class CodeBuilder {
   // Takes a line of the JIT's data section; false if it is not one.
   bool add_data(Text line);
 
-  // Returns the number of jumps to labels that the method does not have.
-  int finish(Targets targets = Targets::by_label);
+  // Takes `...` between two parts of an excerpt; false if the line is something else.
+  bool add_elision(Text line);
 
-  // Whether the last instruction could end a method.
-  bool ends_properly() const;
+  // Takes a line that is none of those. If it looks like code, the method was not read whole.
+  void pass_over(Text line);
+
+  // Where jumps give addresses and labels mark exactly their targets, the two come in the same order.
+  void match_addresses_to_labels();
+
+  // Returns the number of jumps to labels that the method should have, and does not.
+  int finish(Targets targets = Targets::by_label);
 
   Code& code;
   const Isa& isa;
@@ -61,6 +59,7 @@ class CodeBuilder {
   int find_label(Text name) const;
   int find_offset(int64_t offset) const;
   int find_target(int from, Text text, Targets targets) const;
+  bool is_not_shown(const Instruction& jump, Text target) const;
   void index_labels();
   void guess_start_address();
   void mark(int index, Text name);

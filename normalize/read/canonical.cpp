@@ -37,6 +37,7 @@ void set_property(Text key, Text value, Method& method) {
   for (const auto& [word, trait] : method_traits) {
     if (key == word) method.*trait = true;
   }
+  if (key == "excerpt") method.excerpt = true;
   if (key == "skipped") method.damage = value;
   for (const Role role : {Role::stub, Role::native, Role::harness}) {
     if (key == "role" && value == role_name(role)) method.role = role;
@@ -65,16 +66,20 @@ void index(Text text, Listing& listing) {
          blank.path, version, canonical_version);
   }
   bool closed = false;
+  bool restarts = false;
   while (!text.empty()) {
-    Text line = trim(take_line(text));
+    const Text whole_line = trim(take_line(text));
+    Text line = whole_line;
     if (!consume(line, "; ")) continue;
     closed = line == "end of listing";
     const Text key = before(line, ":");
     const Text value = trim(after(line, ":"));
     if (key == "origin" && !listing.methods.empty()) listing.origins.push_back(blank);
     if (key == "notice") listing.notices.emplace_back(value);
+    restarts = restarts || contains(whole_line, canonical_header);
     if (key == "method") {
       read_method(value, text, listing);
+      listing.methods.back().restarts = std::exchange(restarts, false);
     } else if (key == "callee") {
       read_method(value, text, listing);
       listing.context.push_back(listing.methods.back());
@@ -92,7 +97,7 @@ void decode(const Method& method, CodeBuilder& builder) {
     Text line = trim(take_line(rest));
     if (line.starts_with("; weight: "))
       weight = static_cast<float>(std::clamp(parse_real(after(line, ": ")).value_or(-1), -1.0, 1e30));
-    if (line.empty() || line[0] == ';' || builder.add_data(line)) continue;
+    if (line.empty() || builder.add_elision(line) || line[0] == ';' || builder.add_data(line)) continue;
     const double samples = perf::is_percentage(first_token(line)) ? parse_real(take_token(line)).value_or(0) : 0;
     std::optional<uint64_t> offset;
     if (first_token(line).ends_with(":")) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "normalize/isa/isa.h"
 #include "normalize/support/byte_lanes.h"
 #include "normalize/support/error.h"
 #include "normalize/support/limits.h"
@@ -160,15 +159,6 @@ void check_line_lengths(Text text, const std::string& path) {
   }
 }
 
-bool is_changed_instruction(Text line) {
-  if (!consume(line, "-") && !consume(line, "+")) return false;
-  const Text word = take_token(line);
-  const bool known = isa_for(Arch::x64).operation_named(word).has(Operation::known) ||
-                     isa_for(Arch::arm64).operation_named(word).has(Operation::known);
-  return (known || consists_of(word, is_word_char)) && contains(line, ',') &&
-         guess_arch(before(line, ",")) != Arch::unknown;
-}
-
 }  // namespace
 
 std::optional<std::string> clean_text(Text bytes, const std::string& path) {
@@ -184,24 +174,6 @@ std::optional<std::string> clean_text(Text bytes, const std::string& path) {
     plain.append(line.substr(prefix_length(line))).append("\n");
   }
   return plain;
-}
-
-std::optional<std::pair<std::string, std::string>> split_unified_diff(Text text) {
-  bool is_diff = false;
-  for (Text head = text.substr(0, 4 * head_bytes); !head.empty() && !is_diff;)
-    is_diff = is_changed_instruction(take_line(head));
-  if (!is_diff) return std::nullopt;
-  std::pair<std::string, std::string> sides;
-  while (!text.empty()) {
-    Text line = take_line(text);
-    if (starts_with_any(line, {"--- ", "+++ ", "@@ "})) continue;
-    const bool only_old = consume(line, "-");
-    const bool only_new = !only_old && consume(line, "+");
-    if (!only_old && !only_new) consume(line, " ");
-    if (!only_new) sides.first.append(line).append("\n");
-    if (!only_old) sides.second.append(line).append("\n");
-  }
-  return sides;
 }
 
 }  // namespace jitgate

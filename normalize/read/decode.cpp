@@ -44,6 +44,7 @@ void Decoder::decode(const Listing& listing, const Method& method, Code& code) {
   code.clear();
   code.arch = origin.arch;
   code.damage = method.damage;
+  code.is_excerpt = method.excerpt;
   if (!code.damage.empty()) return;
   CodeBuilder builder(code, buffers_);
   origin.format->decode(method, builder);

@@ -1,8 +1,10 @@
 #include "normalize/read/formats.h"
 
+#include <algorithm>
 #include <array>
 
 #include "normalize/read/builder.h"
+#include "normalize/read/page.h"
 #include "normalize/read/perf_report.h"
 #include "normalize/support/error.h"
 #include "normalize/support/limits.h"
@@ -24,6 +26,18 @@ void guess_missing_archs(Listing& listing) {
   }
   for (size_t i = 0; i < code.size(); ++i) {
     if (!code[i].empty()) listing.origins[i].arch = guess_arch(code[i]);
+  }
+}
+
+// A few lines without a wide register say nothing against the rest of the page.
+void settle_snippets_width(Listing& listing) {
+  const auto is_stated_x86 = [](const Origin& origin) {
+    return origin.arch == Arch::x86 && origin.format != &snippet_format;
+  };
+  const bool is_x86 = std::ranges::any_of(listing.origins, is_stated_x86) ||
+                      std::ranges::count(listing.origins, Arch::x64, &Origin::arch) == 0;
+  for (Origin& origin : listing.origins) {
+    if (origin.format == &snippet_format && origin.arch != Arch::arm64) origin.arch = is_x86 ? Arch::x86 : Arch::x64;
   }
 }
 
@@ -51,6 +65,14 @@ const Format* detect_format(Text text) {
   return nullptr;
 }
 
+Listing index_as(const Format& format, Text text, const std::string& path) {
+  Listing listing;
+  listing.label = path;
+  listing.origins.push_back({.path = path, .source = std::string(format.name), .format = &format});
+  format.index(text, listing);
+  return listing;
+}
+
 Listing read_listing(Text text, const std::string& path, const Format* format) {
   if (trim_left(text).empty()) fail("{}: the file is empty; check that the command that wrote it succeeded", path);
   if (format == nullptr) format = detect_format(text);
@@ -63,13 +85,8 @@ Listing read_listing(Text text, const std::string& path, const Format* format) {
         "BenchmarkDotNet's disassembler",
         path);
   }
-  Listing listing;
-  listing.label = path;
-  Origin& origin = listing.origins.emplace_back();
-  origin.path = path;
-  origin.format = format;
-  origin.source = format->name;
-  format->index(text, listing);
+  Listing listing = index_as(*format, text, path);
+  if (format != &canonical_format) add_rest_of_page(text, listing);
   if (listing.methods.empty()) {
     fail("{}: holds no method in the {} format; check the filter that made it, or --format", path, format->name);
   }
@@ -77,6 +94,7 @@ Listing read_listing(Text text, const std::string& path, const Format* format) {
     if (method.body.size() > limits::method_bytes) method.damage = damage::too_long;
   }
   guess_missing_archs(listing);
+  settle_snippets_width(listing);
   return listing;
 }
 

@@ -26,6 +26,9 @@ const Format& format_named(Text name);
 // Null if the text is no listing.
 const Format* detect_format(Text text);
 
+// Only the methods that this one format finds.
+Listing index_as(const Format& format, Text text, const std::string& path);
+
 // Takes text that `clean_text` has passed. The listing holds views into it.
 Listing read_listing(Text text, const std::string& path, const Format* format = nullptr);
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "normalize/model/names.h"
+#include "normalize/read/code_runs.h"
 #include "normalize/read/formats.h"
 #include "normalize/read/jit.h"
 
@@ -14,7 +15,8 @@ namespace {
 
 constexpr Text full_header = "; Assembly listing for method ";
 constexpr Text short_header = "; Method ";
-constexpr Text footer_mark = "; Total bytes of code";
+constexpr Text name_in_footer = " for method ";
+using jit::footer_mark;
 
 struct Mark {
   size_t at = 0;
@@ -28,7 +30,14 @@ bool is_title(Text line) {
          line[0] != ';' && line.find(' ') > line.find(':') && !line.starts_with("G_M");
 }
 
-bool is_short_header(Text line) { return line.starts_with(short_header) && contains(line, ':') && contains(line, '('); }
+// Disasmo: `; Method Demo:Sum(int[]):int`. People often drop the signature.
+bool is_short_header(Text line) {
+  if (!consume(line, short_header)) return false;
+  const Text name = before(before(line, "("), "[");
+  return !contains(trim(name), ' ') && contains_any(line, {":", ".", "("}) && !line.ends_with(".");
+}
+
+bool is_naming_footer(Text line) { return contains(line, footer_mark) && contains(line, name_in_footer); }
 
 std::vector<Mark> find_marks(Text text) {
   std::vector<Mark> marks;
@@ -48,7 +57,9 @@ std::vector<Mark> find_marks(Text text) {
   for (Text rest = text; !rest.empty();) {
     const size_t at = text.size() - rest.size();
     const Text line = take_line(rest);
-    if (is_short_header(line)) marks.push_back({at, static_cast<uint32_t>(short_header.size()), false});
+    const size_t indent = line.size() - trim_left(line).size();
+    if (is_short_header(trim_left(line)))
+      marks.push_back({at + indent, static_cast<uint32_t>(short_header.size()), false});
     if (is_title(line)) marks.push_back({at, 0, false});
   }
   std::ranges::sort(marks, {}, &Mark::at);
@@ -124,24 +135,60 @@ class Indexer {
     listing_.methods.reserve(marks_.size() / 2 + 1);
     size_t corrupt_until = 0;
     for (size_t i = 0; i < marks_.size(); ++i) {
-      if (marks_[i].is_footer) continue;
+      if (marks_[i].is_footer) {
+        if (i == 0 || (marks_[i - 1].is_footer && i > corrupt_until)) add_headless(i);
+        continue;
+      }
       Method& method = add(i);
       if (closing[i] != npos && closing[i] > i + 1) corrupt_until = std::max(corrupt_until, closing[i]);
       if (i < corrupt_until) {
         method.damage = damage::interleaved;
+        method.body = span_between(method.body, text_.substr(marks_[corrupt_until].at));
       } else if (closing[i] == npos) {
         method.body = until_fence(method.body);
         method.open_ended = true;
-        if (has_footers) method.damage = damage::cut_short;
+        method.excerpt = marks_[i].skip == short_header.size() && !has_footers;
+        if (has_footers && !ends_at_fence(method)) method.damage = damage::cut_short;
       } else {
         jit::read_footer(line_after(marks_[i + 1]), method);
         note_target(method);
       }
       if (!has_footers) note_target(method);
     }
+    add_broken_header();
   }
 
  private:
+  // Where a fence closes a method, whoever pasted it left out the footer.
+  bool ends_at_fence(const Method& method) const {
+    return text_.substr(span_between(text_, method.body).size() + method.body.size()).starts_with("```");
+  }
+
+  // superpmi's hunks often start below the header, and only a checked JIT's footer names them.
+  void add_headless(size_t i) {
+    const Text footer = line_after(marks_[i]);
+    if (!contains(footer, name_in_footer)) return;
+    const size_t start = i == 0 ? 0 : std::min(text_.find('\n', marks_[i - 1].at), marks_[i].at);
+    Text above = text_.substr(start, marks_[i].at - start);
+    if (const size_t fence = above.rfind("```"); fence != npos) above.remove_prefix(fence + 3);
+    const std::vector<CodeRun> runs = find_code_runs(above);
+    // A hunk can show only the footer, or only comments.
+    const Text body =
+        runs.empty() ? above.substr(above.size()) : span_between(runs[0].text, above.substr(above.size()));
+    Method& method = listing_.add_method({}, body);
+    read_title(after(footer, name_in_footer), method);
+    method.excerpt = true;
+    jit::read_footer(footer, method);
+  }
+
+  void add_broken_header() {
+    constexpr size_t least_telling = 3;
+    const Text last_line = text_.substr(line_start(text_, text_.size()));
+    if (last_line.size() >= least_telling && full_header.starts_with(trim_right(last_line)) &&
+        !contains(last_line, full_header))
+      listing_.add_method(last_line, last_line).damage = damage::cut_short;
+  }
+
   Text line_after(const Mark& mark) const { return trim_right(before(text_.substr(mark.at + mark.skip), "\n")); }
 
   Method& add(size_t i) {
@@ -178,7 +225,7 @@ bool recognise(Text text) {
   if (find_in_bulk(text, full_header) != npos) return true;
   while (!text.empty()) {
     const Text line = take_line(text);
-    if (is_title(line) || is_short_header(line)) return true;
+    if (is_title(line) || is_short_header(trim_left(line)) || is_naming_footer(line)) return true;
   }
   return false;
 }
@@ -191,8 +238,8 @@ void decode(const Method& method, CodeBuilder& builder) {
   if (!code.damage.empty()) return;
   // jit-analyze also takes listings of only headers and footers.
   if (code.size() == 0 && !method.open_ended && !contains(method.body, "G_M")) return;
-  if (missing_labels > 0 || code.size() == 0 || (method.open_ended && !builder.ends_properly()))
-    code.damage = damage::cut_short;
+  const bool lacks_end = method.open_ended && !code.is_excerpt && !code.ends_properly();
+  if (missing_labels > 0 || code.size() == 0 || lacks_end) code.damage = damage::cut_short;
 }
 
 }  // namespace

@@ -1,7 +1,9 @@
-// The lines of one method as the JIT prints them, with or without code bytes, GC information and weights.
+// The lines of one method as the JIT prints them, with or without addresses, code bytes, GC information and weights.
 #include <algorithm>
 
 #include "normalize/read/jit.h"
+#include "normalize/read/rows.h"
+#include "normalize/read/tears.h"
 
 namespace jitgate::jit {
 namespace {
@@ -17,36 +19,45 @@ int32_t offset_in(Text comment) {
 
 class LineReader {
  public:
-  explicit LineReader(CodeBuilder& builder) : builder_(builder), code_(builder.code) {}
+  LineReader(Text body, CodeBuilder& builder) : body_(body), builder_(builder), code_(builder.code) {}
 
+  int run() {
+    for (Text rest = body_; !rest.empty();) read(take_line(rest));
+    if (code_.is_excerpt) builder_.match_addresses_to_labels();
+    return builder_.finish(builder_.start_address < 0 ? Targets::by_label : Targets::by_address);
+  }
+
+ private:
   void read(Text line) {
     size_t indent = 0;
     while (indent < line.size() && is_blank(line[indent])) ++indent;
     line.remove_prefix(indent);
-    if (line.empty()) return;
-    if (line[0] == ';') {
-      if (line.starts_with(";;")) end_group(line);
-    } else if (is_lower(line[0]) && indent == indent_ && indent > 0 && code_.data.empty()) {
-      add(line, true);
-    } else if (!builder_.add_data(line)) {
+    if (line.empty()) return check_for_tear(line);
+    if (line.starts_with(";;")) return end_group(line);
+    // In the column of the JIT's own instructions, even an unknown mnemonic is one.
+    if (is_lower(line[0]) && indent == indent_ && indent > 0 && code_.data.empty() && is_jit_output()) {
+      if (!add(line, true)) code_.damage = code_.damage.empty() ? damage::torn : code_.damage;
+    } else if (!builder_.add_elision(line) && line[0] != ';' && !builder_.add_data(line)) {
       read_other(line, indent);
     }
   }
 
- private:
+  // Hand-picked lines have remarks between them, not a program's output.
+  bool is_jit_output() const { return in_listing_ && !code_.is_excerpt; }
+
   void read_other(Text line, size_t indent) {
+    if (read_addressed(line)) return;
     Text rest = line;
     const Text first = take_token(rest);
-    if (first.ends_with(":") &&
-        consists_of(first.substr(0, first.size() - 1), [](char c) { return is_word_char(c) || c == '.'; }) &&
-        (first.starts_with("G_M") || rest.empty() || !in_listing_)) {
+    if (is_label(first) && (first.starts_with("G_M") || rest.empty() || !is_jit_output())) {
       start_group(first.substr(0, first.size() - 1), rest);
-      if (!rest.empty() && rest[0] != ';') add(rest, false);
+      if (!rest.empty() && rest[0] != ';' && !add(rest, false)) builder_.pass_over(rest);
       return;
     }
     const bool has_bytes = !rest.empty() && is_code_bytes(first);
     // A log line such as "call completed" is out of column, and has nothing that an operand would.
     const bool out_of_column = in_listing_ && indent_ > 0 && indent != indent_ && !has_bytes;
+    if (out_of_column) check_for_tear({});
     if (out_of_column && builder_.isa.operation_named(first).kind == Kind::call && rest.size() > 4 &&
         rest.find_first_of(":_[") == npos)
       return;
@@ -54,25 +65,41 @@ class LineReader {
       if (!has_bytes) indent_ = indent;
     } else if ((line[0] == '+' || line[0] == '-') && add(line.substr(1), false)) {
       code_.damage = damage::is_a_diff;
-    } else if (in_listing_ && line[0] != '*') {
+    } else if (line[0] != '*') {
       // Output without a line break of its own runs into the next instruction.
       constexpr Text column = "       ";
-      if (!contains(line, column) || !add(trim_left(after(line, column)), false)) check_for_tear(line);
+      if (is_jit_output() && contains(line, column) && add(trim_left(after(line, column)), false)) return;
+      check_for_tear(line);
+      builder_.pass_over(line);
     }
   }
 
-  // The program's own lines are ignored, unless they split one of the listing's in two.
-  void check_for_tear(Text line) {
-    const auto has_words = [&](const Instruction& instruction) {
-      return !instruction.op.has(Operation::known)
-                 ? instruction.op.kind == Kind::other && instruction.operand_count == 0
-                 : code_.arch != Arch::arm64 &&
-                       std::ranges::any_of(code_.operands_of(instruction), [](const Operand& o) {
-                         return o.is(OperandKind::text) && !o.has(Operand::decorates);
-                       });
-    };
-    const bool is_remainder = line[0] == ',' || contains_any(line, {" ptr [", "G_M000_"});
-    if (is_remainder || (code_.size() > 0 && has_words(code_.instructions.back()))) code_.damage = damage::torn;
+  static bool is_label(Text token) {
+    return consume_suffix(token, ":") && consists_of(token, [](char c) { return is_word_char(c) || c == '.'; });
+  }
+
+  // A debugger's row, or that of a JIT dump: `IN000d: 000041 mov ...`.
+  bool read_addressed(Text line) {
+    if (consume(line, ">>>") || consume(line, "=>")) line = trim_left(line);
+    const Text first = take_token(line);
+    if (first.starts_with("IN") && first.size() == Text("IN000d:").size() && is_label(first)) {
+      if (is_hex(first_token(line)) && is_digit(line[0])) take_token(line);
+      return add(line, false);
+    }
+    const std::optional<uint64_t> address = address_in(first);
+    if (!address) return false;
+    if (!has_addresses_) has_addresses_ = has_address_column(body_);
+    if (!*has_addresses_) return false;
+    if (builder_.start_address < 0) builder_.start_address = static_cast<int64_t>(*address & INT64_MAX);
+    offset_ = static_cast<int32_t>(*address - static_cast<uint64_t>(builder_.start_address));
+    const Text instruction = code_.keep(plain_instruction(line, code_.arch));
+    if (!add(instruction, true) && code_.damage.empty()) builder_.pass_over(instruction);
+    return true;
+  }
+
+  void check_for_tear(Text next_line) {
+    if (!is_jit_output() || !code_.damage.empty() || !code_.data.empty()) return;
+    if (ends_in_torn_instruction(code_) || is_rest_of_instruction(next_line)) code_.damage = damage::torn;
   }
 
   bool add(Text text, bool trusted) {
@@ -85,7 +112,7 @@ class LineReader {
 
   void start_group(Text label, Text comment) {
     in_listing_ = in_listing_ || label.starts_with("G_M");
-    if (label.starts_with("G_M") || !in_listing_) builder_.label(label);
+    if (label.starts_with("G_M") || !is_jit_output()) builder_.label(label);
     group_start_ = code_.size();
     offset_ = offset_in(comment);
     weight_ = weight_in(comment);
@@ -104,6 +131,7 @@ class LineReader {
                       : static_cast<float>(parse_real(before(first_token(comment.substr(at + 9)), ",")).value_or(-1));
   }
 
+  Text body_;
   CodeBuilder& builder_;
   Code& code_;
   size_t indent_ = 0;
@@ -111,14 +139,20 @@ class LineReader {
   int32_t offset_ = -1;
   float weight_ = -1;
   bool in_listing_ = false;
+  std::optional<bool> has_addresses_;
 };
 
 }  // namespace
 
-int read_lines(Text body, CodeBuilder& builder) {
-  LineReader reader(builder);
-  while (!body.empty()) reader.read(take_line(body));
-  return builder.finish();
+int read_lines(Text body, CodeBuilder& builder) { return LineReader(body, builder).run(); }
+
+bool has_bare_hex(Text body) {
+  bool tight_commas = false;
+  for (Text rest = body; !rest.empty() && !tight_commas;) {
+    const Text operands = after(before(take_line(rest), ";"), ",");
+    tight_commas = !operands.empty() && !is_blank(operands[0]) && !contains(operands, ')');
+  }
+  return tight_commas && !contains_any(body, {"0x", "G_M"});
 }
 
 void read_footer(Text footer, Method& method) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "normalize/read/rows.h"
+
 namespace jitgate {
 namespace {
 
@@ -50,7 +52,8 @@ void LineCache::remember(Entry& entry, Text line, uint8_t dialect, const Code& c
 
 bool LineCache::parse(const Isa& isa, Text line, bool bare_hex, Code& code) {
   // A decoder that reads only a few methods would spend more on the table than it saves.
-  if (line.empty() || line.size() > longest_line || ++lines_seen_ < entry_count) return isa.parse(line, bare_hex, code);
+  if (line.empty() || line.size() > longest_line || ++lines_seen_ < entry_count)
+    return isa.parse(without_remark(line), bare_hex, code);
   if (entries_.empty()) entries_.resize(entry_count);
   Entry& entry = entries_[XXH3_64bits(line.data(), line.size()) % entry_count];
   const auto dialect = static_cast<uint8_t>(static_cast<int>(code.arch) * 2 + (bare_hex ? 1 : 0));
@@ -59,7 +62,7 @@ bool LineCache::parse(const Isa& isa, Text line, bool bare_hex, Code& code) {
     return true;
   }
   const auto owned_before = code.owned.begin();
-  if (!isa.parse(line, bare_hex, code)) return false;
+  if (!isa.parse(without_remark(line), bare_hex, code)) return false;
   if (code.owned.begin() == owned_before && code.instructions.back().operand_count <= entry.operands.size())
     remember(entry, line, dialect, code);
   return true;

@@ -11,7 +11,7 @@ uint64_t key_of_last_word(Text text) {
   while (start > 0 && !is_blank(text[start - 1])) --start;
   Text word = text.substr(start);
   if (consume(word, "[") && word.find(']') < word.find_first_of(".:[")) word = after(word, "]");
-  return contains(word, '<') ? hash_text(stable_name(word)) : hash_text(word);
+  return has_unstable_part(word) ? hash_text(stable_name(word)) : hash_text(word);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // Finds the symbols in the output of `perf annotate`: --stdio2, --stdio, and what is copied from the TUI.
 #include <array>
+#include <map>
 
 #include "normalize/model/names.h"
 #include "normalize/read/formats.h"
@@ -29,6 +30,7 @@ namespace {
 constexpr Text stdio_mark = "Source code & Disassembly of ";
 constexpr Text stdio2_mark = "Samples: ";
 constexpr Text dump_mark = "\nEvent: ";
+constexpr size_t longest_heading = 200;
 
 size_t find_stdio2_header(Text text, size_t from) {
   for (size_t at = text.find(stdio2_mark, from); at != npos; at = text.find(stdio2_mark, at + 1)) {
@@ -118,16 +120,38 @@ bool recognise(Text text) {
   return find_stdio2_header(text, 0) != npos || contains(text, stdio_mark) || is_tui_dump(text);
 }
 
+// Names repeat within a run, since instantiations share them. But each body has a file of its own, all sections have
+// one heading, and --stdio, which has no such heading, is not used on several processes.
+void mark_other_runs(const std::vector<Text>& run_headings, Listing& listing) {
+  std::multimap<std::pair<Text, Tier>, size_t> seen;
+  for (size_t index = 0; index < run_headings.size(); ++index) {
+    Method& method = listing.methods[index];
+    if (method.role != Role::managed) continue;
+    const auto process_of = [](const Method& of) { return of.place.substr(0, of.place.rfind('-')); };
+    const auto [first, last] = seen.equal_range({method.name, method.tier});
+    method.restarts = std::any_of(first, last, [&](const auto& entry) {
+      const Method& earlier = listing.methods[entry.second];
+      return earlier.place == method.place || run_headings[entry.second] != run_headings[index] ||
+             (run_headings[index].empty() && process_of(earlier) != process_of(method));
+    });
+    if (method.restarts) seen.clear();
+    seen.emplace(std::pair(method.name, method.tier), index);
+  }
+}
+
 void index(Text text, Listing& listing) {
   const bool stdio = contains(text, stdio_mark);
   const auto find_header = [&](size_t from) {
     return stdio ? text.find(stdio_mark, from) : find_stdio2_header(text, from);
   };
+  std::vector<Text> run_headings;
   for (size_t at = find_header(0); at != npos;) {
+    run_headings.push_back(stdio ? Text{} : before(before(text.substr(at, longest_heading), "\n"), "[percent"));
     const size_t next = find_header(at + 1);
     (stdio ? add_stdio : add_stdio2)(text.substr(at, next - at), listing);
     at = next;
   }
+  mark_other_runs(run_headings, listing);
   if (listing.methods.empty() && is_tui_dump(text)) {
     Text symbol;
     Text path;

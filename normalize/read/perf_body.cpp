@@ -46,7 +46,7 @@ class BodyReader {
     const bool samples_missing = percentages_ > 0 && method_.share < 0 && total_ < 99 - 0.005 * percentages_;
     const bool target_missing =
         std::ranges::any_of(local_jumps_, [&](int index) { return code.target_of(code[index]) < 0; });
-    if (!builder_.ends_properly() || samples_missing || target_missing || code.unplaced_jumps > 0)
+    if (!builder_.code.ends_properly() || samples_missing || target_missing || code.unplaced_jumps > 0)
       code.damage = damage::cut_short;
     if (code.size() == 0) code.damage = damage::no_code;
   }
@@ -98,7 +98,7 @@ class BodyReader {
     const bool trusted = value || !label.empty();
     if (!trusted && looks_like_source(line)) return;
     Instruction* const instruction = builder_.add(without_own_name(line), trusted || is_lone_word(line));
-    if (instruction == nullptr) return;
+    if (instruction == nullptr) return builder_.pass_over(line);
     instruction->samples = static_cast<float>(std::max(0.0, value.value_or(0)));
     instruction->offset = static_cast<int32_t>(offset);
     if (last_was_percentage_) {
@@ -114,7 +114,7 @@ class BodyReader {
 
   // An unknown mnemonic without operands, unless it is prose after the end.
   bool is_lone_word(Text line) const {
-    return builder_.code.size() > 0 && !builder_.ends_properly() && consists_of(line, is_word_char);
+    return builder_.code.size() > 0 && !builder_.code.ends_properly() && consists_of(line, is_word_char);
   }
 
   // The symbol's own name stands for every address. It becomes an offset where it is a local target, else ADDR.
@@ -125,10 +125,11 @@ class BodyReader {
     const Operation op = builder_.isa.operation_named(mnemonic);
     const bool jumps = op.kind == Kind::jump || op.kind == Kind::branch;
     if (!is_arm()) line = before(line, " # ");
-    // capstone gives an arm64 target as a bare address.
-    if (const size_t last = line.find_last_of(" ,") + 1; jumps && line.substr(last).starts_with("#0x")) {
+    // capstone and LLVM give a target as a bare address.
+    const size_t last = line.find_last_of(" \t,") + 1;
+    if (Text target = line.substr(last); jumps && (consume(target, "#0x") || consume(target, "0x")) && is_hex(target)) {
       return builder_.code.keep(
-          fmt::format("{}{:x}", line.substr(0, last), parse_hex(line.substr(last + 3)).value_or(0) - start_address_));
+          fmt::format("{}{:x}", line.substr(0, last), parse_hex(target).value_or(0) - start_address_));
     }
     for (size_t at = line.size() - std::min(line.size(), operands.size()); at < line.size(); ++at) {
       const size_t length = own_name_length(line.substr(at), method_.name);

@@ -28,23 +28,50 @@ std::vector<ReportRow> read_perf_report(Text text) {
   return rows;
 }
 
+namespace {
+
+// One symbol has a row for each thread name that ran it. Pasting can change a name, so a JIT file's own name decides,
+// unless the report has several symbols in that file.
+bool is_row_of(const ReportRow& row, const Method& method, const std::vector<ReportRow>& rows) {
+  if (row.file != method.place) return false;
+  if (row.symbol.starts_with(method.name)) return row.file.starts_with("jitted-") || row.symbol == method.name;
+  return row.file.starts_with("jitted-") && std::ranges::none_of(rows, [&](const ReportRow& other) {
+           return other.file == row.file && other.symbol.starts_with(method.name);
+         });
+}
+
+// The two commands may have had different limits, which only small shares fall between.
+void add_unlisted(const std::vector<ReportRow>& rows, Listing& listing) {
+  constexpr double least_missed_share = 5;
+  const std::vector<Method> listed = listing.methods;
+  for (const ReportRow& row : rows) {
+    if (row.share < least_missed_share || !row.file.starts_with("jitted-") ||
+        std::ranges::any_of(listed, [&](const Method& method) { return is_row_of(row, method, rows); }))
+      continue;
+    Method missed = {.place = listing.keep(std::string(row.file)), .share = static_cast<float>(row.share)};
+    perf::name_method(listing.keep(std::string(row.symbol)), missed);
+    missed.damage = "perf's report has samples for it, but the listing lacks its code";
+    if (gates(missed)) listing.methods.push_back(missed);
+  }
+}
+
+}  // namespace
+
 void apply_perf_report(Text text, Listing& listing) {
   const std::vector<ReportRow> rows = read_perf_report(text);
   bool matched = false;
   for (Method& method : listing.methods) {
     double share = 0;
-    // One symbol has a row for each thread name that ran it.
-    for (const ReportRow& row : rows) {
-      const bool jitted = row.file.starts_with("jitted-");
-      if (row.file == method.place && (jitted || row.symbol == method.name)) share += row.share;
-    }
+    for (const ReportRow& row : rows) share += is_row_of(row, method, rows) ? row.share : 0;
     if (share <= 0) continue;
     matched = true;
     method.share = static_cast<float>(share);
     const double run_samples = listing.origin_of(method).run_samples;
     if (method.samples <= 0) method.samples = static_cast<float>(std::round(run_samples * share / 100));
   }
-  if (!matched) {
+  if (matched) {
+    add_unlisted(rows, listing);
+  } else {
     listing.notices.push_back(
         fmt::format("The perf report beside {} is of another run, so it was not used.", listing.label));
   }

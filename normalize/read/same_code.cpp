@@ -48,6 +48,13 @@ bool Decoder::plainly_same_code(const Origin& base_origin, const Method& base, c
                                 const Method& diff) {
   Code& left = base_stretches_;
   Code& right = diff_stretches_;
+  // In other formats, only decoding shows whether a body is whole.
+  const auto is_closed = [](const Origin& origin, const Method& method) {
+    return (origin.format == &jit_format || origin.format == &canonical_format) && !method.open_ended &&
+           !method.excerpt && method.damage.empty();
+  };
+  if (!is_closed(base_origin, base) || !is_closed(diff_origin, diff) || find_in_bulk(base.body, "...") != npos)
+    return false;
   const bool both_x64_jit = base_origin.format == &jit_format && diff_origin.format == &jit_format &&
                             base_origin.arch == Arch::x64 && diff_origin.arch == Arch::x64;
   const Text base_text = both_x64_jit ? past_heading(base.body) : base.body;

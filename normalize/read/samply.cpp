@@ -63,7 +63,7 @@ void decode(const Method& method, CodeBuilder& builder) {
   if (method.role != Role::managed || !code.damage.empty()) return;
   if (code.unplaced_jumps > 0)
     code.damage = "its jumps cannot be placed: the listing is cut short or lacks the method's address";
-  if (!builder.ends_properly() || total < 0.99 * method.samples) code.damage = damage::cut_short;
+  if (!builder.code.ends_properly() || total < 0.99 * method.samples) code.damage = damage::cut_short;
 }
 
 }  // namespace

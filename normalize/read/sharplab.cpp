@@ -1,6 +1,8 @@
 // SharpLab: a name, then rows such as `    L001a: jne short L0008`, each labelled with its offset.
+#include "normalize/model/names.h"
 #include "normalize/read/builder.h"
 #include "normalize/read/formats.h"
+#include "normalize/read/rows.h"
 
 namespace jitgate {
 namespace {
@@ -10,15 +12,13 @@ std::optional<uint64_t> row_offset(Text line) {
   return consume(label, "L") && consume_suffix(label, ":") && label.size() >= 4 ? parse_hex(label) : std::nullopt;
 }
 
-bool is_title(Text line) {
-  return line.ends_with(")") && !row_offset(line) && line[0] != ';' && !contains(before(line, "("), ' ');
-}
+bool is_title(Text line) { return is_dotted_signature(line) && line[0] != ';'; }
 
 bool recognise(Text text) {
   for (Text previous; !text.empty();) {
     const Text line = trim(take_line(text));
-    if (row_offset(line) == uint64_t{0} && is_title(previous)) return true;
-    previous = line;
+    if (row_offset(line) && is_title(previous)) return true;
+    if (!is_elision(line)) previous = line;
   }
   return false;
 }
@@ -35,8 +35,8 @@ void index(Text text, Listing& listing) {
     bool has_code = false;
     for (Text rest = text; !rest.empty(); text = rest) {
       const Text row = trim(take_line(rest));
-      if (!row_offset(row) && !row.starts_with(";")) break;
-      has_code = has_code || row[0] != ';';
+      if (!row_offset(row) && !row.starts_with(";") && !is_elision(row)) break;
+      has_code = has_code || row_offset(row);
     }
     if (text.size() == start.size()) continue;
     Method& method = listing.add_method(line, span_between(start, text));
@@ -49,12 +49,15 @@ void decode(const Method& method, CodeBuilder& builder) {
   for (Text rest = method.body; !rest.empty();) {
     Text line = take_line(rest);
     const auto offset = row_offset(line);
-    if (!offset) continue;
+    if (builder.add_elision(line) || !offset) continue;
     builder.label(before(take_token(line), ":"));
-    if (Instruction* const instruction = builder.add(line)) instruction->offset = static_cast<int32_t>(*offset);
+    if (Instruction* const instruction = builder.add(line))
+      instruction->offset = static_cast<int32_t>(*offset);
+    else
+      builder.pass_over(line);
   }
   const int missing_labels = builder.finish();
-  if (builder.code.damage.empty() && (missing_labels > 0 || !builder.ends_properly()))
+  if (builder.code.damage.empty() && !builder.code.is_excerpt && (missing_labels > 0 || !builder.code.ends_properly()))
     builder.code.damage = damage::cut_short;
 }
 

@@ -5,7 +5,8 @@
 //
 // So each large immediate is followed to its first use. One that is loaded through or called is an address. One that
 // goes into bit operations, multiplication or a vector is a constant. One that is stored, compared, offset or passed on
-// is an address if it looks like one.
+// is an address if it looks like one. Beside another register in one address it can be either the table or the offset,
+// and no offset is as large as a 64-bit address.
 #include <bit>
 
 #include "normalize/isa/isa.h"
@@ -15,7 +16,7 @@
 namespace jitgate {
 namespace {
 
-enum class Use : uint8_t { followed, handed_on, computed_with };
+enum class Use : uint8_t { followed, indexed, handed_on, computed_with };
 
 constexpr uint64_t lowest_address = 0x100000;
 constexpr uint64_t four_gibibytes = uint64_t{1} << 32;
@@ -33,11 +34,13 @@ Use first_use(const Code& code, int definition, int slot) {
     const Instruction& instruction = code[index];
     const auto operands = code.operands_of(instruction);
     for (const Operand& operand : operands) {
-      if (operand.reg.slot() != slot && operand.index.slot() != slot) continue;
-      if (operand.is(OperandKind::memory)) {
-        const bool is_base = operand.reg.slot() == slot || operand.scale == 1;
-        return is_base && !instruction.is(Kind::address_math) ? Use::followed : Use::handed_on;
-      }
+      if (!operand.is(OperandKind::memory) || (operand.reg.slot() != slot && operand.index.slot() != slot)) continue;
+      if (instruction.is(Kind::address_math) || (operand.reg.slot() != slot && operand.scale > 1))
+        return Use::handed_on;
+      return operand.reg && operand.index ? Use::indexed : Use::followed;
+    }
+    for (const Operand& operand : operands) {
+      if (operand.reg.slot() != slot) continue;
       if (instruction.is(Kind::call) || instruction.is(Kind::jump)) return Use::followed;
       // A register that is tested against itself is only compared with null.
       if (instruction.op.has(Operation::no_result) && operands.size() == 2 && operands[0].reg == operands[1].reg)
@@ -86,6 +89,8 @@ bool is_address(const Code& code, int index, int64_t immediate) {
   const Operand& result = code.operands_of(instruction)[0];
   const bool defines = instruction.is(Kind::move) && result.is(OperandKind::reg);
   const Use use = defines ? first_use(code, index, result.reg.slot()) : use_by(instruction);
+  if (use == Use::indexed)
+    return code.arch == Arch::x86 ? looks_like_address(value, code.arch) : value >= four_gibibytes;
   return use == Use::followed || (use == Use::handed_on && looks_like_address(value, code.arch));
 }
 

@@ -24,6 +24,19 @@ bool names_something(const Code& code, const Instruction& instruction) {
          });
 }
 
+// The token is the literal's offset among all the assembly's strings, so any earlier string moves it. It is the
+// helper's first argument, and the only small number that is loaded for the call.
+void scrub_string_token(Code& code, int call) {
+  constexpr int most_set_up = 6;
+  for (int index = call - 1; index >= 0 && index >= call - most_set_up && !code[index].transfers_control(); --index) {
+    const auto operands = code.operands_of(code[index]);
+    if (!code[index].is(Kind::move) || operands.size() != 2 || operands[0].reg.bytes != 4) continue;
+    if (!operands[1].is(OperandKind::immediate) && !operands[1].is(OperandKind::address)) continue;
+    operands[1] = make_operand(OperandKind::varying);
+    if (code.arch != Arch::x86) return;
+  }
+}
+
 }  // namespace
 
 void scrub_symbols(Code& code) {
@@ -40,7 +53,8 @@ void scrub_symbols(Code& code) {
     }
     consume(symbol, "Precode of ");
     symbol = current_helper_name(symbol);
-    if (contains(symbol, '<')) symbol = code.keep(stable_name(symbol));
+    if (has_unstable_part(symbol)) symbol = code.keep(stable_name(symbol));
+    if (instruction.is(Kind::call) && symbol == string_literal_helper) scrub_string_token(code, index);
   }
 }
 

@@ -74,7 +74,9 @@ std::string method_text(Text heading, const Method& method, const Code& code, De
     if (method.*trait && (trait != &Method::profiled || detail == Detail::annotated)) add_property(out, word, "yes");
   }
   if (detail == Detail::annotated) add_annotations(method, code, out);
+  if (code.is_excerpt) add_property(out, "excerpt", "yes");
   add_property(out, "skipped", code.damage);
+  if (code.has_elisions) out += "       ...\n";
   if (code.damage.empty()) add_code(code, detail, out);
   return out + "; end\n";
 }

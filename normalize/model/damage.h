@@ -1,0 +1,15 @@
+// Why a method cannot be trusted. Each completes "cannot compare it:".
+#pragma once
+
+#include "normalize/support/text.h"
+
+namespace jitgate::damage {
+
+constexpr Text cut_short = "its listing is cut short";
+constexpr Text interleaved = "two JIT threads wrote their listings into each other";
+constexpr Text torn = "other output was written into the middle of its listing";
+constexpr Text no_code = "its listing has no instructions";
+constexpr Text too_long = "it is longer than the limit of 1,000,000 instructions or 64 MiB a method";
+constexpr Text is_a_diff = "its listing is a unified diff; give that file as the only argument";
+
+}  // namespace jitgate::damage

@@ -1,0 +1,46 @@
+#include "normalize/read/tears.h"
+
+#include <algorithm>
+
+#include "normalize/read/rows.h"
+
+namespace jitgate {
+namespace {
+
+bool is_balanced(Text text) {
+  return std::ranges::count(text, '[') == std::ranges::count(text, ']') &&
+         std::ranges::count(text, '(') == std::ranges::count(text, ')');
+}
+
+// arm64 has conditions, shifts and barrier options, each of one short word.
+bool is_stray_text(const Operand& operand, Arch arch) {
+  constexpr size_t longest_option = 10;
+  if (operand.is(OperandKind::label)) return !is_balanced(operand.text);
+  if (!operand.is(OperandKind::text) || operand.has(Operand::decorates)) return false;
+  if (arch != Arch::arm64) return !operand.text.starts_with("st");
+  return operand.text.size() > longest_option || !consists_of(operand.text, is_word_char);
+}
+
+}  // namespace
+
+bool ends_in_torn_instruction(const Code& code) {
+  if (code.size() == 0) return false;
+  const Instruction& last = code.instructions.back();
+  const auto operands = code.operands_of(last);
+  if (last.is(Kind::padding)) return false;
+  // The parsers drop the operands of a return or a trap.
+  if (operands.empty())
+    return !(last.op.has(Operation::no_operands) || last.is(Kind::prefix) || last.is(Kind::ret) || last.is(Kind::trap));
+  const bool has_register = std::ranges::any_of(operands, [](const Operand& o) { return o.reg || o.index; });
+  const bool is_unknown = !last.op.has(Operation::known) && last.is(Kind::other);
+  return (is_unknown && !has_register && code.arch != Arch::arm64) ||
+         std::ranges::any_of(operands, [&](const Operand& operand) { return is_stray_text(operand, code.arch); });
+}
+
+bool is_rest_of_instruction(Text line) {
+  const auto is_of_helper_name = [](char c) { return is_upper(c) || is_digit(c) || c == '_'; };
+  return line.starts_with(',') || contains_any(line, {" ptr [", "G_M000_"}) ||
+         (line.ends_with("]") && !is_balanced(line)) || (contains(line, '_') && consists_of(line, is_of_helper_name));
+}
+
+}  // namespace jitgate
