@@ -1,25 +1,47 @@
+#include <clocale>
+
 #include "cli/commands/arguments.h"
-#include "cli/commands/publish.h"
+#include "cli/commands/report_files.h"
 #include "cli/io/process.h"
 #include "cli/io/signals.h"
 #include "cli/io/terminal.h"
+#include "normalize/support/error.h"
+
+namespace jitgate {
+namespace {
+
+int run(int count, const char* const* words) {
+  Arguments arguments;
+  try {
+    if (!parse_arguments(count, words, arguments)) return 0;
+  } catch (const Error&) {
+    clear_old_reports(arguments);
+    throw;
+  }
+  clear_old_reports(arguments);
+  if (arguments.quiet) silence_progress();
+  return arguments.run(arguments);
+}
+
+}  // namespace
+}  // namespace jitgate
 
 int main(int argc, char** argv) {
   using namespace jitgate;
   install_signal_handlers();
-  const Strings words(argv + 1, argv + argc);
+  // libarchive gives an entry's name in the locale's encoding.
+  static_cast<void>(std::setlocale(LC_CTYPE, "C.UTF-8"));
   int status = 2;
   try {
-    const std::optional<Arguments> arguments = parse_arguments(words);
-    if (arguments && arguments->quiet) silence_progress();
-    status = arguments ? arguments->run(*arguments) : 0;
+    status = run(argc, argv);
   } catch (const ProgramError& error) {
     for (Text rest = error.tail; !rest.empty();) log_line("| " + std::string(take_line(rest)));
     log_line(error.what());
+  } catch (const std::bad_alloc&) {
+    log_line("out of memory; give large listings as plain files, which are not held in memory, or use --filter");
   } catch (const std::exception& error) {
     log_line(error.what());
   }
-  if (status == 2) remove_stale_reports(words);
   obey_pending_signal();
   return status;
 }

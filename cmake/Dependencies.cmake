@@ -1,7 +1,8 @@
 # All but libarchive and fmt are used header-only.
 set(missing "")
 add_library(third_party_headers INTERFACE)
-foreach(header dtl/dtl.hpp xxhash.h fmt/core.h spdlog/spdlog.h CLI/CLI.hpp nlohmann/json.hpp toml++/toml.h archive.h)
+foreach(header dtl/dtl.hpp xxhash.h fmt/core.h spdlog/spdlog.h CLI/CLI.hpp nlohmann/json.hpp toml++/toml.h archive.h
+        utf8cpp/utf8.h)
   string(MAKE_C_IDENTIFIER "HEADER_${header}" variable)
   find_path(${variable} ${header})
   if(${variable})

@@ -5,7 +5,7 @@
 
 namespace jitgate {
 
-// Fails where there is nothing to give a verdict on. `decide` then gives the verdict.
+// Fails where the sides cannot be trusted. `decide` then gives the verdict.
 Comparison compare(const Listing& base, const Listing& diff, const Options& options);
 
 }  // namespace jitgate

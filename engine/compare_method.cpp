@@ -2,30 +2,14 @@
 
 #include <algorithm>
 
+#include "engine/align/cuts.h"
+#include "normalize/model/damage.h"
 #include "normalize/model/fingerprint.h"
 #include "normalize/model/names.h"
 #include "normalize/read/decode.h"
 
 namespace jitgate {
 namespace {
-
-// A listing that was cut after a return still looks whole, until it is seen to be the start of the other side.
-bool is_cut_from(const Method& method, const Code& code, const Code& whole) {
-  if (!method.open_ended || method.role != Role::managed || code.size() > whole.size()) return false;
-  if (code.size() == whole.size() && code.data.size() >= whole.data.size()) return false;
-  for (int index = 0; index < code.size(); ++index) {
-    if (instruction_key(code, code[index], true) != instruction_key(whole, whole[index], true)) return false;
-  }
-  return true;
-}
-
-void skip(int index, PairResult& pair, const Method& method, Text base_damage, Text diff_damage, Workspace& workspace) {
-  pair.status = Status::skipped;
-  const Text side = base_damage.empty() ? "diff" : "base";
-  workspace.skipped.emplace_back(
-      index, Skipped{display_name(method.name), std::string(base_damage.empty() || diff_damage.empty() ? side : "both"),
-                     std::string(diff_damage.empty() ? base_damage : diff_damage)});
-}
 
 // Samples on one side alone would make its blocks and loops weigh differently from the other's.
 void drop_lone_samples(Both<Analysis>& sides) {
@@ -36,26 +20,59 @@ void drop_lone_samples(Both<Analysis>& sides) {
   }
 }
 
+void note_what_is_shown(const Both<Analysis>& sides, PairResult& pair) {
+  for (const Side side : both_sides) {
+    const Code& code = sides[side].code;
+    Shown shown = code.has_elisions ? Shown::with_elisions : Shown::whole;
+    if (code.size() == 0) shown = Shown::size_only;
+    if (code.unplaced_jumps > 0 && pair.status == Status::changed) shown = Shown::with_unplaced_jumps;
+    if (shown > pair.shown) std::tie(pair.shown, pair.lacking) = std::pair(shown, side);
+  }
+}
+
 }  // namespace
 
 MethodComparer::MethodComparer(const Comparison& comparison, const Options& options)
-    : base_(comparison.base), diff_(comparison.diff), pair_judge_(comparison, options) {
+    : comparison_(comparison), base_(comparison.base), diff_(comparison.diff), pair_judge_(comparison, options) {
   spellings_differ_ = base_.origins[0].runtime != diff_.origins[0].runtime ||
                       std::ranges::count(comparison.pairs, PairedBy::spelling, &PairResult::by) > 0;
 }
 
+void MethodComparer::note_heat(PairResult& pair, Workspace& workspace) const {
+  // A damaged body says little, if the other side's is whole.
+  const auto is_whole = [&](Side side) { return pair[side] >= 0 && workspace.sides[side].code.damage.empty(); };
+  for (const Side side : both_sides) {
+    if (pair[side] < 0 ||
+        (!is_whole(side) && is_whole(other(side)) && gates(comparison_[other(side)].methods[pair[other(side)]])))
+      continue;
+    const Heat heat = pair_judge_.heat_alone(side, pair[side], workspace.sides[side], workspace.worker);
+    pair.heat = std::max(pair.heat.value_or(heat), heat);
+  }
+}
+
+void MethodComparer::skip(int index, PairResult& pair, Workspace& workspace) const {
+  const Both<Text> damage =
+      for_both([&](Side side) { return pair[side] < 0 ? Text{} : workspace.sides[side].code.damage; });
+  pair.status = Status::skipped;
+  pair.lacking = damage.diff.empty() ? Side::base : Side::diff;
+  const Text side = damage[other(pair.lacking)].empty() ? name_of(pair.lacking) : "both";
+  workspace.skipped.emplace_back(index, Skipped{display_name(comparison_.method_of(pair).name), std::string(side),
+                                                std::string(damage[pair.lacking])});
+  note_heat(pair, workspace);
+}
+
 void MethodComparer::look_at_unpaired(int index, PairResult& pair, Workspace& workspace) const {
-  const bool removed = pair.diff < 0;
-  const Listing& listing = removed ? base_ : diff_;
-  const Method& method = listing.methods[removed ? pair.base : pair.diff];
-  Analyser& analyser = workspace.worker.analyser;
-  Analysis& analysis = workspace.sides.base;
-  pair.status = removed ? Status::removed : Status::added;
-  analyser.decoder.decode(listing, method, analysis.code);
-  if (const Text damage = analysis.code.damage; !damage.empty())
-    return skip(index, pair, method, removed ? damage : "", removed ? "" : damage, workspace);
-  if (!removed || std::ranges::none_of(analysis.code.instructions, &Instruction::computes_with_vectors)) return;
-  analyser.analyse(listing.origin_of(method), method, analysis);
+  const Side side = pair.diff < 0 ? Side::base : Side::diff;
+  const Method& method = comparison_.method_of(pair);
+  Analysis& analysis = workspace.sides[side];
+  pair.status = side == Side::base ? Status::removed : Status::added;
+  pair.lacking = other(side);
+  workspace.worker.analyser.decoder.decode(comparison_[side], method, analysis.code);
+  if (!analysis.code.damage.empty()) return skip(index, pair, workspace);
+  note_heat(pair, workspace);
+  if (side == Side::diff || std::ranges::none_of(analysis.code.instructions, &Instruction::computes_with_vectors))
+    return;
+  workspace.worker.analyser.analyse(comparison_.base.origin_of(method), method, analysis);
   for (const LoopFacts& loop : analysis.loops) {
     if (loop.is_live()) pair.vanished_bits = std::max(pair.vanished_bits, static_cast<uint16_t>(loop.progress.bits));
   }
@@ -65,24 +82,21 @@ void MethodComparer::compare_method(int index, PairResult& pair, Workspace& work
   if (pair.base < 0 || pair.diff < 0) return look_at_unpaired(index, pair, workspace);
   const Method& base = base_.methods[pair.base];
   const Method& diff = diff_.methods[pair.diff];
-  const bool looks_whole = base.damage.empty() && diff.damage.empty() && !base.open_ended && !diff.open_ended;
   const bool needs_rules = base.tier != diff.tier || (base.sampled && diff.sampled);
   Code& left = workspace.sides.base.code;
   Code& right = workspace.sides.diff.code;
   Decoder& decoder = workspace.worker.analyser.decoder;
-  if (looks_whole && !needs_rules && base.code_bytes == diff.code_bytes && !base.name.empty() &&
+  if (!needs_rules && base.code_bytes == diff.code_bytes && !base.name.empty() &&
       decoder.plainly_same_code(base_.origin_of(base), base, diff_.origin_of(diff), diff)) {
     return;
   }
   decoder.decode(base_, base, left);
   decoder.decode(diff_, diff, right);
   if (left.damage.empty() && right.damage.empty()) {
-    constexpr Text cut = "its listing is cut short";
-    if (is_cut_from(base, left, right)) left.damage = cut;
-    if (is_cut_from(diff, right, left)) right.damage = cut;
+    if (is_cut_beside(base, left, right)) left.damage = damage::cut_short;
+    if (is_cut_beside(diff, right, left)) right.damage = damage::cut_short;
   }
-  if (!left.damage.empty() || !right.damage.empty())
-    return skip(index, pair, diff, left.damage, right.damage, workspace);
+  if (!left.damage.empty() || !right.damage.empty()) return skip(index, pair, workspace);
 
   const bool only_sizes = left.size() == 0 || right.size() == 0;
   const bool has_same_operations = std::ranges::equal(left.instructions, right.instructions, {},
@@ -95,7 +109,9 @@ void MethodComparer::compare_method(int index, PairResult& pair, Workspace& work
       changed = fingerprint(left, leniency) != fingerprint(right, leniency);
   }
   pair.status = changed ? Status::changed : Status::same;
-  pair.unplaced_jumps = changed && !base.name.empty() && left.unplaced_jumps + right.unplaced_jumps > 0;
+  note_what_is_shown(workspace.sides, pair);
+  if (gates(base) != gates(diff)) pair.lacking = gates(base) ? Side::diff : Side::base;
+  if (pair.shown == Shown::with_unplaced_jumps || !comparison_.was_judged(pair)) note_heat(pair, workspace);
   if (only_sizes) {
     left.clear();
     right.clear();
@@ -106,6 +122,9 @@ void MethodComparer::compare_method(int index, PairResult& pair, Workspace& work
     finding.pair = index;
     workspace.findings.push_back(std::move(finding));
   }
+  // Noted while it is analysed, so that counting hot methods need not do that again.
+  if (!pair.heat && !base.sampled && std::ranges::any_of(workspace.sides.base.loops, &LoopFacts::is_live))
+    pair.heat = Heat::hot;
 }
 
 }  // namespace jitgate

@@ -23,7 +23,10 @@ class MethodComparer {
 
  private:
   void look_at_unpaired(int index, PairResult& pair, Workspace& workspace) const;
+  void skip(int index, PairResult& pair, Workspace& workspace) const;
+  void note_heat(PairResult& pair, Workspace& workspace) const;
 
+  const Comparison& comparison_;
   const Listing& base_;
   const Listing& diff_;
   PairJudge pair_judge_;

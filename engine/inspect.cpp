@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "engine/align/methods.h"
-#include "engine/gate/coverage.h"
 #include "engine/gate/judge.h"
+#include "engine/gate/preconditions.h"
 #include "engine/gate/verdict.h"
 
 namespace jitgate {

@@ -5,6 +5,7 @@
 #include "engine/gate/estimate.h"
 #include "engine/gate/judge.h"
 #include "engine/rules/rules.h"
+#include "normalize/model/purpose.h"
 
 namespace jitgate {
 namespace {
@@ -60,7 +61,7 @@ PairJudge::PairJudge(const Comparison& comparison, const Options& options)
     : comparison_(comparison),
       options_(options),
       runs_{CallGraph(comparison.base, &comparison.diff), CallGraph(comparison.diff, &comparison.base)},
-      caller_heat_(runs_.diff, options.policy),
+      caller_heat_{CallerHeat(runs_.base, options.policy), CallerHeat(runs_.diff, options.policy)},
       is_sparing_(has_too_many_changes(comparison)) {
   for (const PairResult& pair : comparison.pairs) {
     if (pair.base >= 0 && pair.diff >= 0 && pair.by != PairedBy::name)
@@ -131,6 +132,30 @@ SharedEstimate PairJudge::estimate_for(const MethodPair& pair) const {
   return price_and_estimate(pair, sides, worker);
 }
 
+Heat PairJudge::heat_alone(Side side, int index, Analysis& analysis, CallWorker& worker) const {
+  const Listing& listing = comparison_[side];
+  const Method& method = listing.methods[index];
+  const Policy& policy = options_.policy;
+  if (method.role != Role::managed) return Heat::cold;
+  // perf annotates only what ran.
+  if (method.sampled || method.share >= 0)
+    return method.share < 0 || method.share >= policy.thresholds.hot_in_run ? Heat::hot : Heat::plain;
+  if (!gates(method)) return Heat::cold;
+  if (policy.names_as_hot(method.name)) return Heat::hot;
+  if (!analysis.code.damage.empty()) return purpose_of(method.name).is_setup() ? Heat::cold : Heat::lean;
+  const bool follows_calls = std::ssize(listing.methods) <= most_fully_followed;
+  if (analysis.code.size() == 0 || (is_sparing_ && !may_be_hot_by_itself(method, analysis, worker.analyser)))
+    return Heat::plain;
+  const Origin& origin = listing.origin_of(method);
+  worker.analyser.analyse(origin, method, analysis);
+  const MethodCost cost = cost_of(analysis, [&](Text symbol) {
+    return follows_calls ? runs_[side].cost_of(symbol, origin.scope, worker) : nullptr;
+  });
+  const Body body = {method, origin, analysis, cost};
+  const MethodHeat own = own_heat(body, policy);
+  return heat_without_partner(body, follows_calls ? caller_heat_[side].with_callers(method, own, worker) : own);
+}
+
 // Without costs, the code is the same or one side is not optimised, and only tiers and samples can differ.
 std::vector<Finding> PairJudge::judge_costs(PairResult& pair, const Both<Analysis>& sides,
                                             const Both<MethodCost>* costs, CallWorker& worker) const {
@@ -143,7 +168,7 @@ std::vector<Finding> PairJudge::judge_costs(PairResult& pair, const Both<Analysi
   pair.coarse = regions.loops.coarse;
   const auto with_callers = [&](MethodHeat own) {
     return is_sparing_ && options_.policy.hot.empty() ? own
-                                                      : caller_heat_.with_callers(bodies.diff.method, own, worker);
+                                                      : caller_heat_.diff.with_callers(bodies.diff.method, own, worker);
   };
   const auto of_method = [&]() -> SharedEstimate {
     if (costs == nullptr) return price_and_estimate(pair, sides, worker);

@@ -16,6 +16,9 @@ class PairJudge {
   // For a finding about a compared pair that was made later. Null unless the method is hot.
   SharedEstimate estimate_for(const MethodPair& pair) const;
 
+  // Of a method that is not compared. `analysis` holds its code, which may be damaged.
+  Heat heat_alone(Side side, int method, Analysis& analysis, CallWorker& worker) const;
+
   const CallGraph& run(Side side) const { return runs_[side]; }
 
   // Whether callees are followed only for methods that have a warning or an error without them, and heat flows down
@@ -33,7 +36,7 @@ class PairJudge {
   const Comparison& comparison_;
   const Options& options_;
   Both<CallGraph> runs_;
-  CallerHeat caller_heat_;
+  Both<CallerHeat> caller_heat_;
   bool is_sparing_;
   std::unordered_map<uint64_t, uint64_t> former_keys_;  // of the methods that have another name in the base
 };

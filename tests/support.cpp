@@ -15,9 +15,9 @@ namespace jitgate::test {
 std::string fixture_path(Text name) { return fmt::format("{}/fixtures/{}", JITGATE_ROOT, name); }
 std::string fixture(Text name) { return read_file(fixture_path(name)); }
 
-Listing listing_of(Text text) {
+Listing listing_of(Text text, const std::string& path) {
   Listing holder;
-  Listing listing = read_listing(holder.keep(clean_text(text, "input").value_or(std::string(text))), "input");
+  Listing listing = read_listing(holder.keep(clean_text(text, path).value_or(std::string(text))), path);
   listing.owned.splice_after(listing.owned.before_begin(), holder.owned);
   return listing;
 }
@@ -54,6 +54,10 @@ std::string canonical(Text text) {
   return out;
 }
 
+std::string as_recorded(Text jit_listing) {
+  return replace_all(canonical(jit_listing), "; complete: yes\n", "; complete: yes\n; compiled-ahead: yes\n");
+}
+
 Analysis analysed(Text text, int method) {
   Listing listing = listing_of(text);
   Analysis analysis;
@@ -75,8 +79,8 @@ std::string respelled(Text instructions, Text arch) {
 }
 
 Outcome outcome_of(Text base, Text diff, Text policy) {
-  const Listing left = listing_of(base);
-  const Listing right = listing_of(diff);
+  const Listing left = listing_of(base, "base");
+  const Listing right = listing_of(diff, "diff");
   const Options options = {.policy = parse_policy(policy, "jitgate.toml")};
   Outcome outcome = compare(left, right, options).outcome;
   decide(outcome, options.policy);

@@ -13,7 +13,7 @@ std::string fixture_path(Text name);
 std::string fixture(Text name);
 
 // A listing that owns its text.
-Listing listing_of(Text text);
+Listing listing_of(Text text, const std::string& path = "input");
 
 // A JIT listing of one method, from instructions with `|` between. A label is `IG02:`, and a jump names it as `IG02`.
 std::string jit_method(Text instructions, Text name = "Lib.Demo:Run(int)", Text tier = "FullOpts", Text arch = "X64");
@@ -23,6 +23,8 @@ std::string x64_loop(Text extra, Text name = "Lib.Demo:Run(int)");
 std::string arm64_loop(Text extra);
 
 std::string canonical(Text text);
+// As `record` writes a project: it is known to have every method.
+std::string as_recorded(Text jit_listing);
 Analysis analysed(Text text, int method = 0);
 
 // One instruction as jitgate spells it, with single blanks.

@@ -4,7 +4,7 @@
 
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
-#include "engine/report/reports.h"
+#include "engine/report/json_stream.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {
@@ -75,9 +75,12 @@ fs::path compile_into_cache(const std::string& name, const std::vector<Text>& so
   return assembly;
 }
 
-// MSBuild answers in JSON of one string on each line.
-std::string property_in(Text answer, Text name) {
-  return replace_all(before(after(answer, fmt::format("\"{}\": \"", name)), "\""), "\\u002B", "+");
+// What a build prints for itself comes before MSBuild's answer.
+std::string property_in(Text output, const char* name) {
+  const size_t start = output.starts_with("{") ? 0 : std::min(output.rfind("\n{"), output.size());
+  const Json answer = Json::parse(output.substr(start), nullptr, false);
+  if (!answer.is_object()) fail("MSBuild did not report {}; jitgate needs the .NET 8 SDK or a later one", name);
+  return answer.value("Properties", Json::object()).value(name, "");
 }
 
 std::string newest_framework(Text frameworks) {
@@ -118,11 +121,9 @@ std::vector<std::string> Runtime::command_for(const fs::path& assembly, const fs
   if (version.empty()) return {host, assembly.string()};
   const bool has_web = is_folder((folder / "../../Microsoft.AspNetCore.App" / version).string());
   const std::string config = (scratch / "host.runtimeconfig.json").string();
-  write_file(
-      config,
-      fmt::format(
-          R"({{"runtimeOptions": {{"rollForward": "Disable", "framework": {{"name": "Microsoft.{}.App", "version": {}}}}}}})",
-          has_web ? "AspNetCore" : "NETCore", json_string(version)));
+  const Json framework = {{"name", has_web ? "Microsoft.AspNetCore.App" : "Microsoft.NETCore.App"},
+                          {"version", version}};
+  write_file(config, json_text({{"runtimeOptions", {{"rollForward", "Disable"}, {"framework", framework}}}}));
   return {host, "exec", "--runtimeconfig", config, assembly.string()};
 }
 

@@ -4,17 +4,11 @@
 
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
-#include "engine/report/reports.h"
+#include "engine/report/json_stream.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {
-
-std::string json_list(const Strings& values) {
-  std::string list;
-  for (const std::string& value : values) list.append(list.empty() ? "" : ", ").append(json_string(value));
-  return "[" + list + "]";
-}
 
 std::string manifest(const Job& job, const std::string& runtime) {
   Strings settings;
@@ -23,14 +17,19 @@ std::string manifest(const Job& job, const std::string& runtime) {
   for (const Level& level : job.levels) levels.push_back(level.name);
   Text mode = job.settings.profile ? "profile" : "command";
   if (job.settings.command.empty()) mode = "compiled-ahead";
-  return fmt::format(
-      "{{\n  \"run_format\": 1,\n  \"jitgate\": \"{}\",\n  \"mode\": \"{}\",\n  \"runtime\": {},\n  \"framework\": "
-      "{},\n  \"commit\": {},\n  \"levels\": {},\n"
-      "  \"settings\": {},\n  \"static_constructors\": {},\n  \"command\": {},\n  \"filter\": {},\n  \"cpu_features\": "
-      "{}\n}}\n",
-      JITGATE_VERSION, mode, json_string(runtime), json_string(job.built.framework), json_string(job.commit),
-      json_list(levels), json_list(settings), !job.settings.no_constructors, json_list(job.settings.command),
-      json_list(job.filter), json_string(cpu_features()));
+  const Json json = {{"run_format", 1},
+                     {"jitgate", JITGATE_VERSION},
+                     {"mode", mode},
+                     {"runtime", runtime},
+                     {"framework", job.built.framework},
+                     {"commit", job.commit},
+                     {"levels", levels},
+                     {"settings", settings},
+                     {"static_constructors", !job.settings.no_constructors},
+                     {"command", job.settings.command},
+                     {"filter", job.filter},
+                     {"cpu_features", cpu_features()}};
+  return json_text(json, 2) + "\n";
 }
 
 }  // namespace

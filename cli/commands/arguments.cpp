@@ -29,6 +29,11 @@ void add_selection(CLI::App& command, Arguments& arguments) {
   command.add_flag("-q,--quiet", arguments.quiet, "No progress on standard error");
 }
 
+void add_allow_partial(CLI::App& command, Arguments& arguments) {
+  command.add_flag("--allow-partial", arguments.allow_partial,
+                   "Go on although a run is incomplete, and say what is missing");
+}
+
 void add_display(CLI::App& command, ReportArguments& report) {
   command.add_option("-c,--count", report.count, "How many entries to show (default: 10)")
       ->check(CLI::Range(0, 100'000'000).description(""));
@@ -54,6 +59,7 @@ void add_comparison(CLI::App& command, Arguments& arguments) {
   ReportArguments& report = arguments.report;
   add_selection(command, arguments);
   add_list(command, "--pair", arguments.pairs, "OLD=NEW", "Name a renamed method; may be repeated");
+  add_allow_partial(command, arguments);
   add_reports(command, report);
   command.add_flag("-u,--unified", report.unified, "Print the full aligned diff");
   command.add_flag("-y,--side-by-side", report.side_by_side, "The same, in two columns");
@@ -98,7 +104,7 @@ CLI::App& add_command(CLI::App& app, Arguments& arguments, const char* name, int
                       const char* help, const std::string& examples) {
   CLI::App& command = *app.add_subcommand(name, help);
   command.footer("Examples:\n" + examples);
-  command.callback([&arguments, run] { arguments.run = run; });
+  command.preparse_callback([&arguments, run](size_t /*words*/) { arguments.run = run; });
   return command;
 }
 
@@ -127,6 +133,7 @@ void add_listing_commands(CLI::App& app, Arguments& arguments) {
                                     "  jitgate normalize base.asm > baseline.asm");
   normalize.add_option("run", arguments.inputs, "A file, folder, archive or -")->required()->expected(1);
   normalize.add_flag("--annotated", arguments.annotated, "Keep samples, offsets and the code that does not gate");
+  add_allow_partial(normalize, arguments);
   add_reading(normalize, arguments);
   add_selection(normalize, arguments);
 }
@@ -177,10 +184,22 @@ void add_other_commands(CLI::App& app, Arguments& arguments) {
   explain.add_option("rule", arguments.inputs, "A rule (default: list them)")->expected(0, 1);
 }
 
+// CLI11 stops storing values at the first fault, and the reports that were asked for must be known all the same.
+void store_what_parsed(CLI::App& app) {
+  for (CLI::App* command : app.get_subcommands()) {
+    for (CLI::Option* option : command->get_options()) {
+      try {
+        if (option->count() > 0) option->run_callback();
+      } catch (const CLI::Error&) {
+        continue;
+      }
+    }
+  }
+}
+
 }  // namespace
 
-std::optional<Arguments> parse_arguments(Strings words) {
-  Arguments arguments;
+bool parse_arguments(int count, const char* const* words, Arguments& arguments) {
   CLI::App app("Compares two runs of .NET JIT disassembly, and says what got worse.", "jitgate");
   app.set_version_flag("--version", "jitgate " JITGATE_VERSION);
   app.footer(
@@ -189,27 +208,29 @@ std::optional<Arguments> parse_arguments(Strings words) {
   app.require_subcommand(0, 1);
   add_listing_commands(app, arguments);
   add_other_commands(app, arguments);
-
-  const auto dashes = std::ranges::find(words, "--");
-  if (dashes != words.end() && (words[0] == "record" || words[0] == "compare")) {
-    arguments.record.command.assign(dashes + 1, words.end());
-    if (arguments.record.command.empty()) fail("--: no command follows; give one, such as `-- dotnet bench.dll`");
-    words.erase(dashes, words.end());
-  }
-  std::ranges::reverse(words);
+  // A command hands back what follows its `--`, and this keeps that as it is.
+  app.prefix_command();
   try {
-    app.parse(words);
+    app.parse(count, words);
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text, text);
     write_stdout([&](const Sink& sink) { sink(text.str()); });
-    return std::nullopt;
+    return false;
   } catch (const CLI::Error& error) {
+    store_what_parsed(app);
     fail("{}; see `jitgate --help`", error.what());
   }
   if (arguments.run == nullptr)
     fail("give a command: diff, show, normalize, compare, record, merge or explain; see `jitgate --help`");
-  return arguments;
+  const Strings rest = app.remaining();
+  const bool takes_program = arguments.run == run_record || arguments.run == run_compare;
+  const bool follows_dashes = Text(words[count - std::ssize(rest) - 1]) == "--";
+  if (!rest.empty() && !(takes_program && follows_dashes)) fail("{}: not expected here; see `jitgate --help`", rest[0]);
+  if (takes_program && follows_dashes && rest.empty())
+    fail("--: no command follows; give one, such as `-- dotnet bench.dll`");
+  arguments.record.command = rest;
+  return true;
 }
 
 }  // namespace jitgate

@@ -26,12 +26,13 @@ struct Arguments {
   bool no_config = false;
   bool quiet = false;
   bool annotated = false;
+  bool allow_partial = false;
   size_t jobs = 0, base_job = 0, diff_job = 0, expect = 0;
   ReportArguments report;
   RecordArguments record;
 };
 
-// Nothing if the help or the version was asked for, and printed.
-std::optional<Arguments> parse_arguments(Strings words);
+// False if the help or the version was asked for, and printed. When it fails, `arguments` holds what did parse.
+bool parse_arguments(int count, const char* const* words, Arguments& arguments);
 
 }  // namespace jitgate

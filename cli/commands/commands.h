@@ -23,6 +23,6 @@ struct NamedRun {
 
 // Every base run against every diff run. Without `diff`, the one base run holds both sides.
 int gate_runs(const std::vector<NamedRun>& base, const std::vector<NamedRun>& diff, const Arguments& arguments,
-              const Options& options, const Strings& notices);
+              Options options, const Strings& notices);
 
 }  // namespace jitgate

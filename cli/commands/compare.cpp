@@ -4,6 +4,7 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/inputs.h"
 #include "cli/commands/recording_setup.h"
+#include "cli/commands/report_files.h"
 #include "cli/commands/settings.h"
 #include "cli/io/terminal.h"
 #include "normalize/support/error.h"
@@ -136,6 +137,7 @@ int run_compare(const Arguments& given) {
   const Arguments arguments = with_policy_defaults(given, options.policy);
   const RecordArguments& settings = arguments.record;
   const Strings& refs = arguments.inputs;
+  require_safe_reports(arguments, files_read(arguments, options.policy));
   const auto is_set = [](const Variant& variant) { return !variant.runtime.empty() || !variant.environment.empty(); };
   const bool one_tree = refs.empty() && (is_set(settings.base) || is_set(settings.diff));
   const bool from_baseline =

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "cli/io/archive.h"
+#include "engine/report/reports.h"
 #include "normalize/read/clean_text.h"
 #include "normalize/read/formats.h"
 #include "normalize/read/perf_report.h"
@@ -25,11 +26,6 @@ Text file_name(Text path) { return path.substr(path.rfind('/') + 1); }
 Text extension(Text path) {
   const Text name = without_compression(file_name(path));
   return contains(name, '.') ? name.substr(name.rfind('.')) : Text{};
-}
-
-// In a folder these must be listings. Other text files may be, and the rest is passed over.
-bool must_be_listing(Text path) {
-  return is_one_of(extension(path), {".asm", ".dasm"}) || path.ends_with("-asm.md") || path.ends_with("-asm.txt");
 }
 
 bool may_be_listing(Text path) {
@@ -68,6 +64,15 @@ void scope_profiles(Listing& listing) {
   }
 }
 
+// Of a file whose name does not say. Bare instructions could be a README's example, and have no name to pair by.
+bool is_listing_in_folder(Text text, const InputFile& file, Listing& listing) {
+  const Format* const format = text.starts_with(comment_marker) ? nullptr : detect_format(text);
+  if (format == &snippet_format)
+    listing.notices.push_back(fmt::format(
+        "{} has instructions but no method's name, and was not read; name it .asm to have it read.", file.path));
+  return format != nullptr && format != &snippet_format;
+}
+
 // An archive's files often all lie in one folder of its own name.
 void drop_common_folder(std::vector<InputFile>& files) {
   while (!files.empty() && contains(files[0].key, '/')) {
@@ -79,24 +84,27 @@ void drop_common_folder(std::vector<InputFile>& files) {
 
 }  // namespace
 
+bool must_be_listing(Text path) {
+  return is_one_of(extension(path), {".asm", ".dasm"}) || path.ends_with("-asm.md") || path.ends_with("-asm.txt");
+}
+
 void Inputs::add_unpacked(const InputFile& file, std::vector<InputFile>& files, int depth) {
-  if (!is_archive(file.bytes)) return files.push_back(file);
-  if (depth == 3) fail("{}: archives are nested deeper than the limit of 3; unpack it first", file.path);
-  unpack(file.bytes, file.path, may_be_listing, [&](const std::string& name, std::string content) {
-    const std::string key =
-        name.empty() || file.key.empty() ? std::string(without_compression(file.key)) + name : file.key + "/" + name;
-    add_unpacked({name.empty() ? file.path : file.path + "/" + name, key, store_.keep(std::move(content))}, files,
-                 depth + 1);
-  });
+  constexpr int deepest = 3;
+  const bool is_archive =
+      unpack(file.bytes, file.path, may_be_listing, [&](const std::string& name, std::string content) {
+        if (depth == deepest)
+          fail("{}: archives are nested deeper than the limit of {}; unpack it first", file.path, deepest);
+        const std::string key = name.empty() || file.key.empty() ? std::string(without_compression(file.key)) + name
+                                                                 : file.key + "/" + name;
+        add_unpacked({name.empty() ? file.path : file.path + "/" + name, key, store_.keep(std::move(content))}, files,
+                     depth + 1);
+      });
+  if (!is_archive) files.push_back(file);
 }
 
 std::vector<InputFile> Inputs::collect(const std::string& argument) {
-  {
-    const std::lock_guard lock(mutex_);
-    if (argument == "-" && std::ranges::count(arguments_, argument) > 0)
-      fail("-: standard input can hold only one side; save the other to a file");
-    arguments_.push_back(argument);
-  }
+  if (argument == "-" && has_read_standard_input_.exchange(true))
+    fail("-: standard input can hold only one side; save the other to a file");
   std::vector<InputFile> files;
   if (is_folder(argument)) {
     for (const std::string& name : list_files(argument)) {
@@ -133,14 +141,12 @@ Listing Inputs::read(const std::string& label, const std::vector<InputFile>& fil
     if (is_report(file) ||
         (optional && contains(file.bytes.substr(0, 4096), '\0') && !file.bytes.starts_with("\xFF\xFE")))
       continue;
-    if (!file.key.empty() && trim_left(file.bytes).empty()) {
-      if (!optional && listing.notices.size() < 3) listing.notices.push_back(file.path + " is empty.");
+    const Text text = cleaned(file);
+    if (!file.key.empty() && trim_left(text).empty()) {
+      if (!optional) listing.gaps.push_back({.path = file.path, .reason = "the file is empty", .is_whole_file = true});
       continue;
     }
-    const Text text = cleaned(file);
-    if (const Format* const found = optional ? detect_format(text) : &jit_format;
-        found == nullptr || found == &snippet_format)
-      continue;
+    if (optional && !is_listing_in_folder(text, file, listing)) continue;
     Listing part = read_listing(text, file.path, format_);
     for (const std::string& name : {exact_report_beside(file.path), report_beside(file.path)}) {
       if (part.origins[0].format != &perf_format || !reports.contains(name)) continue;
@@ -186,12 +192,13 @@ Sides Inputs::load_both_from(const std::string& argument, size_t base_job, size_
   return sides;
 }
 
-bool Inputs::has_read(const std::string& path) const {
-  return std::ranges::any_of(arguments_, [&](const std::string& argument) {
-    if (!is_folder(argument)) return same_file(argument, path) || same_file(exact_report_beside(argument), path);
-    std::error_code error;
-    const bool inside = is_file(path) && !fs::relative(path, argument, error).string().starts_with("..");
-    return inside && (must_be_listing(path) || path.ends_with(report_suffix));
+bool Inputs::would_read(const std::string& argument, const std::string& path) {
+  if (argument == "-") return same_file(standard_input_path, path);
+  if (!is_folder(argument))
+    return same_file(argument, path) || same_file(exact_report_beside(argument), path) ||
+           same_file(report_beside(argument), path);
+  return std::ranges::any_of(list_files(argument), [&](const std::string& name) {
+    return may_be_listing(name) && same_file((fs::path(argument) / name).string(), path);
   });
 }
 

@@ -1,6 +1,8 @@
 // From arguments to listings: files, pipes, folders and archives.
 #pragma once
 
+#include <atomic>
+
 #include "cli/io/files.h"
 #include "normalize/model/listing.h"
 #include "normalize/support/parallel.h"
@@ -25,7 +27,9 @@ class Inputs {
   // One argument that holds both sides. The jobs count from 1; 0 picks the only two.
   Sides load_both_from(const std::string& argument, size_t base_job, size_t diff_job);
 
-  bool has_read(const std::string& path) const;
+  // Whether loading `argument` reads the file.
+  static bool would_read(const std::string& argument, const std::string& path);
+
   void verify_unchanged() const { store_.verify_unchanged(); }
 
  private:
@@ -37,9 +41,11 @@ class Inputs {
   const Format* format_;
   Parallel parallel_;
   ByteStore store_;
-  std::mutex mutex_;
-  std::vector<std::string> arguments_;
+  std::atomic<bool> has_read_standard_input_ = false;
 };
+
+// In a folder these must be listings. Other text files may be, and the rest is passed over.
+bool must_be_listing(Text path);
 
 // sides.cpp: tells the two sides of one argument apart.
 std::array<std::vector<InputFile>, 2> split_by_name(const std::string& argument, std::vector<InputFile> files);

@@ -2,9 +2,9 @@
 
 #include "cli/commands/commands.h"
 #include "cli/commands/publish.h"
+#include "cli/commands/report_files.h"
 #include "cli/io/files.h"
 #include "engine/gate/verdict.h"
-#include "normalize/read/clean_text.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {
@@ -12,19 +12,22 @@ namespace {
 
 Strings report_paths(const Arguments& arguments) {
   Strings paths;
-  const auto add = [&](const std::string& path) {
-    if (std::ranges::any_of(paths, [&](const std::string& other) { return same_file(path, other); }))
-      fail("{}: given twice; each leg counts once", path);
-    paths.push_back(path);
-  };
   for (const std::string& input : arguments.inputs) {
-    if (!is_folder(input)) add(input);
+    if (!is_folder(input)) paths.push_back(input);
     for (const std::string& name : is_folder(input) ? list_files(input) : Strings{}) {
-      const std::string path = (fs::path(input) / name).string();
-      if (name.ends_with(".json") && !same_file(path, arguments.report.json)) add(path);
+      if (name.ends_with(".json")) paths.push_back((fs::path(input) / name).string());
     }
   }
   return paths;
+}
+
+// Merges can be merged. But among legs, or alone, one is the output of an earlier run, and would stand in for a leg.
+bool are_merges_legs(size_t merges, size_t reports) { return merges == reports && merges > 1; }
+
+bool is_merge(const std::string& path) {
+  constexpr size_t head_bytes = 4096;
+  const std::optional<ReportHead> head = read_json_head(read_start(path, head_bytes));
+  return head && head->is_merged;
 }
 
 // `x64.json` and `x64/report.json` are both the leg x64.
@@ -34,15 +37,35 @@ std::string leg_name(const fs::path& path) {
 
 }  // namespace
 
-int run_merge(const Arguments& arguments) {
+bool is_leg(const std::string& path, const Arguments& arguments) {
   const Strings paths = report_paths(arguments);
+  const auto is_it = [&](const std::string& leg) { return same_file(leg == "-" ? standard_input_path : leg, path); };
+  return std::ranges::any_of(paths, is_it) &&
+         (!is_merge(path) ||
+          are_merges_legs(static_cast<size_t>(std::ranges::count_if(paths, is_merge)), paths.size()));
+}
+
+int run_merge(const Arguments& arguments) {
+  require_safe_reports(arguments, {});
+  Strings paths = report_paths(arguments);
+  // A wildcard may have named the last merge's output, which has been cleared.
+  std::erase_if(paths, [&](const std::string& path) {
+    return !fs::exists(path) && path != "-" && place_of(path) == place_of(arguments.report.json);
+  });
+  std::vector<Outcome> reports;
+  for (auto path = paths.begin(); path != paths.end(); ++path) {
+    if (std::any_of(paths.begin(), path, [&](const std::string& other) { return same_file(*path, other); }))
+      fail("{}: given twice; each leg counts once", *path);
+    reports.push_back(read_json(read_text(*path), *path));
+  }
+  const auto merges =
+      static_cast<size_t>(std::ranges::count_if(reports, [](const Outcome& report) { return report.legs > 0; }));
   std::vector<std::pair<std::string, Outcome>> legs;
   std::string names;
-  for (const std::string& path : paths) {
-    const std::string bytes = read_file(path);
-    legs.emplace_back(leg_name(path),
-                      read_json(bytes.starts_with("\xFF\xFE") ? clean_text(bytes, path).value_or(bytes) : bytes, path));
-    names += (names.empty() ? " (" : ", ") + path;
+  for (size_t i = 0; i < reports.size(); ++i) {
+    const bool counts = reports[i].legs == 0 || are_merges_legs(merges, reports.size());
+    if (counts) legs.emplace_back(leg_name(paths[i]), std::move(reports[i]));
+    names += fmt::format("{}{}{}", names.empty() ? " (" : ", ", paths[i], counts ? "" : " is a merge and no leg");
   }
   if (legs.size() != arguments.expect) {
     fail("expected {} reports but found {}{}; a leg that could not compare writes none, so check its log",
@@ -54,9 +77,7 @@ int run_merge(const Arguments& arguments) {
     outcome.failed =
         std::ranges::any_of(outcome.findings, [&](const Finding& finding) { return outcome.fails(finding); });
   }
-  return publish(outcome, nullptr, arguments.report, {}, [&](const std::string& output) {
-    return std::ranges::any_of(paths, [&](const std::string& path) { return same_file(path, output); });
-  });
+  return publish(outcome, nullptr, arguments, {});
 }
 
 }  // namespace jitgate

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/commands/report_files.h"
 #include "cli/io/files.h"
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
@@ -60,22 +61,23 @@ Outputs list_outputs(const Outcome& outcome, const Comparison* comparison, const
   std::erase_if(outputs, [](const auto& output) { return output.first.empty(); });
   if (report.out.empty()) return outputs;
 
-  const std::string id = artifact_id(*comparison, report.id, style.parallel);
-  const auto add = [&](const std::string& name, const Writer& writer) {
-    const std::string path = (fs::path(report.out) / name).string();
-    if (std::ranges::count(outputs, path, &Outputs::value_type::first) == 0) outputs.emplace_back(path, writer);
+  const Artifacts artifacts(report.out, outcome.artifact_id);
+  for (const Side side : both_sides) {
+    outputs.emplace_back(side == Side::base ? artifacts.base : artifacts.diff,
+                         [&style, comparison, side](const Sink& sink) {
+                           write_canonical((*comparison)[side], Detail::annotated, style.parallel, sink);
+                         });
+  }
+  outputs.emplace_back(artifacts.unified, [&outcome, &style, comparison](const Sink& sink) {
+    write_unified_artifact(*comparison, outcome.artifact_id, style, sink);
+  });
+  const auto add = [&](Text extension, const std::string& named, const Writer& writer) {
+    const std::string path = report_in(report.out, extension);
+    if (named.empty() || place_of(named) != place_of(path)) outputs.emplace_back(path, writer);
   };
-  add("base_asm_" + id + ".asm", [&style, comparison](const Sink& sink) {
-    write_canonical(comparison->base, Detail::annotated, style.parallel, sink);
-  });
-  add("diff_asm_" + id + ".asm", [&style, comparison](const Sink& sink) {
-    write_canonical(comparison->diff, Detail::annotated, style.parallel, sink);
-  });
-  add("diff_asm_" + id + ".diff",
-      [&style, comparison, id](const Sink& sink) { write_unified_artifact(*comparison, id, style, sink); });
-  add("report.json", json);
-  add("report.md", markdown);
-  add("report.html", html);
+  add("json", report.json, json);
+  add("md", report.markdown, markdown);
+  add("html", report.html, html);
   return outputs;
 }
 
@@ -98,36 +100,17 @@ void write_step_summary(const Outcome& outcome, CiSystem system, ReportStyle sty
   if (system == CiSystem::azure) log(fmt::format("##vso[task.uploadsummary]{}\n", azure_value(path)));
 }
 
-Strings reports_in(const std::string& folder) {
-  Strings paths;
-  std::error_code error;
-  for (fs::directory_iterator it(folder, error), end; !error && it != end; it.increment(error)) {
-    const std::string name = it->path().filename().string();
-    if (name.starts_with("report.") || (name.starts_with("diff_asm_") && name.ends_with(".diff")))
-      paths.push_back(it->path().string());
-  }
-  return paths;
-}
-
-bool is_our_report(const std::string& path) {
-  const std::string start = read_start(path, 200);
-  return starts_with_any(start, {"{\n  \"schema\": ", comment_marker, "# PASS: ", "# FAIL: "}) ||
-         contains_any(start, {"<testsuite name=\"jitgate\"", "content=\"jitgate\""});
-}
-
 }  // namespace
 
-int publish(Outcome& outcome, const Comparison* comparison, const ReportArguments& report, const Parallel& parallel,
-            const IsInput& is_input) {
+int publish(Outcome& outcome, const Comparison* comparison, const Arguments& arguments, const Parallel& parallel) {
+  const ReportArguments& report = arguments.report;
   const ReportStyle style = style_from(report, parallel);
   const CiSystem system = ci_system(report.ci);
+  if (!report.out.empty()) outcome.artifact_id = artifact_id(*comparison, report.id, parallel);
   const Outputs outputs = list_outputs(outcome, comparison, report, style);
-  for (const auto& [path, writer] : outputs) {
-    if (is_input(path))
-      fail("{}: this is one of the inputs, and would be overwritten; write the output elsewhere", path);
-    if (std::ranges::count(outputs, path, &Outputs::value_type::first) > 1)
-      fail("{}: two reports would be written to it; give each its own file", path);
-  }
+  Strings paths;
+  for (const auto& [path, writer] : outputs) paths.push_back(path);
+  require_safe_outputs(paths, arguments, {arguments.record.baseline});
   if (comparison != nullptr) {
     const bool needs_all = !report.json.empty() || !report.junit.empty() || !report.out.empty();
     prepare_excerpts(outcome, *comparison, needs_all,
@@ -147,22 +130,6 @@ int publish(Outcome& outcome, const Comparison* comparison, const ReportArgument
   }
   files.commit();
   return outcome.failed ? 1 : 0;
-}
-
-void remove_stale_reports(const Strings& words) {
-  for (size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
-    const Text option = before(words[i], "=");
-    const bool is_folder_option = is_one_of(option, {"--out", "-o"});
-    if (!is_folder_option && !is_one_of(option, {"--json", "--md", "--html", "--junit"})) continue;
-    const bool joined = contains(words[i], '=');
-    if (!joined && i + 1 == words.size()) return;
-    const std::string value = joined ? std::string(after(words[i], "=")) : words[i + 1];
-    for (const std::string& path : is_folder_option ? reports_in(value) : Strings{value}) {
-      const auto mentions =
-          std::ranges::count_if(words, [&](const std::string& word) { return same_file(word, path); });
-      if (mentions <= (joined || is_folder_option ? 0 : 1) && is_our_report(path)) remove_file(path);
-    }
-  }
 }
 
 }  // namespace jitgate

@@ -3,6 +3,7 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/inputs.h"
 #include "cli/commands/recording_setup.h"
+#include "cli/commands/report_files.h"
 #include "cli/commands/settings.h"
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
@@ -31,6 +32,8 @@ int run_record(const Arguments& given) {
   std::string output = arguments.report.out.empty() ? "jitgate-run" : arguments.report.out;
   if (is_baseline) output = arguments.record.baseline;
   require_replaceable(output, is_baseline);
+  if (!arguments.record.keep_listing.empty())
+    require_safe_outputs({arguments.record.keep_listing}, arguments, files_read(arguments, options.policy));
 
   TemporaryFolder scratch;
   const NoOrphans no_orphans;

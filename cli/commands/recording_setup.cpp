@@ -19,6 +19,14 @@ Arguments with_policy_defaults(Arguments arguments, const Policy& policy) {
   return arguments;
 }
 
+Strings files_read(const Arguments& arguments, const Policy& policy) {
+  const RecordArguments& settings = arguments.record;
+  Strings files = {policy.path, settings.baseline, settings.assembly, settings.project};
+  if (!settings.assembly.empty()) files.push_back(fs::path(settings.assembly).replace_extension(".pdb").string());
+  std::ranges::copy_if(settings.command, std::back_inserter(files), is_file);
+  return files;
+}
+
 fs::path resolve_project(const RecordArguments& settings, const std::optional<Repository>& repository) {
   if (!settings.command.empty() || !settings.assembly.empty()) return {};
   if (is_file(settings.project)) return fs::canonical(settings.project);

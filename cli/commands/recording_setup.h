@@ -11,6 +11,9 @@ namespace jitgate {
 // The arguments, with what they leave open taken from [record] in the policy.
 Arguments with_policy_defaults(Arguments arguments, const Policy& policy);
 
+// Those that the command line and the policy name. Some may be empty.
+Strings files_read(const Arguments& arguments, const Policy& policy);
+
 // The absolute path of the project file.
 fs::path resolve_project(const RecordArguments& settings, const std::optional<Repository>& repository);
 

@@ -4,7 +4,7 @@
 #include "cli/io/terminal.h"
 #include "cli/io/threads.h"
 #include "engine/gate/policy_file.h"
-#include "normalize/read/clean_text.h"
+#include "normalize/read/encoding.h"
 #include "normalize/read/formats.h"
 #include "normalize/support/error.h"
 
@@ -26,15 +26,17 @@ Severity fail_on_named(Text name) {
   return name == "warning" ? Severity::warning : Severity::error;
 }
 
+std::string read_text(const std::string& path) {
+  std::string bytes = read_file(path);
+  std::optional<std::string> converted = from_utf16(bytes, path);
+  return converted ? std::move(*converted) : std::move(bytes);
+}
+
 Options options_from(const Arguments& arguments) {
-  Options options = {.filter = arguments.filter, .parallel = make_parallel(arguments.jobs)};
+  Options options = {
+      .filter = arguments.filter, .parallel = make_parallel(arguments.jobs), .allow_partial = arguments.allow_partial};
   const std::string path = arguments.config.empty() && !arguments.no_config ? find_policy() : arguments.config;
-  if (!path.empty()) {
-    const std::string bytes = read_file(path);
-    // Only the encoding is undone: in a policy, `&lt;` means itself.
-    const bool is_utf16 = starts_with_any(bytes, {"\xFF\xFE", "\xFE\xFF"});
-    options.policy = parse_policy(is_utf16 ? clean_text(bytes, path).value_or(bytes) : bytes, path);
-  }
+  if (!path.empty()) options.policy = parse_policy(read_text(path), path);
   if (!arguments.report.fail_on.empty()) options.policy.fail_on = fail_on_named(arguments.report.fail_on);
   for (const std::string& pair : arguments.pairs) {
     if (before(pair, "=").empty() || after(pair, "=").empty()) fail("--pair {}: write it as OLD=NEW", pair);

@@ -6,6 +6,9 @@
 
 namespace jitgate {
 
+// A policy or a report, in UTF-8.
+std::string read_text(const std::string& path);
+
 Options options_from(const Arguments& arguments);
 ReportStyle style_from(const ReportArguments& report, const Parallel& parallel);
 

@@ -2,7 +2,7 @@
 #include "cli/commands/inputs.h"
 #include "cli/commands/settings.h"
 #include "cli/io/output.h"
-#include "engine/gate/coverage.h"
+#include "engine/gate/preconditions.h"
 #include "engine/inspect.h"
 
 namespace jitgate {

@@ -32,6 +32,10 @@ Listing job_of(const Listing& listing, size_t job) {
   Listing part;
   part.label = fmt::format("{} (job {})", listing.label, job + 1);
   part.origins = {listing.origins[job]};
+  part.gaps = listing.gaps;
+  const auto is_of_no_job = [&](const Method& method) { return listing.origin_of(method).job.empty(); };
+  if (job == 0 && std::ranges::any_of(listing.methods, is_of_no_job))
+    part.gaps.push_back({listing.label, "it also holds code that is of neither job"});
   for (Method method : listing.methods) {
     if (std::exchange(method.origin, 0) == job) part.methods.push_back(method);
   }
@@ -42,9 +46,12 @@ Listing job_of(const Listing& listing, size_t job) {
 
 std::array<std::vector<InputFile>, 2> split_by_name(const std::string& argument, std::vector<InputFile> files) {
   std::array<std::set<std::string>, 3> labels;  // unknown, base, diff
+  // Logs are named after their side too, with more words. They only count where nothing is plainly a listing.
+  const auto is_listing = [](const InputFile& file) { return must_be_listing(file.key); };
+  const bool has_listings = std::ranges::any_of(files, is_listing);
   for (const InputFile& file : files) {
     const Text label = find_label(file.key);
-    if (side_named(label) >= 0 || contains(file.key, "asm")) labels[side_named(label) + 1].emplace(label);
+    if (has_listings ? is_listing(file) : side_named(label) >= 0) labels[side_named(label) + 1].emplace(label);
   }
   // EgorBot labels a side by its commit, too.
   if (labels[2].empty()) labels[2] = labels[0];
@@ -68,7 +75,10 @@ std::array<std::vector<InputFile>, 2> split_by_name(const std::string& argument,
 }
 
 Sides split_by_job(const Listing& listing, size_t base_job, size_t diff_job) {
-  const size_t jobs = listing.origins[0].job.empty() ? 0 : listing.origins.size();
+  // Code of another format on the same page has origins after the jobs'.
+  const auto jobs = static_cast<size_t>(
+      std::ranges::find_if(listing.origins, [](const Origin& origin) { return origin.job.empty(); }) -
+      listing.origins.begin());
   if (jobs < 2) fail("{}: holds only one side; give the other as a second argument", listing.label);
   if (jobs == 2 && base_job == 0) base_job = diff_job == 1 ? 2 : 1;
   if (jobs == 2 && diff_job == 0) diff_job = 3 - std::min<size_t>(base_job, 3);

@@ -34,20 +34,27 @@ class Unpacker {
       if (++entries_ > limits::archive_entries) too_large(fmt::format("{} files", limits::archive_entries));
       if (archive_entry_filetype(entry) != AE_IFREG) continue;
       const char* const stored = archive_entry_pathname(entry);
-      name = stored == nullptr ? fmt::format("{}.asm", entries_)
-                               : replace_all(Text(stored).substr(Text(stored).starts_with("./") ? 2 : 0), "\\", "/");
+      if (stored == nullptr) damaged();
+      name = replace_all(Text(stored).substr(Text(stored).starts_with("./") ? 2 : 0), "\\", "/");
       if (archive_format(reader_.get()) == ARCHIVE_FORMAT_RAW) name.clear();
       return true;
     }
   }
 
+  // Known after the first `next_file`. The one filter is that which passes the bytes through.
+  bool is_plain() const {
+    const int format = archive_format(reader_.get());
+    return archive_filter_count(reader_.get()) == 1 && (format == ARCHIVE_FORMAT_RAW || format == ARCHIVE_FORMAT_EMPTY);
+  }
+
   std::string content(bool keep) {
+    std::array<char, 65536> buffer;  // filled by libarchive
     std::string content;
     for (size_t size = 0;;) {
-      const la_ssize_t count = archive_read_data(reader_.get(), buffer_.data(), buffer_.size());
+      const la_ssize_t count = archive_read_data(reader_.get(), buffer.data(), buffer.size());
       if (count < 0) damaged();
       if (count == 0) return content;
-      if (keep) content.append(buffer_.data(), static_cast<size_t>(count));
+      if (keep) content.append(buffer.data(), static_cast<size_t>(count));
       size += static_cast<size_t>(count);
       total_ += static_cast<size_t>(count);
       if (size > limits::unpacked_file_bytes)
@@ -76,27 +83,20 @@ class Unpacker {
   size_t packed_;
   size_t total_ = 0;
   size_t entries_ = 0;
-  std::array<char, 65536> buffer_{};
 };
 
 }  // namespace
 
-bool is_archive(Text bytes) {
-  constexpr size_t tar_magic_at = 257;
-  const bool is_tar = bytes.size() > tar_magic_at && bytes.substr(tar_magic_at).starts_with("ustar") &&
-                      contains(bytes.substr(0, tar_magic_at), '\0');
-  return is_tar ||
-         starts_with_any(bytes, {"\x1F\x8B", "\x28\xB5\x2F\xFD", "\3757zXZ", "BZh9", "PK\x03\x04", "PK\x05\x06"});
-}
-
-void unpack(Text bytes, const std::string& path, const std::function<bool(Text name)>& wanted,
+bool unpack(Text bytes, const std::string& path, const std::function<bool(Text name)>& wanted,
             const std::function<void(const std::string& name, std::string content)>& take) {
   Unpacker unpacker(bytes, path);
   for (std::string name; unpacker.next_file(name);) {
+    if (unpacker.is_plain()) return false;
     const bool keep = name.empty() || wanted(name);
     std::string content = unpacker.content(keep);
     if (keep) take(name, std::move(content));
   }
+  return !unpacker.is_plain();
 }
 
 }  // namespace jitgate

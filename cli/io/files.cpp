@@ -148,6 +148,22 @@ bool is_file(const std::string& path) {
   return fs::is_regular_file(path, error);
 }
 
+bool is_stream(const std::string& path) {
+  std::error_code error;
+  return fs::exists(path, error) &&
+         (!is_file(path) || starts_with_any(path, {"/dev/std", "/dev/fd/", "/proc/self/fd/"}));
+}
+
+fs::path place_of(const std::string& path) {
+  constexpr int most_links = 40;  // as the kernel has it
+  std::error_code error;
+  fs::path place = fs::absolute(path, error);
+  for (int links = 0; links < most_links && fs::is_symlink(place, error); ++links)
+    place = place.parent_path() / fs::read_symlink(place, error);
+  const fs::path real = fs::weakly_canonical(place, error);
+  return error ? place : real;
+}
+
 bool same_file(const std::string& a, const std::string& b) {
   std::error_code error;
   return fs::equivalent(a, b, error);

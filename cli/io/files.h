@@ -59,6 +59,15 @@ bool is_folder(const std::string& path);
 bool is_file(const std::string& path);
 bool same_file(const std::string& a, const std::string& b);
 
+// A device, a pipe, or a name for an open descriptor: written in place, and never removed.
+bool is_stream(const std::string& path);
+
+// The file that writing to the path would make or replace, through any links. It need not exist.
+fs::path place_of(const std::string& path);
+
+// What `-` reads.
+constexpr const char* standard_input_path = "/dev/stdin";
+
 // What the last system call failed with.
 std::string system_reason();
 

@@ -46,13 +46,12 @@ OutputFiles::~OutputFiles() {
 
 void OutputFiles::write(const std::string& path, const Writer& writer) {
   if (path == "-") return write_stdout(writer);
-  std::error_code error;
-  const bool is_special = fs::exists(path, error) && (!is_file(path) || starts_with_any(path, {"/dev/", "/proc/"}));
+  const bool is_special = is_stream(path);
   std::string target = path;
   if (!is_special) {
     // A link is written through, not replaced.
-    const fs::path real = is_file(path) ? fs::canonical(path) : fs::path(path);
-    if (real.has_parent_path()) make_folder(real.parent_path().string());
+    const fs::path real = place_of(path);
+    make_folder(real.parent_path().string());
     target = (real.parent_path() / fmt::format(".jitgate-{}-{}.part", getpid(), hash_text(path))).string();
     pending_.push_back({target, real.string(), remove_on_signal(target)});
   }

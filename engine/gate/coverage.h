@@ -1,20 +1,38 @@
-// How much of the two runs a verdict rests on, and when that is too little to give one.
+// The account of a comparison: every optimised method of either side is judged, shown equal, or an omission.
 #pragma once
 
 #include "engine/model/comparison.h"
+#include "engine/rules/run_rules.h"
 
 namespace jitgate {
 
-void summarise(Comparison& comparison);
-void require_coverage(const Comparison& comparison, const Options& options);
+enum class Lack : uint8_t {
+  damaged,
+  absent,       // from a side that cannot prove that it does not exist
+  unoptimised,  // a side has only code that the JIT meant to replace
+  partly_shown,
+};
 
-// What a reader should know before trusting the findings.
-void add_notices(Comparison& comparison);
+struct Omission {
+  int pair = 0;
+  Lack lack = Lack::damaged;
+  std::string reason;
+  // False where there is an ordinary explanation, or another rule reports it.
+  bool is_suspect = true;
+};
 
-// Fails if every method of a run is damaged.
-void require_readable(const Listing& listing);
+using Omissions = std::vector<Omission>;
 
-// Fails for a pattern of the policy or --filter that no method of the listings matches.
-void require_patterns_match(const std::vector<const Listing*>& listings, const Options& options);
+// `through_caller` marks the unpaired methods whose cost was judged as part of a caller's.
+Omissions find_omissions(const Comparison& comparison, const std::vector<bool>& through_caller);
+
+// Those that `Outcome::skipped` does not list already, and the parts of files that gave no method.
+std::vector<Skipped> list_unaccounted(const Comparison& comparison, const Omissions& omissions);
+
+// The rule `coverage`.
+std::vector<Sighting> observe_coverage(const Comparison& comparison, const Omissions& omissions);
+
+// Whether a method of that scope that the listing lacks does not exist.
+bool is_whole(const Listing& listing, Text scope);
 
 }  // namespace jitgate

@@ -48,6 +48,8 @@ bool is_kernel(const Work& work) {
          work.profile.size() > 3;
 }
 
+bool is_main(const Work& work) { return work.parent < 0 && work.part == Part::main; }
+
 bool pools(const KnownCallee* callee) { return callee != nullptr && callee->has(KnownCallee::pools); }
 
 bool is_tuned(const Body& body, const Purpose& purpose) {
@@ -87,6 +89,14 @@ MethodHeat own_heat(const Body& body, const Policy& policy) {
       purpose.computes_value || (purpose.returns_value && body.cost.fixed.total() >= least_lean_cycles);
   const bool is_lean = computes && warm_size(body.analysis) <= largest_lean && !allocates(body.cost);
   return {is_lean ? Heat::lean : Heat::plain};
+}
+
+Heat heat_without_partner(const Body& body, const MethodHeat& method) {
+  const auto works_through_input = [&](const Work& work) {
+    return is_main(work) && (work.is_own() || !allocates(body.cost));
+  };
+  return method.heat != Heat::cold && std::ranges::any_of(body.cost.works, works_through_input) ? Heat::hot
+                                                                                                : method.heat;
 }
 
 bool may_be_hot_by_itself(const Method& method, Analysis& analysis, Analyser& analyser) {
@@ -178,7 +188,6 @@ Heat heat_of(const Both<Body>& bodies, const Region& region, const MethodHeat& m
   if (method.heat == Heat::cold) return Heat::cold;
   const std::vector<Work>& works = bodies.base.cost.works;
   if (!region.has_fixed_part && works[region.sides.base.roots[0]].part == Part::remainder) return Heat::plain;
-  const auto is_main = [](const Work& work) { return work.parent < 0 && work.part == Part::main; };
   if (std::ranges::any_of(works, [&](const Work& work) { return is_main(work) && work.is_own(); })) return Heat::hot;
   // A wrapper of a loop is as hot as the loop.
   const bool wraps_loop = !allocates(bodies.base.cost) &&

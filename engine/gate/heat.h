@@ -3,16 +3,10 @@
 
 #include "engine/align/regions.h"
 #include "engine/cost/call_graph.h"
+#include "engine/model/heat.h"
 #include "engine/model/policy.h"
 
 namespace jitgate {
-
-enum class Heat : uint8_t {
-  cold,   // it did not run, or only set-up and error paths reach it
-  plain,  // nothing shows that it runs often
-  lean,   // a small computation without allocation, such as a hot path is made of
-  hot,
-};
 
 struct MethodHeat {
   Heat heat = Heat::plain;
@@ -22,6 +16,9 @@ struct MethodHeat {
 
 // By the method alone: the policy, its name, and what its author plainly tuned.
 MethodHeat own_heat(const Body& body, const Policy& policy);
+
+// Of a whole method that there is nothing to compare with, and whose samples are not known.
+Heat heat_without_partner(const Body& body, const MethodHeat& method);
 
 // A quick test on `analysis.code` alone, which uses the graph as a buffer: whether the method has a loop, or a
 // signature or vector code that could mark it as tuned.

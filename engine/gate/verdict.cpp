@@ -5,6 +5,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "engine/model/rule.h"
 #include "engine/model/wording.h"
 #include "normalize/model/names.h"
 
@@ -79,6 +80,9 @@ void combine_runs(Outcome& first, std::vector<Outcome> others,
     finding.unstable = least == Severity::off || (finding.is_loud() && least == Severity::note);
     if (!finding.unstable) finding.severity = least;
   }
+  // What one pairing could not judge, another did.
+  std::erase_if(first.findings,
+                [](const Finding& finding) { return finding.unstable && finding.rule == name_of(RuleId::coverage); });
   first.notices.push_back(fmt::format("{} were compared. The counts and the listings are those of the first.",
                                       counted(static_cast<int64_t>(seen.size()), "pairing")));
 }
@@ -86,12 +90,13 @@ void combine_runs(Outcome& first, std::vector<Outcome> others,
 Outcome merge_legs(std::vector<std::pair<std::string, Outcome>> legs) {
   Outcome merged = {.base_label = "base",
                     .diff_label = fmt::format("diff on {}", counted(static_cast<int64_t>(legs.size()), "leg")),
+                    .legs = std::ssize(legs),
                     .fail_on = legs[0].second.fail_on};
   Summary& total = merged.summary;
   bool failed = false;
   for (auto& [name, leg] : legs) {
-    for (const auto count :
-         {&Summary::paired, &Summary::changed, &Summary::added, &Summary::removed, &Summary::skipped, &Summary::gating})
+    for (const auto count : {&Summary::paired, &Summary::changed, &Summary::added, &Summary::removed, &Summary::skipped,
+                             &Summary::gating, &Summary::unselected})
       total.*count += leg.summary.*count;
     add(total.base_bytes, leg.summary.base_bytes);
     add(total.diff_bytes, leg.summary.diff_bytes);
@@ -103,9 +108,11 @@ Outcome merge_legs(std::vector<std::pair<std::string, Outcome>> legs) {
     merged.notices.push_back(fmt::format("{}: {}, {} compared.", name, leg.failed ? "failed" : "passed",
                                          counted(leg.summary.gating, "method")));
     for (const std::string& notice : leg.notices) merged.notices.push_back(fmt::format("{}: {}", name, notice));
-    for (Skipped& skipped : leg.skipped)
-      merged.skipped.push_back(
-          {std::move(skipped.method), fmt::format("{}, {}", name, skipped.side), std::move(skipped.reason)});
+    for (const auto list : {&Outcome::skipped, &Outcome::unaccounted}) {
+      for (Skipped& entry : leg.*list)
+        (merged.*list)
+            .push_back({std::move(entry.method), fmt::format("{}, {}", name, entry.side), std::move(entry.reason)});
+    }
     for (Finding& finding : leg.findings) {
       finding.scope = finding.scope.empty() ? name : fmt::format("{}, {}", name, finding.scope);
       finding.pair = static_cast<int>(merged.findings.size());

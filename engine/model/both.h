@@ -2,12 +2,14 @@
 
 #include <array>
 #include <cstdint>
+#include <string_view>
 
 namespace jitgate {
 
 enum class Side : uint8_t { base, diff };
 constexpr std::array<Side, 2> both_sides = {Side::base, Side::diff};
 constexpr Side other(Side side) { return side == Side::base ? Side::diff : Side::base; }
+constexpr std::string_view name_of(Side side) { return side == Side::base ? "base" : "diff"; }
 
 template <class T>
 struct Both {

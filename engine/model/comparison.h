@@ -1,6 +1,7 @@
 // Two runs, which of their methods are the same method, and what came of comparing them.
 #pragma once
 
+#include "engine/model/heat.h"
 #include "engine/model/policy.h"
 #include "normalize/support/parallel.h"
 
@@ -22,10 +23,15 @@ using Renames = std::vector<std::pair<std::string, std::string>>;
 
 enum class Status : uint8_t { same, changed, added, removed, skipped };
 
+// How much of a compared method the listings hold.
+enum class Shown : uint8_t { whole, size_only, with_elisions, with_unplaced_jumps };
+
 struct PairResult : MethodPair {
   Status status = Status::same;
   bool coarse = false;
-  bool unplaced_jumps = false;
+  Shown shown = Shown::whole;
+  Side lacking = Side::diff;   // the side on which it is damaged, absent or not shown whole
+  std::optional<Heat> heat;    // known of all that was not compared, and of some that was
   uint16_t vanished_bits = 0;  // the widest loop of a removed method
 
   bool was_compared() const { return status == Status::same || status == Status::changed; }
@@ -36,6 +42,8 @@ struct Options {
   Patterns filter;
   Renames renames;
   Parallel parallel;
+  bool allow_partial = false;
+  bool is_one_of_several = false;  // pairings, so that another may have reached the methods that this one lacks
 
   bool selects(Text method) const { return (filter.empty() || matches_any(filter, method)) && policy.selects(method); }
 };
@@ -55,6 +63,10 @@ struct Comparison {
   // Null for a side that lacks it.
   Both<const Method*> methods_of(const MethodPair& pair) const {
     return for_both([&](Side side) { return pair[side] < 0 ? nullptr : &(*this)[side].methods[pair[side]]; });
+  }
+  // Both sides have optimised code for it, and that was compared.
+  bool was_judged(const PairResult& pair) const {
+    return pair.was_compared() && gates(base.methods[pair.base]) && gates(diff.methods[pair.diff]);
   }
   bool is_gating(const MethodPair& pair) const {
     return (pair.base >= 0 && gates(base.methods[pair.base])) || (pair.diff >= 0 && gates(diff.methods[pair.diff]));

@@ -16,6 +16,7 @@ enum class Severity : uint8_t { off, note, warning, error };
 enum class Direction : uint8_t { regression, improvement, change };
 
 constexpr std::array<Text, 4> severity_names = {"off", "note", "warning", "error"};
+constexpr std::array<Text, 4> fail_on_names = {"never", "note", "warning", "error"};
 constexpr std::array<Text, 3> direction_names = {"regression", "improvement", "change"};
 constexpr Text name_of(Severity severity) { return severity_names[static_cast<size_t>(severity)]; }
 constexpr Text name_of(Direction direction) { return direction_names[static_cast<size_t>(direction)]; }
@@ -87,7 +88,8 @@ struct Summary {
   int64_t added = 0;
   int64_t removed = 0;
   int64_t skipped = 0;
-  int64_t gating = 0;  // paired methods that the verdict rests on
+  int64_t gating = 0;      // paired methods that the verdict rests on
+  int64_t unselected = 0;  // left out by --filter or the policy
   std::optional<int64_t> base_bytes;
   std::optional<int64_t> diff_bytes;
   std::optional<double> base_perf_score;
@@ -95,6 +97,7 @@ struct Summary {
   std::optional<double> sample_coverage;  // percent of the samples that are in those methods, on the lower side
 };
 
+// A method, or a part of a file, that was not judged or shown equal.
 struct Skipped {
   std::string method;
   std::string side;
@@ -110,11 +113,15 @@ struct Mover {
 struct Outcome {
   std::string base_label;
   std::string diff_label;
+  std::string artifact_id;  // with --out
+  int64_t legs = 0;         // of a merge
   bool failed = false;
   Severity fail_on = Severity::error;  // `off` for never
   Summary summary;
-  std::vector<Finding> findings;  // the most important first
-  std::vector<Skipped> skipped;
+  std::vector<Finding> findings;     // the most important first
+  std::vector<Skipped> skipped;      // damaged
+  std::vector<Skipped> unaccounted;  // for any other reason
+  std::string waived;                // why one of several pairings could not be trusted by itself
   std::vector<std::string> notices;
   std::vector<Mover> size_movers;  // from the largest growth to the largest shrinkage
   std::vector<Mover> score_movers;

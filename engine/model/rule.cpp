@@ -6,13 +6,29 @@ namespace jitgate {
 
 // In the order of RuleId.
 const std::vector<Text>& rule_names() {
-  static const std::vector<Text> names = {"tier",           "vector-width",   "loop-shape",       "allocation",
-                                          "lock",           "call",           "division",         "bounds-check",
-                                          "runtime-helper", "stack-traffic",  "dependency-chain", "instruction-cost",
-                                          "callee-cost",    "hot-spot-shift",
-
-                                          "requirement",    "size-budget",    "conditional-move", "vzeroupper",
-                                          "loop-alignment", "frame-size",     "code-size",        "perf-score"};
+  static const std::vector<Text> names = {"tier",
+                                          "vector-width",
+                                          "loop-shape",
+                                          "allocation",
+                                          "lock",
+                                          "call",
+                                          "division",
+                                          "bounds-check",
+                                          "runtime-helper",
+                                          "stack-traffic",
+                                          "dependency-chain",
+                                          "instruction-cost",
+                                          "callee-cost",
+                                          "hot-spot-shift",
+                                          "requirement",
+                                          "size-budget",
+                                          "coverage",
+                                          "conditional-move",
+                                          "vzeroupper",
+                                          "loop-alignment",
+                                          "frame-size",
+                                          "code-size",
+                                          "perf-score"};
   return names;
 }
 

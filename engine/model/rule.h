@@ -25,6 +25,7 @@ enum class RuleId : uint8_t {
   hot_spot_shift,
   requirement,
   size_budget,
+  coverage,
   conditional_move,
   vzeroupper,
   loop_alignment,

@@ -1,6 +1,7 @@
 #include "engine/report/escape.h"
 
 #include <fmt/core.h>
+#include <utf8cpp/utf8.h>
 
 #include <algorithm>
 
@@ -11,18 +12,14 @@ namespace {
 size_t printable_length(Text text) {
   const auto lead = static_cast<uint8_t>(text[0]);
   if (lead < 0x80) return lead >= ' ' && lead != 0x7F ? 1 : 0;
-  const size_t length = 2 + (lead >= 0xE0 ? 1 : 0) + (lead >= 0xF0 ? 1 : 0);
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
-  uint32_t point = lead & (0x7FU >> length);
-  for (size_t i = 1; i < length; ++i) {
-    if ((text[i] & 0xC0) != 0x80) return 0;
-    point = point << 6 | (static_cast<uint8_t>(text[i]) & 0x3FU);
-  }
-  const bool overlong = point < (length == 4 ? 0x10000U : 0x800U) && length > 2;
-  const bool invalid =
-      overlong || point > 0x10FFFF || (point >= 0xD800 && point <= 0xDFFF) || point == 0xFFFE || point == 0xFFFF;
+  constexpr size_t longest_character = 4;
+  const Text start = text.substr(0, longest_character);
+  if (utf8::find_invalid(start.begin(), start.end()) == start.begin()) return 0;
+  Text::const_iterator end = start.begin();
+  const uint32_t point = utf8::next(end, start.end());
+  const bool breaks_xml = point == 0xFFFE || point == 0xFFFF;
   const bool controls = point < 0xA0 || (point >= 0x2028 && point <= 0x202E) || (point >= 0x2066 && point <= 0x2069);
-  return invalid || controls ? 0 : length;
+  return breaks_xml || controls ? 0 : static_cast<size_t>(end - start.begin());
 }
 
 }  // namespace
@@ -42,6 +39,17 @@ std::string plain_text(Text text) {
       out += text.substr(0, length);
     }
     text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return out;
+}
+
+std::string plain_lines(Text text) {
+  const auto is_plain = [](char c) { return (c >= ' ' && c <= '~' && c != '#') || c == '\n'; };
+  if (std::ranges::all_of(text, is_plain)) return std::string(text);
+  std::string out;
+  while (!text.empty()) {
+    const bool ends_line = contains(text, '\n');
+    out.append(plain_text(take_until(text, '\n'))).append(ends_line ? "\n" : "");
   }
   return out;
 }

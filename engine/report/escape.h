@@ -8,6 +8,9 @@ namespace jitgate {
 // One line of valid UTF-8, without control or direction characters, that no CI system takes for a command.
 std::string plain_text(Text text);
 
+// The same for each line of canonical text.
+std::string plain_lines(Text text);
+
 // For XML and HTML, in text or in a quoted attribute.
 std::string markup_text(Text text);
 

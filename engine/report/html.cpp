@@ -1,12 +1,14 @@
 // One page that works offline. The data is embedded as JSON, and html/ draws one method at a time, so that the page
 // opens at once however large the comparison was.
 #include <algorithm>
+#include <cmath>
 
 #include "engine/flow/describe.h"
 #include "engine/gate/verdict.h"
 #include "engine/model/wording.h"
 #include "engine/report/escape.h"
 #include "engine/report/excerpts.h"
+#include "engine/report/json_stream.h"
 #include "engine/report/reports.h"
 #include "normalize/model/names.h"
 #include "normalize/write/print.h"
@@ -31,23 +33,18 @@ constexpr size_t most_methods = 500;
 constexpr size_t most_code_bytes = size_t{8} << 20;
 constexpr size_t most_entries = 300;
 
-// Without `<`, no text can end the script element that holds it.
-std::string js_string(Text text) { return replace_all(json_string(plain_text(text)), "<", "\\u003c"); }
+double rounded(double value) { return std::round(value * 100) / 100; }
 
-template <class Items, class Print>
-std::string list_of(const Items& items, const Print& print) {
-  std::string out;
-  for (const auto& item : items) out.append(out.empty() ? "" : ",").append(print(item));
-  return "[" + out + "]";
-}
-
-std::string numbers(const std::vector<int>& values) {
-  return list_of(values, [](int value) { return std::to_string(value); });
+template <class Items, class Convert>
+Json list_of(const Items& items, const Convert& convert) {
+  Json list = Json::array();
+  for (const auto& item : items) list.push_back(convert(item));
+  return list;
 }
 
 // A line's text is in parts, of which every second is highlighted.
-std::string line_json(const Analysis& analysis, int index, const Row& row) {
-  if (index < 0) return "null";
+Json line_json(const Analysis& analysis, int index, const Row& row) {
+  if (index < 0) return nullptr;
   const Code& code = analysis.code;
   std::vector<Piece> pieces;
   const std::string text = instruction_text(code, index, Labels::as_listed, &pieces);
@@ -65,48 +62,60 @@ std::string line_json(const Analysis& analysis, int index, const Row& row) {
   parts.push_back(Text(text).substr(done));
   const Block& block = analysis.block_at(index);
   const int loop = block.loop >= 0 && analysis.loops[block.loop].ignored ? -1 : block.loop;
-  return fmt::format("[{},{},{},{:.2f},{},{},{}]", index, js_string(label_text(code, index)), list_of(parts, js_string),
-                     code[index].samples,
-                     code[index].is(Kind::jump) || code[index].is(Kind::branch) ? code.target_of(code[index]) : -1,
-                     loop, Analysis::is_cold(block) ? 1 : 0);
+  const bool jumps = code[index].is(Kind::jump) || code[index].is(Kind::branch);
+  return Json::array({index, plain_text(label_text(code, index)), list_of(parts, plain_text),
+                      rounded(code[index].samples), jumps ? code.target_of(code[index]) : -1, loop,
+                      Analysis::is_cold(block) ? 1 : 0});
 }
 
-std::string side_json(const Listing& listing, int method, const Analysis& analysis) {
-  std::string loops;
+Json side_json(const Listing& listing, int method, const Analysis& analysis) {
+  Json loops = Json::array();
   for (int loop = 0; loop < analysis.loop_count(); ++loop) {
-    loops += fmt::format(R"({}{{"name":{},"facts":{},"depth":{},"header":{},"share":{:.2f}}})", loop == 0 ? "" : ",",
-                         js_string(loop_name(analysis, loop)), js_string(describe_loop(analysis, loop)),
-                         analysis.graph.loops[loop].depth, analysis.header_of(loop), analysis.loops[loop].share);
+    loops.push_back({{"name", plain_text(loop_name(analysis, loop))},
+                     {"facts", plain_text(describe_loop(analysis, loop))},
+                     {"depth", analysis.graph.loops[loop].depth},
+                     {"header", analysis.header_of(loop)},
+                     {"share", rounded(analysis.loops[loop].share)}});
   }
   const Method none;
   const Method& facts = method < 0 ? none : listing.methods[method];
-  return fmt::format(R"({{"share":{:.2f},"bytes":{},"tier":{},"sampled":{},"loops":[{}]}})", facts.share,
-                     facts.code_bytes, js_string(tier_name(facts.tier)), analysis.code.sampled, loops);
+  return {{"share", rounded(facts.share)},
+          {"bytes", facts.code_bytes},
+          {"tier", tier_name(facts.tier)},
+          {"sampled", analysis.code.sampled},
+          {"loops", std::move(loops)}};
 }
 
-std::string method_json(const Comparison& comparison, int index, PairLoader& loader) {
+Json method_json(const Comparison& comparison, int index, PairLoader& loader) {
   constexpr std::array<Text, 5> statuses = {"same", "changed", "added", "removed", "skipped"};
   const PairResult& pair = comparison.pairs[index];
   const Both<Analysis>& sides = loader.load(comparison, pair);
   const Alignment alignment = align(sides.base, sides.diff);
-  const std::string rows = list_of(alignment.rows, [&](const Row& row) {
-    return fmt::format("[{},{},{},{}]", static_cast<int>(row.change), row.moved ? 1 : 0,
-                       line_json(sides.base, row.base, row), line_json(sides.diff, row.diff, row));
+  Json rows = list_of(alignment.rows, [&](const Row& row) {
+    return Json::array({static_cast<int>(row.change), row.moved ? 1 : 0, line_json(sides.base, row.base, row),
+                        line_json(sides.diff, row.diff, row)});
   });
   const Method& method = comparison.method_of(pair);
-  return fmt::format(R"({{"id":{},"name":{},"scope":{},"status":"{}","coarse":{},"base":{},"diff":{},"rows":{}}})",
-                     index, js_string(display_name(method.name)),
-                     js_string((pair.diff >= 0 ? comparison.diff : comparison.base).origin_of(method).scope),
-                     statuses[static_cast<size_t>(pair.status)], alignment.coarse,
-                     side_json(comparison.base, pair.base, sides.base),
-                     side_json(comparison.diff, pair.diff, sides.diff), rows);
+  return {{"id", index},
+          {"name", plain_text(display_name(method.name))},
+          {"scope", plain_text(comparison.listing_of(pair).origin_of(method).scope)},
+          {"status", statuses[static_cast<size_t>(pair.status)]},
+          {"coarse", alignment.coarse},
+          {"base", side_json(comparison.base, pair.base, sides.base)},
+          {"diff", side_json(comparison.diff, pair.diff, sides.diff)},
+          {"rows", std::move(rows)}};
 }
 
-std::string finding_json(const Finding& finding, size_t others) {
-  return fmt::format(
-      R"({{"method":{},"name":{},"rule":"{}","label":"{}","message":{},"place":{},"others":{},"base":{},"diff":{}}})",
-      finding.pair, js_string(finding.method), finding.rule, severity_label(finding), js_string(full_message(finding)),
-      js_string(finding_place(finding)), others, numbers(finding.base.marks), numbers(finding.diff.marks));
+Json finding_json(const Finding& finding, size_t others) {
+  return {{"method", finding.pair},
+          {"name", plain_text(finding.method)},
+          {"rule", finding.rule},
+          {"label", severity_label(finding)},
+          {"message", plain_text(full_message(finding))},
+          {"place", plain_text(finding_place(finding))},
+          {"others", others},
+          {"base", finding.base.marks},
+          {"diff", finding.diff.marks}};
 }
 
 // Methods with errors and those of the top entries come first, so that each of those links to its lines.
@@ -131,10 +140,10 @@ void write_data(const Comparison& comparison, const ReportStyle& style, const Si
   const std::vector<int> methods = methods_to_show(comparison, entries, style.all);
   std::vector<std::string> texts(std::min(methods.size(), most_methods));
   std::vector<PairLoader> loaders(style.parallel.workers);
-  style.parallel.parallel_for(
-      texts.size(), [&](size_t i, size_t worker) { texts[i] = method_json(comparison, methods[i], loaders[worker]); });
+  style.parallel.parallel_for(texts.size(), [&](size_t i, size_t worker) {
+    texts[i] = json_text(method_json(comparison, methods[i], loaders[worker]));
+  });
 
-  sink(R"({"methods":[)");
   std::vector<bool> shown(comparison.pairs.size());
   size_t bytes = 0;
   size_t count = 0;
@@ -142,7 +151,7 @@ void write_data(const Comparison& comparison, const ReportStyle& style, const Si
     if (bytes + texts[i].size() > most_code_bytes) continue;
     bytes += texts[i].size();
     shown[methods[i]] = true;
-    sink((count++ == 0 ? "" : ",") + texts[i]);
+    ++count;
   }
   std::vector<const Finding*> findings;
   for (const Finding& finding : outcome.findings) {
@@ -155,15 +164,25 @@ void write_data(const Comparison& comparison, const ReportStyle& style, const Si
                     "finding. Use --filter to see them; the JSON report has every finding.",
                     methods.size() - count, methods.size(), entries_left_out, entries.size() + entries_left_out));
   }
-  sink(fmt::format(
-      R"(],"failed":{},"headline":{},"coverage":{},"base":{},"diff":{},"notices":{},"skipped":{},"entries":{},"findings":{}}})",
-      outcome.failed, js_string(headline(outcome)),
-      js_string(coverage_sentence(outcome) + " " + size_sentence(outcome)), js_string(outcome.base_label),
-      js_string(outcome.diff_label), list_of(notices, js_string),
-      list_of(std::span(outcome.skipped).first(std::min(outcome.skipped.size(), most_entries)),
-              [](const Skipped& entry) { return js_string(entry.method + ": " + entry.reason); }),
-      list_of(entries, [](const Entry& entry) { return finding_json(*entry.first, entry.others.size()); }),
-      list_of(findings, [](const Finding* finding) { return finding_json(*finding, 0); })));
+  Json head = {
+      {"failed", outcome.failed},
+      {"headline", plain_text(headline(outcome))},
+      {"coverage", plain_text(coverage_sentence(outcome) + " " + size_sentence(outcome))},
+      {"base", plain_text(outcome.base_label)},
+      {"diff", plain_text(outcome.diff_label)},
+      {"notices", list_of(notices, plain_text)},
+      {"skipped", list_of(std::span(outcome.skipped).first(std::min(outcome.skipped.size(), most_entries)),
+                          [](const Skipped& entry) { return plain_text(entry.method + ": " + entry.reason); })},
+      {"entries", list_of(entries, [](const Entry& entry) { return finding_json(*entry.first, entry.others.size()); })},
+      {"findings", list_of(findings, [](const Finding* finding) { return finding_json(*finding, 0); })}};
+  const auto add_methods = [&](const AddItem& add) {
+    for (size_t i = 0; i < texts.size(); ++i) {
+      if (shown[methods[i]]) add(texts[i]);
+    }
+  };
+  // Without `<`, no text can end the script element that holds it.
+  write_with_list(std::move(head), "methods", -1, add_methods,
+                  [&](Text part) { sink(replace_all(part, "<", "\\u003c")); });
 }
 
 }  // namespace

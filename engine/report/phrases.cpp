@@ -21,8 +21,10 @@ std::string headline(const Outcome& outcome) {
     if (counts[kind] > 0) text.append(text.empty() ? "" : ", ").append(counted(counts[kind], nouns[kind]));
   }
   if (!text.empty()) return text;
-  return outcome.summary.changed + outcome.summary.added + outcome.summary.removed == 0 ? "no change in the code"
-                                                                                        : "no findings";
+  const Summary& summary = outcome.summary;
+  if (summary.changed + summary.added + summary.removed + summary.skipped > 0 || !outcome.unaccounted.empty())
+    return "no findings";
+  return summary.unselected > 0 ? "no change in the selected code" : "no change in the code";
 }
 
 std::string coverage_sentence(const Outcome& outcome) {

@@ -27,8 +27,15 @@ void write_unified_artifact(const Comparison& comparison, Text id, const ReportS
 // json.cpp
 constexpr int report_schema = 1;
 void write_json(const Outcome& outcome, const ReportStyle& style, const Sink& sink);
+
+// json_read.cpp
+struct ReportHead {
+  bool is_merged = false;
+  std::string artifact_id;
+};
 Outcome read_json(Text text, const std::string& path);
-std::string json_string(Text text);
+// From the start of a file. Nothing unless it is a report.
+std::optional<ReportHead> read_json_head(Text start);
 
 constexpr Text comment_marker = "<!-- jitgate report -->";
 void write_markdown(const Outcome& outcome, const ReportStyle& style, const Sink& sink);

@@ -71,11 +71,9 @@ void check_shift_between_methods(const Comparison& comparison, const Thresholds&
   }
 }
 
+// Where the diff cannot prove that the method is gone, the rule `coverage` reports it.
 void check_vanished(const Comparison& comparison, std::vector<Sighting>& sightings) {
-  const auto is_complete = [](const Listing& listing) {
-    return std::ranges::all_of(listing.origins, &Origin::complete);
-  };
-  if (!is_complete(comparison.base) || !is_complete(comparison.diff)) return;
+  if (!std::ranges::all_of(comparison.diff.origins, &Origin::is_whole)) return;
   for (const PairResult& pair : comparison.pairs) {
     if (pair.vanished_bits == 0 || !comparison.is_gating(pair)) continue;
     sightings.push_back(

@@ -88,7 +88,7 @@ constexpr auto method_traits = std::to_array<std::pair<Text, bool Method::*>>({
 struct Gap {
   std::string path;
   std::string reason;
-  bool is_whole_file = false;
+  bool is_whole_file = false;  // it is empty
 };
 
 struct Listing {

@@ -156,6 +156,6 @@ void decode(const Method& method, CodeBuilder& builder) {
 
 }  // namespace
 
-const Format benchmark_format = {"benchmarkdotnet", recognise, index, decode};
+const Format benchmark_format = {"benchmarkdotnet", recognise, index, decode, Repeats::freely};
 
 }  // namespace jitgate

@@ -119,6 +119,6 @@ void decode(const Method& method, CodeBuilder& builder) {
 
 }  // namespace
 
-const Format canonical_format = {"canonical", recognise, index, decode};
+const Format canonical_format = {"canonical", recognise, index, decode, Repeats::as_marked};
 
 }  // namespace jitgate

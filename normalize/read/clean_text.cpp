@@ -1,8 +1,11 @@
 #include "normalize/read/clean_text.h"
 
+#include <utf8cpp/utf8.h>
+
 #include <algorithm>
 #include <array>
 
+#include "normalize/read/encoding.h"
 #include "normalize/support/byte_lanes.h"
 #include "normalize/support/error.h"
 #include "normalize/support/limits.h"
@@ -12,37 +15,6 @@ namespace {
 
 constexpr char escape = '\x1b';
 constexpr size_t head_bytes = size_t{16} * 1024;
-
-enum class Encoding : uint8_t { utf8, utf16_little, utf16_big };
-
-Encoding take_encoding(Text& bytes) {
-  if (consume(bytes, "\xFF\xFE")) return Encoding::utf16_little;
-  if (consume(bytes, "\xFE\xFF")) return Encoding::utf16_big;
-  constexpr size_t units = 16;
-  if (bytes.size() < 2 * units) return Encoding::utf8;
-  std::array<size_t, 2> zeros{};
-  for (size_t i = 0; i < 2 * units; ++i) zeros[i % 2] += bytes[i] == 0 ? 1 : 0;
-  if (zeros[0] == 0 && zeros[1] >= units - 2) return Encoding::utf16_little;
-  return zeros[1] == 0 && zeros[0] >= units - 2 ? Encoding::utf16_big : Encoding::utf8;
-}
-
-std::string from_utf16(Text bytes, Encoding encoding) {
-  const size_t high = encoding == Encoding::utf16_big ? 0 : 1;
-  const auto unit = [&](size_t at) {
-    return uint32_t{static_cast<uint8_t>(bytes[at + high])} << 8 | static_cast<uint8_t>(bytes[at + 1 - high]);
-  };
-  std::string text;
-  text.reserve(bytes.size() / 2);
-  for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    uint32_t code_point = unit(at);
-    if (code_point >> 10 == 0x36 && at + 3 < bytes.size() && unit(at + 2) >> 10 == 0x37) {
-      at += 2;
-      code_point = 0x10000 + ((code_point & 0x3FF) << 10 | (unit(at) & 0x3FF));
-    }
-    append_utf8(text, code_point);
-  }
-  return text;
-}
 
 // A stretch of text and what stands for it; `length` is 0 where there is nothing to replace.
 struct Replacement {
@@ -69,7 +41,8 @@ Replacement entity_at(Text text) {
   }
   if (!consume(name, "#")) return {};
   const uint64_t number = (consume(name, "x") ? parse_hex(name) : parse_decimal(name)).value_or(0);
-  if (number < ' ' || number > 0x10FFFF) return {};
+  const bool is_surrogate = number >= 0xD800 && number <= 0xDFFF;
+  if (number < ' ' || number > 0x10FFFF || is_surrogate) return {};
   return {length, number == 0xA0 ? ' ' : static_cast<uint32_t>(number)};
 }
 
@@ -111,7 +84,7 @@ std::optional<std::string> replace_characters(Text text, const std::string& path
     if (replacement.length == 0) continue;
     if (!result) result.emplace().reserve(text.size());
     result->append(text.substr(copied, at - copied));
-    if (replacement.code_point != 0) append_utf8(*result, replacement.code_point);
+    if (replacement.code_point != 0) utf8::append(replacement.code_point, std::back_inserter(*result));
     copied = at + replacement.length;
   }
   if (result) result->append(text.substr(copied));
@@ -162,9 +135,8 @@ void check_line_lengths(Text text, const std::string& path) {
 }  // namespace
 
 std::optional<std::string> clean_text(Text bytes, const std::string& path) {
-  std::optional<std::string> result;
-  if (const Encoding encoding = take_encoding(bytes); encoding != Encoding::utf8)
-    bytes = result.emplace(from_utf16(bytes, encoding));
+  std::optional<std::string> result = from_utf16(bytes, path);
+  if (result) bytes = *result;
   if (auto replaced = replace_characters(bytes, path)) bytes = result.emplace(std::move(*replaced));
   check_line_lengths(bytes, path);
   if (!has_prefixed_lines(bytes)) return result;

@@ -9,12 +9,20 @@ namespace jitgate {
 
 class CodeBuilder;
 
+// What it means that a file lists a name twice.
+enum class Repeats : uint8_t {
+  seldom,    // overloads that print alike, or another run
+  freely,    // a callee is listed under each benchmark
+  as_marked  // nothing, but the reader can tell another run: see Method::restarts
+};
+
 struct Format {
   Text name;
   bool (*recognise)(Text text);
   // Adds the methods to a listing that has one origin, without parsing their instructions.
   void (*index)(Text text, Listing& listing);
   void (*decode)(const Method& method, CodeBuilder& builder);
+  Repeats repeats = Repeats::seldom;
 };
 
 extern const Format canonical_format, perf_format, jit_format, benchmark_format, samply_format, sharplab_format,

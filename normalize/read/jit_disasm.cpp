@@ -183,9 +183,8 @@ class Indexer {
 
   void add_broken_header() {
     constexpr size_t least_telling = 3;
-    const Text last_line = text_.substr(line_start(text_, text_.size()));
-    if (last_line.size() >= least_telling && full_header.starts_with(trim_right(last_line)) &&
-        !contains(last_line, full_header))
+    const Text last_line = trim(text_.substr(line_start(text_, text_.size())));
+    if (last_line.size() >= least_telling && full_header.starts_with(last_line) && !text_.ends_with(full_header))
       listing_.add_method(last_line, last_line).damage = damage::cut_short;
   }
 

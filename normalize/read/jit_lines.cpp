@@ -35,11 +35,20 @@ class LineReader {
     if (line.empty()) return check_for_tear(line);
     if (line.starts_with(";;")) return end_group(line);
     // In the column of the JIT's own instructions, even an unknown mnemonic is one.
-    if (is_lower(line[0]) && indent == indent_ && indent > 0 && code_.data.empty() && is_jit_output()) {
-      if (!add(line, true)) code_.damage = code_.damage.empty() ? damage::torn : code_.damage;
+    if (is_lower(line[0]) && is_jit_output() && code_.data.empty() && is_in_column(line, indent)) {
+      if ((has_torn_mnemonic(line) || !add(line, true)) && code_.damage.empty()) code_.damage = damage::torn;
     } else if (!builder_.add_elision(line) && line[0] != ';' && !builder_.add_data(line)) {
+      const int instructions = code_.size();
       read_other(line, indent);
+      if (code_.size() == instructions && taken_indent_ == 0) taken_indent_ = indent;
     }
+  }
+
+  bool is_in_column(Text line, size_t indent) {
+    constexpr size_t least_indent = 7;  // the JIT's on x86; it has more on arm64
+    if (indent_ == 0 && indent >= least_indent && !is_code_bytes(first_token(line))) indent_ = indent;
+    if (indent_ == 0 || indent == indent_) return indent_ > 0;
+    return indent + taken_indent_ == indent_ && builder_.isa.operation_named(first_token(line)).has(Operation::known);
   }
 
   // Hand-picked lines have remarks between them, not a program's output.
@@ -107,6 +116,7 @@ class LineReader {
     if (instruction == nullptr) return false;
     instruction->offset = std::exchange(offset_, -1);
     instruction->weight = weight_;
+    taken_indent_ = 0;
     return true;
   }
 
@@ -135,6 +145,7 @@ class LineReader {
   CodeBuilder& builder_;
   Code& code_;
   size_t indent_ = 0;
+  size_t taken_indent_ = 0;  // by output that was written into the blanks before the next instruction
   int group_start_ = 0;
   int32_t offset_ = -1;
   float weight_ = -1;

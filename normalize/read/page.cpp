@@ -68,7 +68,8 @@ class Page {
 
  private:
   static void add_if_code(Text rest, std::vector<Text>& left_over) {
-    if (!trim_left(rest).empty() && guess_arch(lower_case(rest.substr(0, size_t{64} * 1024))) != Arch::unknown)
+    if (trim_left(rest).empty()) return;
+    if (contains(rest, jit::footer_mark) || guess_arch(lower_case(rest.substr(0, size_t{64} * 1024))) != Arch::unknown)
       left_over.push_back(rest);
   }
 

@@ -168,6 +168,6 @@ void index(Text text, Listing& listing) {
 
 }  // namespace
 
-const Format perf_format = {"perf", recognise, index, perf::decode};
+const Format perf_format = {"perf", recognise, index, perf::decode, Repeats::as_marked};
 
 }  // namespace jitgate

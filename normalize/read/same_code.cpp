@@ -50,7 +50,8 @@ bool Decoder::plainly_same_code(const Origin& base_origin, const Method& base, c
   Code& right = diff_stretches_;
   // In other formats, only decoding shows whether a body is whole.
   const auto is_closed = [](const Origin& origin, const Method& method) {
-    return (origin.format == &jit_format || origin.format == &canonical_format) && !method.open_ended &&
+    const bool has_code = origin.format == &jit_format ? contains(method.body, "G_M") : !method.body.empty();
+    return (origin.format == &jit_format || origin.format == &canonical_format) && has_code && !method.open_ended &&
            !method.excerpt && method.damage.empty();
   };
   if (!is_closed(base_origin, base) || !is_closed(diff_origin, diff) || find_in_bulk(base.body, "...") != npos)

@@ -68,6 +68,6 @@ void decode(const Method& method, CodeBuilder& builder) {
 
 }  // namespace
 
-const Format samply_format = {"samply", recognise, index, decode};
+const Format samply_format = {"samply", recognise, index, decode, Repeats::freely};
 
 }  // namespace jitgate

@@ -12,16 +12,29 @@ bool is_balanced(Text text) {
          std::ranges::count(text, '(') == std::ranges::count(text, ')');
 }
 
+bool is_of_helper_name(char c) { return is_upper(c) || is_digit(c) || c == '_'; }
+
+// Only a method's name and the JIT's distances have blanks in them.
+bool is_torn_target(Text target) {
+  if (target.starts_with("CORINFO_")) return !consists_of(target, is_of_helper_name);
+  return contains(target, ' ') && !contains_any(target, {":", "(", "[", " instr"});
+}
+
 // arm64 has conditions, shifts and barrier options, each of one short word.
 bool is_stray_text(const Operand& operand, Arch arch) {
   constexpr size_t longest_option = 10;
-  if (operand.is(OperandKind::label)) return !is_balanced(operand.text);
+  if (operand.is(OperandKind::label)) return !is_balanced(operand.text) || is_torn_target(operand.text);
   if (!operand.is(OperandKind::text) || operand.has(Operand::decorates)) return false;
   if (arch != Arch::arm64) return !operand.text.starts_with("st");
   return operand.text.size() > longest_option || !consists_of(operand.text, is_word_char);
 }
 
 }  // namespace
+
+bool has_torn_mnemonic(Text line) {
+  const Text mnemonic = first_token(line);
+  return !mnemonic.starts_with("rex.") && std::ranges::any_of(mnemonic, is_upper);
+}
 
 bool ends_in_torn_instruction(const Code& code) {
   if (code.size() == 0) return false;
@@ -38,9 +51,8 @@ bool ends_in_torn_instruction(const Code& code) {
 }
 
 bool is_rest_of_instruction(Text line) {
-  const auto is_of_helper_name = [](char c) { return is_upper(c) || is_digit(c) || c == '_'; };
-  return line.starts_with(',') || contains_any(line, {" ptr [", "G_M000_"}) ||
-         (line.ends_with("]") && !is_balanced(line)) || (contains(line, '_') && consists_of(line, is_of_helper_name));
+  return line.starts_with(',') || contains_any(line, {" ptr [", "G_M000_"}) || (line.find(']') < line.find('[')) ||
+         (contains(line, '_') && consists_of(line, is_of_helper_name));
 }
 
 }  // namespace jitgate

@@ -10,6 +10,9 @@
 
 namespace jitgate {
 
+// Of a line in the column of the JIT's instructions.
+bool has_torn_mnemonic(Text line);
+
 // Whether the last instruction is no longer one. Only worth asking where the next line is not in the listing's column.
 bool ends_in_torn_instruction(const Code& code);
 

@@ -90,14 +90,6 @@ std::string replace_all(Text text, Text from, Text to) {
   return result.append(text);
 }
 
-void append_utf8(std::string& out, uint32_t code_point) {
-  constexpr std::array<uint32_t, 4> lead = {0, 0xC0, 0xE0, 0xF0};
-  size_t trailing = 0;
-  for (const uint32_t limit : {0x80U, 0x800U, 0x10000U}) trailing += code_point >= limit ? 1 : 0;
-  out += static_cast<char>(lead[trailing] | code_point >> (6 * trailing));
-  while (trailing-- > 0) out += static_cast<char>(0x80U | (code_point >> (6 * trailing) & 0x3FU));
-}
-
 uint64_t hash_text(Text text) { return XXH3_64bits(text.data(), text.size()); }
 
 }  // namespace jitgate

@@ -138,7 +138,6 @@ size_t find_in_bulk(Text haystack, Text needle, size_t from = 0);
 size_t line_start(Text text, size_t position);
 std::string lower_case(Text text);
 std::string replace_all(Text text, Text from, Text to);
-void append_utf8(std::string& out, uint32_t code_point);
 uint64_t hash_text(Text text);
 
 constexpr uint64_t mix_hash(uint64_t hash, uint64_t value) {

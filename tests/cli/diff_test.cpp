@@ -42,7 +42,7 @@ TEST_CASE("bad input is exit 2 with one line, and leaves no stale report") {
   check_refused(box.run({"diff", base(), fixture_path("composed/avx512-one-line.asm")}),
                 "no optimised method in common");
   check_refused(box.run({"diff", base(), box.write("cut", before(fixture("perf/count/base.asm"), "vpmovmskb"))}),
-                "it is the hottest method");
+                "cut: cannot compare Program::Count(): its listing is cut short");
   check_refused(box.run({"diff", base(), diff(), "--filter", "Nothing"}), "no method matches");
   check_refused(box.run({"diff", base(), diff(), "--bogus"}), "--bogus");
   check_refused(box.run({"diff", base(), box.write("long", std::string(17 << 20, 'x'))}), "limit of 16 MiB");

@@ -49,7 +49,7 @@ TEST_CASE("requirements hold without a change, and by architecture") {
   CHECK(require("min_bits = 512\narch = 'arm64'").empty());
   CHECK(require("forbid = ['division']") == "error requirement");
   const std::string other = jit_method("ret", "A:B()");
-  CHECK(outcome_of(code + other, other, "[[require]]\nmethods = 'Parser.Scan'").failed);
+  CHECK(outcome_of(as_recorded(code + other), as_recorded(other), "[[require]]\nmethods = 'Parser.Scan'").failed);
 }
 
 TEST_CASE("the size budget") {

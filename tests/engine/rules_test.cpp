@@ -42,14 +42,23 @@ TEST_CASE("each cost is one error on x64 and arm64, and its removal an improveme
 }
 
 TEST_CASE("recorded pull requests get the expected finding first, and no other error") {
-  const Outcome outcome = outcome_of(fixture("pairs/base.asm"), fixture("pairs/diff.asm"));
+  const Listing base = listing_of(fixture("pairs/base.asm"));
+  const Listing diff = listing_of(fixture("pairs/diff.asm"));
+  const Comparison comparison = compare(base, diff, {});
+  const Outcome& outcome = comparison.outcome;
   const std::string table = fixture("source/expected.tsv");
-  const std::string base = fixture("pairs/base.asm");
   int rows = 0;
   for (Text rest = after(table, "\n"); !rest.empty(); ++rows) {
     const std::string owner = fmt::format("Pairs.{}:", take_until(rest, '\t'));
     const Text expected = take_line(rest);
-    CHECK_HAS(base, owner);
+    // "none" must mean that its methods were judged, not that they were missing.
+    int judged = 0;
+    for (const PairResult& pair : comparison.pairs) {
+      if (pair.base < 0 || !base.methods[pair.base].name.starts_with(owner)) continue;
+      CHECK_MESSAGE((expected != "none" || comparison.was_judged(pair)), std::string(base.methods[pair.base].name));
+      judged += pair.was_compared() ? 1 : 0;
+    }
+    CHECK_MESSAGE(judged > 0, owner);
     const Severity least = expected.starts_with("warning") ? Severity::warning : Severity::error;
     std::string found;
     for (const Finding& finding : outcome.findings) {
@@ -68,9 +77,11 @@ TEST_CASE("recorded profiles and listings") {
     REQUIRE(narrowed.failed);
     CHECK_HAS(narrowed.findings[0].message, "narrowed from 256 to 128 bits: 32 -> 16 bytes a turn");
     CHECK(loud(outcome_of(run("digest", "base"), run("digest", "diff"))).starts_with("error call"));
-    // Whether an inlined kernel also reaches Tier1 by itself differs from run to run.
+    // Whether an inlined kernel also reaches Tier1 by itself differs from run to run, and in one of these two
+    // threads wrote into each other.
     for (const Text kernel : {"count", "digest"}) {
-      CHECK(loud(outcome_of(run(kernel, "base"), run(kernel, "again"), "[rules]\ntier = 'off'")).empty());
+      CHECK(loud(outcome_of(run(kernel, "base"), run(kernel, "again"), "[rules]\ntier = 'off'\ncoverage = 'off'"))
+                .empty());
     }
   }
 }
@@ -165,7 +176,8 @@ TEST_CASE("a finding about a whole hot method has an estimate too") {
 
 TEST_CASE("a vectorised method that vanishes is a warning") {
   const std::string other = jit_method("ret", "A:Other()");
-  CHECK(loud(outcome_of(other + x64_loop("vpaddd ymm0, ymm0, [rbx]"), other)) == "warning vector-width");
+  CHECK(loud(outcome_of(as_recorded(other + x64_loop("vpaddd ymm0, ymm0, [rbx]")), as_recorded(other))) ==
+        "warning vector-width");
 }
 
 TEST_CASE("notes") {

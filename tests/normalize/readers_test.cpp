@@ -124,11 +124,6 @@ TEST_CASE("jit: a log line is no instruction, and hides none") {
   CHECK(canonical(replace_all(text, "       idiv", "Working...       idiv")) == canonical(text));
 }
 
-TEST_CASE("jit: a file that a second run appended to is refused") {
-  const std::string first = jit_method("inc eax | ret");
-  CHECK_HAS(error_of([&] { outcome_of(first, first + jit_method("div ecx | ret")); }), "two runs");
-}
-
 TEST_CASE("perf: blank values, IPC columns and capstone's arm64 targets") {
   const std::string head =
       "Samples: 2K of event 'cycles', [percent: local period]\nvoid [a] A::B()[Optimized]() /tmp/jitted-1-2.so\n";
@@ -198,24 +193,6 @@ TEST_CASE("canonical text of a later version, or cut short, is refused") {
   const std::string text = canonical(fixture("perf/count/base.asm"));
   CHECK_HAS(error_of([&] { listing_of(replace_all(text, "listing 1", "listing 2")); }), "upgrade");
   CHECK_HAS(error_of([&] { listing_of(text.substr(0, text.size() - 12)); }), "cut short");
-}
-
-TEST_CASE("a fixture cut at any line is never a crash or an improvement") {
-  for (const std::string& name : list_files(fixture_path(""))) {
-    if (starts_with_any(name, {"source/", "timed/"}) || name == "README.md" || name.ends_with("_functions.txt"))
-      continue;
-    const std::string text = fixture(name);
-    const Listing whole = listing_of(text);
-    for (size_t end = text.find('\n'); end != npos; end = text.find('\n', end + 1)) {
-      std::vector<Finding> findings;
-      error_of([&] {
-        const Listing cut = listing_of(text.substr(0, end + 1));
-        findings = compare(whole, cut, {}).outcome.findings;
-      });
-      if (std::ranges::count(findings, Direction::improvement, &Finding::direction) > 0)
-        FAIL_CHECK(name, " cut at byte ", end, ": ", findings[0].message);
-    }
-  }
 }
 
 }  // namespace

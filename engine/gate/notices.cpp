@@ -1,0 +1,74 @@
+#include <algorithm>
+#include <set>
+
+#include "engine/gate/summary.h"
+#include "engine/model/wording.h"
+#include "normalize/model/names.h"
+
+namespace jitgate {
+namespace {
+
+void notice_difference(Comparison& comparison, std::string Origin::*property, Text what) {
+  const auto values = [&](const Listing& listing) {
+    std::set<Text> found;
+    for (const Origin& origin : listing.origins) {
+      if (!(origin.*property).empty()) found.insert(origin.*property);
+    }
+    std::string list;
+    for (const Text value : found) list.append(list.empty() ? "" : " and ").append(value);
+    return list;
+  };
+  const std::string base = values(comparison.base);
+  const std::string diff = values(comparison.diff);
+  if (base.empty() || diff.empty() || base == diff) return;
+  comparison.outcome.notices.push_back(
+      fmt::format("The sides differ in {}: {} against {}. Some changes may be due to that.", what, base, diff));
+}
+
+template <class Predicate>
+void notice_methods(Comparison& comparison, const Predicate& applies, Text text) {
+  std::string names;
+  int64_t count = 0;
+  for (const PairResult& pair : comparison.pairs) {
+    if (!applies(pair) || ++count > 3) continue;
+    const bool renamed = pair.by >= PairedBy::code && pair.base >= 0;
+    names.append(count == 1 ? "" : ", ")
+        .append(renamed ? dotted_name(comparison.base.methods[pair.base].name) + " -> " : "")
+        .append(dotted_name(comparison.method_of(pair).name));
+  }
+  if (count > 0)
+    comparison.outcome.notices.push_back(
+        fmt::format("{} {}: {}{}.", counted(count, "method"), text, names, count > 3 ? " and others" : ""));
+}
+
+}  // namespace
+
+void add_notices(Comparison& comparison) {
+  std::vector<std::string>& notices = comparison.outcome.notices;
+  for (const Listing* listing : {&comparison.base, &comparison.diff}) {
+    for (const std::string& notice : listing->notices) {
+      if (std::ranges::count(notices, notice) == 0) notices.push_back(notice);
+    }
+  }
+  notice_difference(comparison, &Origin::source, "format");
+  notice_difference(comparison, &Origin::system, "operating system");
+  notice_difference(comparison, &Origin::isa, "instruction set");
+  notice_difference(comparison, &Origin::runtime, "runtime");
+  notice_methods(
+      comparison,
+      [&](const PairResult& pair) { return pair.by == PairedBy::code && !comparison.method_of(pair).name.empty(); },
+      "paired by code, under a new name");
+  notice_methods(
+      comparison, [](const PairResult& pair) { return pair.coarse; },
+      "too long or too different for an exact alignment, and aligned coarsely");
+  notice_methods(
+      comparison,
+      [&](const PairResult& pair) {
+        return pair.status == Status::same && comparison.base.methods[pair.base].il_hash != 0 &&
+               comparison.diff.methods[pair.diff].il_hash != 0 &&
+               comparison.base.methods[pair.base].il_hash != comparison.diff.methods[pair.diff].il_hash;
+      },
+      "with new IL but the same machine code, perhaps in a path that this CPU does not compile");
+}
+
+}  // namespace jitgate

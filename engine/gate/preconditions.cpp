@@ -1,0 +1,68 @@
+#include "engine/gate/preconditions.h"
+
+#include <algorithm>
+
+#include "normalize/model/names.h"
+#include "normalize/read/decode.h"
+#include "normalize/support/error.h"
+
+namespace jitgate {
+
+void require_readable(const Listing& listing) {
+  Decoder decoder;
+  Code code;
+  for (const Method& method : listing.methods) {
+    decoder.decode(listing, method, code);
+    if (code.damage.empty()) return;
+  }
+  fail("{}: cannot read {}: {}; record or copy the listing again", listing.label,
+       display_name(listing.methods.back().name), code.damage);
+}
+
+void require_patterns_match(const std::vector<const Listing*>& listings, const Options& options) {
+  const auto require = [&](const Patterns& patterns, Text where, Text key) {
+    for (const std::string& pattern : patterns) {
+      const auto matches = [&](const Method& method) { return matches_method(pattern, method.name); };
+      if (std::ranges::any_of(listings,
+                              [&](const Listing* listing) { return std::ranges::any_of(listing->methods, matches); }))
+        continue;
+      fail("{}: no method matches the pattern '{}' of {}; correct or remove it (`jitgate show` lists the names)", where,
+           pattern, key);
+    }
+  };
+  const Policy& policy = options.policy;
+  require(options.filter, listings.back()->label, "--filter");
+  require(policy.include, policy.path, "include");
+  require(policy.ignore, policy.path, "ignore");
+  require(policy.hot, policy.path, "hot");
+  for (const Override& entry : policy.overrides) require(entry.methods, policy.path, "[[override]]");
+  for (const Requirement& entry : policy.requirements) {
+    if (entry.archs.empty() || std::ranges::count(entry.archs, arch_of(*listings.back())) > 0)
+      require(entry.methods, policy.path, "[[require]]");
+  }
+}
+
+void require_something_judged(const Comparison& comparison) {
+  const Outcome& outcome = comparison.outcome;
+  if (outcome.summary.gating > 0) return;
+  if (!outcome.skipped.empty()) {
+    const PairResult& pair = *std::ranges::find(comparison.pairs, Status::skipped, &PairResult::status);
+    const Listing& listing = comparison[pair.lacking];
+    fail("{}: cannot compare {}: {}, and no other method is left; record or copy the listing again",
+         listing.origin_of(listing.methods[pair[pair.lacking]]).path, outcome.skipped[0].method,
+         outcome.skipped[0].reason);
+  }
+  for (const Side side : both_sides) {
+    if (std::ranges::none_of(comparison[side].methods, gates))
+      fail(
+          "{}: holds no optimised method, only stubs, harness or Tier0 code; run longer, or set "
+          "DOTNET_TieredCompilation=0",
+          comparison[side].label);
+  }
+  fail(
+      "{}: has no optimised method in common with {}; check that both ran the same code, or name a renamed method with "
+      "--pair OLD=NEW",
+      comparison.diff.label, comparison.base.label);
+}
+
+}  // namespace jitgate

@@ -1,0 +1,17 @@
+// What a command needs in order to say anything. --allow-partial does not lift these.
+#pragma once
+
+#include "engine/model/comparison.h"
+
+namespace jitgate {
+
+// Fails if every method of a run is damaged.
+void require_readable(const Listing& listing);
+
+// Fails for a pattern of the policy or --filter that no method of the listings matches.
+void require_patterns_match(const std::vector<const Listing*>& listings, const Options& options);
+
+// Fails unless an optimised method was compared.
+void require_something_judged(const Comparison& comparison);
+
+}  // namespace jitgate

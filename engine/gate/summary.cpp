@@ -1,0 +1,69 @@
+#include "engine/gate/summary.h"
+
+#include <algorithm>
+#include <set>
+
+#include "normalize/model/names.h"
+
+namespace jitgate {
+namespace {
+
+template <class Number, class Total>
+void add_to_totals(const Comparison& comparison, Number Method::*figure, std::optional<Total>& base,
+                   std::optional<Total>& diff, std::vector<Mover>& movers) {
+  std::vector<std::tuple<double, const Method*, const Method*>> moved;
+  for (const PairResult& pair : comparison.pairs) {
+    if (pair.status == Status::skipped) continue;
+    const Method* const from = pair.base < 0 ? nullptr : &comparison.base.methods[pair.base];
+    const Method* const to = pair.diff < 0 ? nullptr : &comparison.diff.methods[pair.diff];
+    const bool has_from = from != nullptr && from->*figure >= 0;
+    const bool has_to = to != nullptr && to->*figure >= 0;
+    if (has_from) base = base.value_or(0) + from->*figure;
+    if (has_to) diff = diff.value_or(0) + to->*figure;
+    if (has_from && has_to && from->*figure != to->*figure) moved.emplace_back(to->*figure - from->*figure, from, to);
+  }
+  std::ranges::stable_sort(moved, std::greater<>(), [](const auto& entry) { return std::get<0>(entry); });
+  constexpr size_t most_each_way = 100;
+  for (size_t i = 0; i < moved.size(); ++i) {
+    const auto& [change, from, to] = moved[i];
+    if (change > 0 ? i >= most_each_way : moved.size() - i > most_each_way) continue;
+    movers.push_back({display_name(to->name), static_cast<double>(from->*figure), static_cast<double>(to->*figure)});
+  }
+}
+
+// The mean over scopes, since each benchmark's shares add up to a hundred.
+std::optional<double> sample_coverage(const Comparison& comparison, const Listing& listing, int MethodPair::*side) {
+  std::set<Text> scopes;
+  double covered = 0;
+  for (const PairResult& pair : comparison.pairs) {
+    if (pair.*side < 0) continue;
+    const Method& method = listing.methods[pair.*side];
+    if (method.share < 0) continue;
+    scopes.insert(listing.origin_of(method).scope);
+    if (pair.was_compared() && gates(method)) covered += method.share;
+  }
+  return scopes.empty() ? std::nullopt : std::optional(std::min(100.0, covered / static_cast<double>(scopes.size())));
+}
+
+}  // namespace
+
+void summarise(Comparison& comparison) {
+  Outcome& outcome = comparison.outcome;
+  Summary& summary = outcome.summary;
+  for (const PairResult& pair : comparison.pairs) {
+    summary.paired += pair.was_compared() ? 1 : 0;
+    summary.gating += pair.was_compared() && comparison.is_gating(pair) ? 1 : 0;
+    summary.changed += pair.status == Status::changed ? 1 : 0;
+    summary.added += pair.status == Status::added ? 1 : 0;
+    summary.removed += pair.status == Status::removed ? 1 : 0;
+    summary.skipped += pair.status == Status::skipped ? 1 : 0;
+  }
+  add_to_totals(comparison, &Method::code_bytes, summary.base_bytes, summary.diff_bytes, outcome.size_movers);
+  add_to_totals(comparison, &Method::perf_score, summary.base_perf_score, summary.diff_perf_score,
+                outcome.score_movers);
+  const auto base = sample_coverage(comparison, comparison.base, &MethodPair::base);
+  const auto diff = sample_coverage(comparison, comparison.diff, &MethodPair::diff);
+  if (base || diff) summary.sample_coverage = std::min(base.value_or(100), diff.value_or(100));
+}
+
+}  // namespace jitgate
