@@ -36,7 +36,9 @@ class LineReader {
     if (line.starts_with(";;")) return end_group(line);
     // In the column of the JIT's own instructions, even an unknown mnemonic is one.
     if (is_lower(line[0]) && is_jit_output() && code_.data.empty() && is_in_column(line, indent)) {
-      if ((has_torn_mnemonic(line) || !add(line, true)) && code_.damage.empty()) code_.damage = damage::torn;
+      const bool is_whole =
+          add(line, true) && (code_.instructions.back().op.has(Operation::known) || !has_torn_mnemonic(line));
+      if (!is_whole && code_.damage.empty()) code_.damage = damage::torn;
     } else if (!builder_.add_elision(line) && line[0] != ';' && !builder_.add_data(line)) {
       const int instructions = code_.size();
       read_other(line, indent);

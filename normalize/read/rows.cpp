@@ -57,11 +57,13 @@ std::string plain_target(Text mnemonic, Text target, Kind kind) {
 }  // namespace
 
 Text without_remark(Text line) {
-  for (size_t at = line.find_first_of("<\xE2"); at != npos; at = line.find_first_of("<\xE2", at + 1)) {
-    if (at > 0 && starts_with_any(line.substr(at), {"<-", "<=", "<<<", "<< ", left_arrow}))
-      return trim_right(line.substr(0, at));
+  size_t end = line.size();
+  for (const char mark : {'<', left_arrow[0]}) {
+    for (size_t at = line.find(mark, 1); at < end; at = line.find(mark, at + 1)) {
+      if (starts_with_any(line.substr(at), {"<-", "<=", "<<<", "<< ", left_arrow})) end = at;
+    }
   }
-  return line;
+  return trim_right(line.substr(0, end));
 }
 
 bool is_elision(Text line) {
