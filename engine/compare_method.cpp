@@ -33,8 +33,8 @@ void note_what_is_shown(const Both<Analysis>& sides, PairResult& pair) {
 }  // namespace
 
 MethodComparer::MethodComparer(const Comparison& comparison, const Options& options)
-    : comparison_(comparison), base_(comparison.base), diff_(comparison.diff), pair_judge_(comparison, options) {
-  spellings_differ_ = base_.origins[0].runtime != diff_.origins[0].runtime ||
+    : comparison_(comparison), pair_judge_(comparison, options) {
+  spellings_differ_ = comparison.base.origins[0].runtime != comparison.diff.origins[0].runtime ||
                       std::ranges::count(comparison.pairs, PairedBy::spelling, &PairResult::by) > 0;
 }
 
@@ -78,45 +78,63 @@ void MethodComparer::look_at_unpaired(int index, PairResult& pair, Workspace& wo
   }
 }
 
-void MethodComparer::compare_method(int index, PairResult& pair, Workspace& workspace) const {
-  if (pair.base < 0 || pair.diff < 0) return look_at_unpaired(index, pair, workspace);
-  const Method& base = base_.methods[pair.base];
-  const Method& diff = diff_.methods[pair.diff];
-  const bool needs_rules = base.tier != diff.tier || (base.sampled && diff.sampled);
-  Code& left = workspace.sides.base.code;
-  Code& right = workspace.sides.diff.code;
-  Decoder& decoder = workspace.worker.analyser.decoder;
-  if (!needs_rules && base.code_bytes == diff.code_bytes && !base.name.empty() &&
-      decoder.plainly_same_code(base_.origin_of(base), base, diff_.origin_of(diff), diff)) {
+bool MethodComparer::has_changed(const Both<const Method*>& methods, const Code& base, const Code& diff) const {
+  if (base.size() == 0 || diff.size() == 0) return methods.base->code_bytes != methods.diff->code_bytes;
+  if (!std::ranges::equal(base.instructions, diff.instructions, {}, &Instruction::mnemonic_hash,
+                          &Instruction::mnemonic_hash))
+    return true;
+  if (fingerprint(base) == fingerprint(diff)) return false;
+  const Leniency leniency = {spellings_differ_, has_cut_operands(base) != has_cut_operands(diff)};
+  return !(leniency.primitive_spellings || leniency.cut_operands) ||
+         fingerprint(base, leniency) != fingerprint(diff, leniency);
+}
+
+void MethodComparer::read_pair(PairResult& pair, Workspace& workspace) const {
+  const Both<const Method*> methods = comparison_.methods_of(pair);
+  Analyser& analyser = workspace.worker.analyser;
+  Code& base = workspace.sides.base.code;
+  Code& diff = workspace.sides.diff.code;
+  analyser.decoder.decode(comparison_.base, *methods.base, base);
+  const bool is_spared = base.damage.empty() && pair_judge_.spares(*methods.base, workspace.sides.base, analyser);
+  const bool sizes_tell = methods.base->code_bytes >= 0 && methods.diff->code_bytes >= 0 &&
+                          methods.base->code_bytes != methods.diff->code_bytes && methods.diff->damage.empty();
+  if (is_spared && sizes_tell) {
+    diff.clear();
+  } else {
+    analyser.decoder.decode(comparison_.diff, *methods.diff, diff);
+  }
+  if (base.damage.empty() && diff.damage.empty()) {
+    if (is_cut_beside(*methods.base, base, diff)) base.damage = damage::cut_short;
+    if (is_cut_beside(*methods.diff, diff, base)) diff.damage = damage::cut_short;
+  }
+  if (!base.damage.empty() || !diff.damage.empty()) {
+    pair.status = Status::skipped;
     return;
   }
-  decoder.decode(base_, base, left);
-  decoder.decode(diff_, diff, right);
-  if (left.damage.empty() && right.damage.empty()) {
-    if (is_cut_beside(base, left, right)) left.damage = damage::cut_short;
-    if (is_cut_beside(diff, right, left)) right.damage = damage::cut_short;
-  }
-  if (!left.damage.empty() || !right.damage.empty()) return skip(index, pair, workspace);
-
-  const bool only_sizes = left.size() == 0 || right.size() == 0;
-  const bool has_same_operations = std::ranges::equal(left.instructions, right.instructions, {},
-                                                      &Instruction::mnemonic_hash, &Instruction::mnemonic_hash);
-  bool changed =
-      only_sizes ? base.code_bytes != diff.code_bytes : !has_same_operations || fingerprint(left) != fingerprint(right);
-  if (changed && has_same_operations && !only_sizes) {
-    const Leniency leniency = {spellings_differ_, has_cut_operands(left) != has_cut_operands(right)};
-    if (leniency.primitive_spellings || leniency.cut_operands)
-      changed = fingerprint(left, leniency) != fingerprint(right, leniency);
-  }
-  pair.status = changed ? Status::changed : Status::same;
+  pair.status = has_changed(methods, base, diff) ? Status::changed : Status::same;
   note_what_is_shown(workspace.sides, pair);
+  if (is_spared && pair.status == Status::changed) pair.shown = Shown::spared;
+  if (is_spared || base.size() == 0 || diff.size() == 0) {
+    base.clear();
+    diff.clear();
+  }
+}
+
+void MethodComparer::compare_method(int index, PairResult& pair, Workspace& workspace) const {
+  if (pair.base < 0 || pair.diff < 0) return look_at_unpaired(index, pair, workspace);
+  const Method& base = comparison_.base.methods[pair.base];
+  const Method& diff = comparison_.diff.methods[pair.diff];
+  const bool needs_rules = base.tier != diff.tier || (base.sampled && diff.sampled);
+  if (!needs_rules && base.code_bytes == diff.code_bytes && !base.name.empty() &&
+      workspace.worker.analyser.decoder.plainly_same_code(comparison_.base.origin_of(base), base,
+                                                          comparison_.diff.origin_of(diff), diff)) {
+    return;
+  }
+  read_pair(pair, workspace);
+  if (pair.status == Status::skipped) return skip(index, pair, workspace);
   if (gates(base) != gates(diff)) pair.lacking = gates(base) ? Side::diff : Side::base;
   if (pair.shown == Shown::with_unplaced_jumps || !comparison_.was_judged(pair)) note_heat(pair, workspace);
-  if (only_sizes) {
-    left.clear();
-    right.clear();
-  }
-  if (!(changed || needs_rules) || !(gates(base) || gates(diff))) return;
+  if (!(pair.status == Status::changed || needs_rules) || !comparison_.is_gating(pair)) return;
   drop_lone_samples(workspace.sides);
   for (Finding& finding : pair_judge_.judge_pair(pair, workspace.sides, workspace.worker)) {
     finding.pair = index;

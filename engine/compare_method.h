@@ -22,13 +22,14 @@ class MethodComparer {
   const PairJudge& pair_judge() const { return pair_judge_; }
 
  private:
+  bool has_changed(const Both<const Method*>& methods, const Code& base, const Code& diff) const;
+  // Sets the status, and leaves in the workspace the code that is to be judged.
+  void read_pair(PairResult& pair, Workspace& workspace) const;
   void look_at_unpaired(int index, PairResult& pair, Workspace& workspace) const;
   void skip(int index, PairResult& pair, Workspace& workspace) const;
   void note_heat(PairResult& pair, Workspace& workspace) const;
 
   const Comparison& comparison_;
-  const Listing& base_;
-  const Listing& diff_;
   PairJudge pair_judge_;
   bool spellings_differ_ = false;
 };

@@ -179,15 +179,15 @@ std::vector<Finding> PairJudge::judge_costs(PairResult& pair, const Both<Analysi
                observe({bodies, regions, options_.policy.thresholds}));
 }
 
-std::vector<Finding> PairJudge::judge_pair(PairResult& pair, Both<Analysis>& sides, CallWorker& worker) const {
-  const Both<const Method*> methods = comparison_.methods_of(pair);
+// It is lean at most, and among so many changes that is too weak a sign.
+bool PairJudge::spares(const Method& base, Analysis& analysis, Analyser& analyser) const {
   const Policy& policy = options_.policy;
   const bool has_default_severities = policy.rules.empty() && policy.overrides.empty() && policy.hot.empty();
-  if (is_sparing_ && has_default_severities && !may_be_hot_by_itself(*methods.base, sides.base, worker.analyser) &&
-      !may_be_hot_by_itself(*methods.diff, sides.diff, worker.analyser)) {
-    // It is lean at most, and among so many changes that is too weak a sign. Only its size is compared.
-    for (const Side side : both_sides) sides[side].code.clear();
-  }
+  return is_sparing_ && has_default_severities && !may_be_hot_by_itself(base, analysis, analyser);
+}
+
+std::vector<Finding> PairJudge::judge_pair(PairResult& pair, Both<Analysis>& sides, CallWorker& worker) const {
+  const Both<const Method*> methods = comparison_.methods_of(pair);
   analyse_pair(pair, sides, worker);
   if (pair.status != Status::changed || !gates(*methods.base) || !gates(*methods.diff))
     return judge_costs(pair, sides, nullptr, worker);

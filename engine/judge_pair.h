@@ -25,6 +25,9 @@ class PairJudge {
   // only from what the policy names.
   bool is_sparing() const { return is_sparing_; }
 
+  // Whether only the method's size is compared, if it changed. `analysis` holds the base's code.
+  bool spares(const Method& base, Analysis& analysis, Analyser& analyser) const;
+
  private:
   void analyse_pair(const MethodPair& pair, Both<Analysis>& sides, CallWorker& worker) const;
   Both<Body> bodies_of(const MethodPair& pair, const Both<Analysis>& sides, const Both<MethodCost>& costs) const;

@@ -50,7 +50,7 @@ class Accountant {
 
   void account_for_compared(int index, const PairResult& pair) {
     if (comparison_.was_judged(pair)) {
-      if (pair.shown != Shown::whole)
+      if (pair.shown > Shown::spared)
         add(index, Lack::partly_shown, reason_for(pair.shown), pair.shown == Shown::with_unplaced_jumps);
     } else if (comparison_.is_gating(pair)) {
       add(index, Lack::unoptimised, fmt::format("the {} has no optimised code for it", name_of(pair.lacking)), false);
@@ -160,6 +160,10 @@ std::vector<Skipped> list_unaccounted(const Comparison& comparison, const Omissi
   for (const Side side : both_sides) {
     for (const Gap& gap : comparison[side].gaps) list.push_back({gap.path, std::string(name_of(side)), gap.reason});
   }
+  // There are tens of thousands of these.
+  if (const auto spared = std::ranges::count(comparison.pairs, Shown::spared, &PairResult::shown); spared > 0)
+    list.push_back({fmt::format("({} without a loop)", counted(spared, "ordinary method")), "both",
+                    "only the size was compared, since so many methods changed"});
   for (const Omission& omission : omissions) {
     if (omission.lack == Lack::damaged) continue;
     const PairResult& pair = comparison.pairs[omission.pair];

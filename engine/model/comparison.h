@@ -23,8 +23,8 @@ using Renames = std::vector<std::pair<std::string, std::string>>;
 
 enum class Status : uint8_t { same, changed, added, removed, skipped };
 
-// How much of a compared method the listings hold.
-enum class Shown : uint8_t { whole, size_only, with_elisions, with_unplaced_jumps };
+// How much of a compared method the listings hold, or was looked at.
+enum class Shown : uint8_t { whole, spared, size_only, with_elisions, with_unplaced_jumps };
 
 struct PairResult : MethodPair {
   Status status = Status::same;
