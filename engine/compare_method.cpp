@@ -125,7 +125,7 @@ void MethodComparer::compare_method(int index, PairResult& pair, Workspace& work
   const Method& base = comparison_.base.methods[pair.base];
   const Method& diff = comparison_.diff.methods[pair.diff];
   const bool needs_rules = base.tier != diff.tier || (base.sampled && diff.sampled);
-  if (!needs_rules && base.code_bytes == diff.code_bytes && !base.name.empty() &&
+  if (!needs_rules && gates(base) && base.code_bytes == diff.code_bytes && !base.name.empty() &&
       workspace.worker.analyser.decoder.plainly_same_code(comparison_.base.origin_of(base), base,
                                                           comparison_.diff.origin_of(diff), diff)) {
     return;

@@ -140,8 +140,8 @@ Heat PairJudge::heat_alone(Side side, int index, Analysis& analysis, CallWorker&
   // perf annotates only what ran.
   if (method.sampled || method.share >= 0)
     return method.share < 0 || method.share >= policy.thresholds.hot_in_run ? Heat::hot : Heat::plain;
+  if (options_.names(method.name)) return Heat::hot;
   if (!gates(method)) return Heat::cold;
-  if (policy.names_as_hot(method.name)) return Heat::hot;
   if (!analysis.code.damage.empty()) return purpose_of(method.name).is_setup() ? Heat::cold : Heat::lean;
   const bool follows_calls = std::ssize(listing.methods) <= most_fully_followed;
   if (analysis.code.size() == 0 || (is_sparing_ && !may_be_hot_by_itself(method, analysis, worker.analyser)))

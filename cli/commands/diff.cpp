@@ -98,7 +98,7 @@ int run_diff(const Arguments& arguments) {
   require_safe_reports(arguments, {options.policy.path});
   Strings notices;
   for (const std::string& run : base) {
-    if (std::ranges::any_of(diff, [&](const std::string& other) { return same_file(run, other); }))
+    if (std::ranges::any_of(diff, [&](const std::string& other) { return same_file(file_of(run), file_of(other)); }))
       notices.push_back(fmt::format("The base and the diff are the same file, {}, so it cannot show a change.", run));
   }
   return gate_runs(named_runs(base), named_runs(diff), arguments, options, notices);

@@ -23,15 +23,20 @@ Text without_compression(Text name) {
 
 Text file_name(Text path) { return path.substr(path.rfind('/') + 1); }
 
-Text extension(Text path) {
+std::string extension(Text path) {
   const Text name = without_compression(file_name(path));
-  return contains(name, '.') ? name.substr(name.rfind('.')) : Text{};
+  return contains(name, '.') ? lower_case(name.substr(name.rfind('.'))) : "";
 }
 
 bool may_be_listing(Text path) {
   const bool hidden = file_name(path).starts_with(".") || contains(path, "__MACOSX/");
   return !hidden && (must_be_listing(path) || is_one_of(extension(path), {"", ".md", ".txt", ".log", ".s",
                                                                           ".annotation", ".zip", ".tar", ".tgz"}));
+}
+
+Interest interest_in(Text path) {
+  if (!may_be_listing(path)) return Interest::none;
+  return must_be_listing(path) ? Interest::required : Interest::optional;
 }
 
 // `base_functions.txt` for `base.asm`, `base.stdio.asm` or `base.asm.gz`.
@@ -68,8 +73,8 @@ void scope_profiles(Listing& listing) {
 bool is_listing_in_folder(Text text, const InputFile& file, Listing& listing) {
   const Format* const format = text.starts_with(comment_marker) ? nullptr : detect_format(text);
   if (format == &snippet_format)
-    listing.notices.push_back(fmt::format(
-        "{} has instructions but no method's name, and was not read; name it .asm to have it read.", file.path));
+    listing.gaps.push_back(
+        {file.path, "it has instructions but no method's name, and only a file named .asm may lack one"});
   return format != nullptr && format != &snippet_format;
 }
 
@@ -90,15 +95,14 @@ bool must_be_listing(Text path) {
 
 void Inputs::add_unpacked(const InputFile& file, std::vector<InputFile>& files, int depth) {
   constexpr int deepest = 3;
-  const bool is_archive =
-      unpack(file.bytes, file.path, may_be_listing, [&](const std::string& name, std::string content) {
-        if (depth == deepest)
-          fail("{}: archives are nested deeper than the limit of {}; unpack it first", file.path, deepest);
-        const std::string key = name.empty() || file.key.empty() ? std::string(without_compression(file.key)) + name
-                                                                 : file.key + "/" + name;
-        add_unpacked({name.empty() ? file.path : file.path + "/" + name, key, store_.keep(std::move(content))}, files,
-                     depth + 1);
-      });
+  const bool is_archive = unpack(file.bytes, file.path, interest_in, [&](const std::string& name, std::string content) {
+    if (depth == deepest)
+      fail("{}: archives are nested deeper than the limit of {}; unpack it first", file.path, deepest);
+    const std::string key =
+        name.empty() || file.key.empty() ? std::string(without_compression(file.key)) + name : file.key + "/" + name;
+    add_unpacked({name.empty() ? file.path : file.path + "/" + name, key, store_.keep(std::move(content))}, files,
+                 depth + 1);
+  });
   if (!is_archive) files.push_back(file);
 }
 
@@ -193,9 +197,8 @@ Sides Inputs::load_both_from(const std::string& argument, size_t base_job, size_
 }
 
 bool Inputs::would_read(const std::string& argument, const std::string& path) {
-  if (argument == "-") return same_file(standard_input_path, path);
   if (!is_folder(argument))
-    return same_file(argument, path) || same_file(exact_report_beside(argument), path) ||
+    return same_file(file_of(argument), path) || same_file(exact_report_beside(argument), path) ||
            same_file(report_beside(argument), path);
   return std::ranges::any_of(list_files(argument), [&](const std::string& name) {
     return may_be_listing(name) && same_file((fs::path(argument) / name).string(), path);

@@ -39,7 +39,7 @@ std::string leg_name(const fs::path& path) {
 
 bool is_leg(const std::string& path, const Arguments& arguments) {
   const Strings paths = report_paths(arguments);
-  const auto is_it = [&](const std::string& leg) { return same_file(leg == "-" ? standard_input_path : leg, path); };
+  const auto is_it = [&](const std::string& leg) { return same_file(file_of(leg), path); };
   return std::ranges::any_of(paths, is_it) &&
          (!is_merge(path) ||
           are_merges_legs(static_cast<size_t>(std::ranges::count_if(paths, is_merge)), paths.size()));

@@ -26,6 +26,8 @@ bool is_own_artifact(const std::string& path) {
          (starts_with_any(start, {"# PASS: ", "# FAIL: "}) && contains(start, "\n# Judged "));
 }
 
+bool is_standard_output(Text path) { return is_one_of(path, {"-", "/dev/stdout"}); }
+
 Strings named_reports(const ReportArguments& report) {
   Strings paths = {report.json, report.markdown, report.junit, report.html};
   std::erase(paths, "");
@@ -92,23 +94,24 @@ std::string report_in(const std::string& folder, Text extension) {
 void clear_old_reports(const Arguments& arguments) {
   if (arguments.run == run_record) return;
   Strings old = old_artifacts(arguments.report);
-  // Artifacts that are being compared again stay together, with the report that names them.
-  const bool is_being_read =
-      std::ranges::any_of(old, [&](const std::string& path) { return is_input(path, arguments); });
-  if (is_being_read) old.clear();
-  for (const Strings& paths :
-       {named_reports(arguments.report), reports_in(is_being_read ? "" : arguments.report.out)}) {
+  // Artifacts that are being compared again stay together.
+  const auto read = std::ranges::find_if(old, [&](const std::string& path) { return is_input(path, arguments); });
+  const std::string artifact_read = read == old.end() ? "" : *read;
+  if (!artifact_read.empty()) old.clear();
+  for (const Strings& paths : {named_reports(arguments.report), reports_in(arguments.report.out)}) {
     std::ranges::copy_if(paths, std::back_inserter(old), [&](const std::string& path) {
       return path != "-" && !is_stream(path) && is_own_report(path) && !is_input(path, arguments);
     });
   }
   for (const std::string& path : old) remove_file(place_of(path).string());
+  if (!artifact_read.empty()) require_safe_outputs({artifact_read}, arguments, {});
 }
 
 void require_safe_outputs(const Strings& outputs, const Arguments& arguments, const Strings& also_read) {
   for (auto output = outputs.begin(); output != outputs.end(); ++output) {
     const auto is_it = [&](const std::string& other) {
-      if (other == "-" || *output == "-") return other == *output;
+      if (is_standard_output(other) || is_standard_output(*output))
+        return is_standard_output(other) == is_standard_output(*output);
       return !other.empty() && !is_stream(other) && (same_file(other, *output) || place_of(other) == place_of(*output));
     };
     if ((*output != "-" && is_input(*output, arguments)) || std::ranges::any_of(also_read, is_it))
@@ -121,8 +124,6 @@ void require_safe_outputs(const Strings& outputs, const Arguments& arguments, co
 void require_safe_reports(const Arguments& arguments, const Strings& also_read) {
   require_safe_outputs(named_reports(arguments.report), arguments, also_read);
   for (const std::string& path : reports_in(arguments.report.out)) require_safe_outputs({path}, arguments, also_read);
-  // Any that are left were kept because they are inputs.
-  require_safe_outputs(old_artifacts(arguments.report), arguments, also_read);
 }
 
 }  // namespace jitgate

@@ -15,7 +15,7 @@ struct Artifacts {
 std::string report_in(const std::string& folder, Text extension);
 
 // So that no earlier verdict outlives an error or a signal. Removes only what jitgate wrote and this command would
-// replace: the named reports, and those of the last run into --out with its artifacts.
+// replace: the named reports, and those of the last run into --out with its artifacts. Fails if those are inputs.
 void clear_old_reports(const Arguments& arguments);
 
 // Fails if one of `outputs` is an input or `also_read`, or if two are one file.

@@ -32,7 +32,8 @@ class Unpacker {
       if (status == ARCHIVE_EOF) return false;
       if (status < ARCHIVE_WARN) damaged();
       if (++entries_ > limits::archive_entries) too_large(fmt::format("{} files", limits::archive_entries));
-      if (archive_entry_filetype(entry) != AE_IFREG) continue;
+      is_link_ = archive_entry_hardlink(entry) != nullptr || archive_entry_filetype(entry) == AE_IFLNK;
+      if (archive_entry_filetype(entry) != AE_IFREG && !is_link_) continue;
       const char* const stored = archive_entry_pathname(entry);
       if (stored == nullptr) damaged();
       name = replace_all(Text(stored).substr(Text(stored).starts_with("./") ? 2 : 0), "\\", "/");
@@ -40,6 +41,9 @@ class Unpacker {
       return true;
     }
   }
+
+  bool is_link() const { return is_link_; }
+  bool is_empty_stream() const { return archive_format(reader_.get()) == ARCHIVE_FORMAT_EMPTY; }
 
   // Known after the first `next_file`. The one filter is that which passes the bytes through.
   bool is_plain() const {
@@ -83,20 +87,27 @@ class Unpacker {
   size_t packed_;
   size_t total_ = 0;
   size_t entries_ = 0;
+  bool is_link_ = false;
 };
 
 }  // namespace
 
-bool unpack(Text bytes, const std::string& path, const std::function<bool(Text name)>& wanted,
+bool unpack(Text bytes, const std::string& path, const std::function<Interest(Text name)>& interest_in,
             const std::function<void(const std::string& name, std::string content)>& take) {
   Unpacker unpacker(bytes, path);
   for (std::string name; unpacker.next_file(name);) {
     if (unpacker.is_plain()) return false;
-    const bool keep = name.empty() || wanted(name);
+    const Interest interest = name.empty() ? Interest::required : interest_in(name);
+    if (unpacker.is_link() && interest == Interest::required)
+      fail("{}/{}: is a link inside the archive; unpack it first, or pack it with --dereference --hard-dereference",
+           path, name);
+    const bool keep = interest != Interest::none && !unpacker.is_link();
     std::string content = unpacker.content(keep);
     if (keep) take(name, std::move(content));
   }
-  return !unpacker.is_plain();
+  if (unpacker.is_plain()) return false;
+  if (unpacker.is_empty_stream()) take("", "");
+  return true;
 }
 
 }  // namespace jitgate

@@ -65,8 +65,8 @@ bool is_stream(const std::string& path);
 // The file that writing to the path would make or replace, through any links. It need not exist.
 fs::path place_of(const std::string& path);
 
-// What `-` reads.
-constexpr const char* standard_input_path = "/dev/stdin";
+// The path of an input, which for `-` is that of standard input.
+inline std::string file_of(const std::string& input) { return input == "-" ? "/dev/stdin" : input; }
 
 // What the last system call failed with.
 std::string system_reason();

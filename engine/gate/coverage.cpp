@@ -54,7 +54,7 @@ class Accountant {
         add(index, Lack::partly_shown, reason_for(pair.shown), pair.shown == Shown::with_unplaced_jumps);
     } else if (comparison_.is_gating(pair)) {
       add(index, Lack::unoptimised, fmt::format("the {} has no optimised code for it", name_of(pair.lacking)), false);
-    } else if (has_samples(pair)) {
+    } else if (has_samples(pair) || pair.heat == Heat::hot) {
       add(index, Lack::unoptimised, "neither side has optimised code for it");
     }
   }

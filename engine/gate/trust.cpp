@@ -134,7 +134,7 @@ class Auditor {
     const auto is_paired = [&](const PairResult& pair) { return pair.base >= 0 && pair.diff >= 0 && matches(pair); };
     const bool has_one = std::ranges::any_of(comparison_.pairs, is_paired);
     // A wildcard covers methods that come and go, so it is enough that one of them is there.
-    if (has_one && (naming == Naming::selects || contains_any(pattern, {"*", "?"}))) return;
+    if (has_one && (naming == Naming::selects || has_wildcard(pattern))) return;
     const auto report = [&](const PairResult& pair) {
       found_.push_back({.path = comparison_[pair.lacking].label,
                         .fault = fmt::format("lacks {}, which {} names", name_in(pair), key),

@@ -1,6 +1,8 @@
 // Two runs, which of their methods are the same method, and what came of comparing them.
 #pragma once
 
+#include <algorithm>
+
 #include "engine/model/heat.h"
 #include "engine/model/policy.h"
 #include "normalize/support/parallel.h"
@@ -45,6 +47,12 @@ struct Options {
   bool allow_partial = false;
   bool is_one_of_several = false;  // pairings, so that another may have reached the methods that this one lacks
 
+  // A filter with a wildcard selects methods without asking for each.
+  bool names(Text method) const {
+    return policy.names_as_hot(method) || std::ranges::any_of(filter, [&](const std::string& pattern) {
+             return !has_wildcard(pattern) && matches_any({pattern}, method);
+           });
+  }
   bool selects(Text method) const { return (filter.empty() || matches_any(filter, method)) && policy.selects(method); }
 };
 

@@ -68,6 +68,7 @@ struct Policy {
   std::optional<Severity> severity_for(Text rule, Text method) const;
 };
 
+inline bool has_wildcard(Text pattern) { return contains_any(pattern, {"*", "?"}); }
 bool matches_any(const Patterns& patterns, Text method);
 
 // The candidate that takes the fewest edits to reach.

@@ -100,7 +100,12 @@ bool has_shape(Text text, Text shape) {
 
 // The length of what a CI log or a quotation puts before a line.
 size_t prefix_length(Text line) {
-  if (line == ">" || line.starts_with("> ")) return std::min<size_t>(line.size(), 2);
+  if (line == ">") return 1;
+  if (line.starts_with("> ")) {
+    Text rest = line;
+    while (consume(rest, "> ")) continue;
+    return line.size() - (rest == ">" ? 0 : rest.size());
+  }
   // `gh run view --log` names the job and the step first.
   size_t start = 0;
   if (const size_t tab = line.find('\t'); tab != npos && tab > 0 && !is_digit(line[0]))

@@ -27,6 +27,9 @@ Encoding take_encoding(Text& bytes) {
 std::optional<std::string> from_utf16(Text bytes, const std::string& path) {
   const Encoding encoding = take_encoding(bytes);
   if (encoding == Encoding::utf8) return std::nullopt;
+  // PowerShell made the file, and the JIT appended to it.
+  if (contains(bytes, "\n       "))
+    fail("{}: starts as UTF-16 and goes on as UTF-8; delete the file before each run", path);
   const size_t high = encoding == Encoding::utf16_big ? 0 : 1;
   std::u16string units(bytes.size() / 2, 0);
   for (size_t i = 0; i < units.size(); ++i)

@@ -148,7 +148,8 @@ class Indexer {
         method.body = until_fence(method.body);
         method.open_ended = true;
         method.excerpt = marks_[i].skip == short_header.size() && !has_footers;
-        if (has_footers && !ends_at_fence(method)) method.damage = damage::cut_short;
+        if (has_footers && marks_[i].skip != short_header.size() && !ends_at_fence(method))
+          method.damage = damage::cut_short;
       } else {
         jit::read_footer(line_after(marks_[i + 1]), method);
         note_target(method);

@@ -8,6 +8,9 @@
 namespace jitgate::jit {
 namespace {
 
+// The blanks before the JIT's instructions on x86. It has more on arm64.
+constexpr Text column = "       ";
+
 bool is_code_bytes(Text token) {
   return token.size() % 2 == 0 && consists_of(token, [](char c) { return is_digit(c) || (c >= 'A' && c <= 'F'); });
 }
@@ -36,10 +39,9 @@ class LineReader {
     if (line.starts_with(";;")) return end_group(line);
     // In the column of the JIT's own instructions, even an unknown mnemonic is one.
     if (is_lower(line[0]) && is_jit_output() && code_.data.empty() && is_in_column(line, indent)) {
-      const bool is_whole =
-          add(line, true) && (code_.instructions.back().op.has(Operation::known) || !has_torn_mnemonic(line));
-      if (!is_whole && code_.damage.empty()) code_.damage = damage::torn;
-    } else if (!builder_.add_elision(line) && line[0] != ';' && !builder_.add_data(line)) {
+      if ((!add(line, true) || has_words_in_it(code_)) && code_.damage.empty()) code_.damage = damage::torn;
+    } else if (((is_jit_output() && contains(line, column)) || !builder_.add_elision(line)) && line[0] != ';' &&
+               !builder_.add_data(line)) {
       const int instructions = code_.size();
       read_other(line, indent);
       if (code_.size() == instructions && taken_indent_ == 0) taken_indent_ = indent;
@@ -47,10 +49,13 @@ class LineReader {
   }
 
   bool is_in_column(Text line, size_t indent) {
-    constexpr size_t least_indent = 7;  // the JIT's on x86; it has more on arm64
-    if (indent_ == 0 && indent >= least_indent && !is_code_bytes(first_token(line))) indent_ = indent;
+    if (indent_ == 0 && indent >= column.size() && !is_code_bytes(first_token(line))) indent_ = indent;
     if (indent_ == 0 || indent == indent_) return indent_ > 0;
-    return indent + taken_indent_ == indent_ && builder_.isa.operation_named(first_token(line)).has(Operation::known);
+    return indent + taken_indent_ == indent_ && starts_with_mnemonic(line);
+  }
+
+  bool starts_with_mnemonic(Text line) const {
+    return !line.empty() && builder_.isa.operation_named(first_token(line)).has(Operation::known);
   }
 
   // Hand-picked lines have remarks between them, not a program's output.
@@ -72,14 +77,14 @@ class LineReader {
     if (out_of_column && builder_.isa.operation_named(first).kind == Kind::call && rest.size() > 4 &&
         rest.find_first_of(":_[") == npos)
       return;
+    // Output without a line break of its own runs into the next instruction.
+    const Text past_output = out_of_column && is_jit_output() ? trim_left(after(line, column)) : Text{};
+    if (starts_with_mnemonic(past_output) && add(past_output, true)) return;
     if (add(has_bytes ? rest : line, false)) {
       if (!has_bytes) indent_ = indent;
     } else if ((line[0] == '+' || line[0] == '-') && add(line.substr(1), false)) {
       code_.damage = damage::is_a_diff;
     } else if (line[0] != '*') {
-      // Output without a line break of its own runs into the next instruction.
-      constexpr Text column = "       ";
-      if (is_jit_output() && contains(line, column) && add(trim_left(after(line, column)), false)) return;
       check_for_tear(line);
       builder_.pass_over(line);
     }

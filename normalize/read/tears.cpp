@@ -31,9 +31,14 @@ bool is_stray_text(const Operand& operand, Arch arch) {
 
 }  // namespace
 
-bool has_torn_mnemonic(Text line) {
-  const Text mnemonic = first_token(line);
-  return !mnemonic.starts_with("rex.") && std::ranges::any_of(mnemonic, is_upper);
+bool has_words_in_it(const Code& code) {
+  const Instruction& last = code.instructions.back();
+  const auto starts_word = [](char first, char second) { return is_upper(first) && is_lower(second); };
+  const auto is_words = [&](const Operand& operand) {
+    return operand.is(OperandKind::text) && std::ranges::adjacent_find(operand.text, starts_word) != operand.text.end();
+  };
+  return (!last.op.has(Operation::known) && std::ranges::any_of(last.mnemonic, is_upper)) ||
+         std::ranges::any_of(code.operands_of(last), is_words);
 }
 
 bool ends_in_torn_instruction(const Code& code) {

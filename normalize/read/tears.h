@@ -10,8 +10,8 @@
 
 namespace jitgate {
 
-// Of a line in the column of the JIT's instructions.
-bool has_torn_mnemonic(Text line);
+// Whether the last instruction has a capitalised word where the JIT prints none.
+bool has_words_in_it(const Code& code);
 
 // Whether the last instruction is no longer one. Only worth asking where the next line is not in the listing's column.
 bool ends_in_torn_instruction(const Code& code);

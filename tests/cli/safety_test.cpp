@@ -61,13 +61,16 @@ TEST_CASE("no input is written over, and no two reports share a file") {
   const std::string before = box.shell(sums).output;
   for (const char* command :
        {"diff B D --md D/a.txt", "diff b.dasm - --json d.dasm <d.dasm", "diff b.dasm d.dasm --json link",
-        "diff b.dasm d.dasm --md jitgate.toml", "diff out -o out", "merge --expect 1 legs --json legs/x64.json",
+        "diff b.dasm d.dasm --md jitgate.toml", "merge --expect 1 legs --json legs/x64.json",
         "merge --expect 1 - --md legs/x64.json <legs/x64.json", "record --assembly b.dasm --keep-listing b.dasm",
         "compare --baseline b.dasm --html b.dasm"}) {
     const Finished run = box.shell(std::string("jitgate ") + command);
     CHECK_HAS(run.errors, "one of the inputs");
     CHECK_MESSAGE(box.shell(sums).output == before, std::string(command));
   }
+  CHECK_HAS(box.shell("jitgate diff out -o out").errors, "one of the inputs");
+  CHECK(box.shell("jitgate diff out").status == 1);
+  CHECK_FALSE(box.has("out/report.md"));
   CHECK_HAS(box.shell("jitgate diff b.dasm d.dasm --json r --md ./B/../r").errors, "two reports");
   CHECK_HAS(box.shell("jitgate diff b.dasm d.dasm --md new/report.json -o new/").errors, "two reports");
   CHECK(
@@ -135,6 +138,19 @@ TEST_CASE("any compression level, names that are not ASCII, and EgorBot's logs")
     const Finished run = box.shell(script);
     CHECK_MESSAGE(run.status == 1, std::string(script), run.errors);
   }
+}
+
+TEST_CASE("nothing in a folder or an archive is passed over silently") {
+  const PairBox box;
+  box.shell("mkdir base diff; cp b.dasm base; cp b.dasm diff");
+  CHECK_HAS(box.shell("ln -s ../d.dasm diff/k.dasm; tar cf x.tar base diff; rm diff/k.dasm; jitgate diff x.tar").errors,
+            "k.dasm: is a link");
+  CHECK_HAS(box.shell("gzip </dev/null >diff/E.ASM.gz; jitgate diff base diff; rm diff/E*").errors,
+            "E.ASM.gz: the file is empty");
+  CHECK_HAS(box.shell("grep '^ ' d.dasm >diff/loop.txt; jitgate diff base diff").output,
+            "warning  coverage  diff/loop.txt");
+  CHECK_HAS(box.shell("{ iconv -t UTF-16 b.dasm; cat d.dasm; } >mixed; jitgate diff b.dasm mixed").errors,
+            "mixed: starts as UTF-16");
 }
 
 TEST_CASE("normalize prints no escape code, and running out of memory says so") {

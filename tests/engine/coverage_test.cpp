@@ -80,6 +80,8 @@ TEST_CASE("coverage: what the policy names must be there and whole") {
     CHECK_HAS(refusal(glue("G") + rest, rest, policy), "diff: lacks Lib.Glue:G(int)");
     CHECK_HAS(refusal(glue("G") + rest, torn(glue("G")) + rest, policy), "it was selected");
   }
+  CHECK(loud(outcome_of(glue("G", "Tier0") + rest, glue("G", "Tier0") + rest, "hot = ['Glue.G']")) ==
+        "warning coverage");
   CHECK_HAS(refusal(as_recorded(glue("G") + rest), as_recorded(rest), "hot = ['Glue.G']"), "diff: lacks");
   CHECK(loud(outcome_of(as_recorded(rest), as_recorded(glue("G") + rest), "hot = ['Glue.G']")).empty());
   CHECK(loud(outcome_of(glue("G") + glue("H") + rest, glue("H") + rest, "hot = ['Glue.*']")) == "warning coverage");

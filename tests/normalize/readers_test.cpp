@@ -121,7 +121,9 @@ TEST_CASE("jit: the program's own lines are ignored") {
 TEST_CASE("jit: a log line is no instruction, and hides none") {
   const std::string text = jit_method("inc eax | idiv edx:eax, esi | ret");
   CHECK(canonical(replace_all(text, "       idiv", "      call completed\n       idiv")) == canonical(text));
-  CHECK(canonical(replace_all(text, "       idiv", "Working...       idiv")) == canonical(text));
+  for (const Text output : {"Working...", "..."})
+    CHECK(canonical(replace_all(text, "       idiv", fmt::format("{}       idiv", output))) == canonical(text));
+  CHECK_HAS(canonical(replace_all(text, "esi", "esiDone.")), "; skipped: other output");
 }
 
 TEST_CASE("perf: blank values, IPC columns and capstone's arm64 targets") {
@@ -169,7 +171,7 @@ TEST_CASE("text as people save it gives the same result") {
     CHECK(canonical("\xEF\xBB\xBF" + each_line(text, "", "\r\n")) == expected);
     CHECK(canonical(each_line(text, "2026-03-04T05:06:07.1234567Z ", "\n")) == expected);
     CHECK(canonical(each_line(text, "\x1b[1;31m", "\x1b[0m\n")) == expected);
-    CHECK(canonical(each_line(text, "> ", "\n")) == expected);
+    for (const Text quote : {"> ", "> > "}) CHECK(canonical(each_line(text, quote, "\n")) == expected);
     CHECK(canonical(replace_all(text, "  ", "\xC2\xA0 ")) == expected);
     CHECK(canonical(replace_all(text, "    ", "\t")) == expected);
     CHECK(canonical(replace_all(replace_all(replace_all(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;")) == expected);
