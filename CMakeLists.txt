@@ -26,6 +26,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # GCC 12 reports overlaps inside std::string that cannot happen (GCC bug 105329).
   add_compile_options(-Wno-restrict)
 endif()
+# It is loaded into other programs, so it comes before the sanitizers' options.
+add_library(whole_methods MODULE EXCLUDE_FROM_ALL cli/capture/preload/whole_methods.cpp)
+target_compile_options(whole_methods PRIVATE -fno-exceptions -fno-threadsafe-statics)
+target_link_options(whole_methods PRIVATE -s -Wl,--as-needed)
+
 if(JITGATE_SANITIZE)
   add_compile_options(-fsanitize=${JITGATE_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${JITGATE_SANITIZE})
@@ -41,7 +46,7 @@ set(common_headers <algorithm> <array> <cmath> <filesystem> <forward_list> <func
 # Every source file of a layer's folder is part of its library.
 function(add_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/preload/")
   add_library(jitgate_${name} STATIC ${sources})
   target_include_directories(jitgate_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(jitgate_${name} PUBLIC ${ARGN})
@@ -64,6 +69,7 @@ file(GLOB host_sources RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS cli/capt
 list(REMOVE_ITEM host_sources cli/capture/host/StartupHook.cs)
 embed_list(jitgate_cli host_sources ${host_sources})
 embed_files(jitgate_cli cli/capture/host/StartupHook.cs)
+embed_binary(jitgate_cli whole_methods)
 
 add_executable(jitgate cli/main.cpp)
 if(JITGATE_STATIC)

@@ -1,11 +1,11 @@
 name: jitgate
-description: Fails a pull request that makes the .NET JIT's machine code worse, and says how.
+description: Fails a change that makes the .NET JIT's machine code slower, and says how.
 inputs:
   project:
-    description: The project to build. By default, the one in jitgate.toml, or the repository's only library.
+    description: Projects, solutions or folders, one on each line. By default, those in jitgate.toml, or every library that the change can affect.
     default: ""
   base:
-    description: The ref to compare with. By default, the pull request's base.
+    description: The branch, tag or commit to compare with. By default, the policy's baseline, or else the base of the event.
     default: ""
   arguments:
     description: More arguments for `jitgate compare`, one on each line.
@@ -17,7 +17,7 @@ inputs:
     description: The folder into which the legs' artifacts were downloaded.
     default: legs
   name:
-    description: The name of the uploaded artifact. Give each leg of a matrix its own.
+    description: The name of the uploaded artifact and of the comment. Give each use in a workflow its own.
     default: jitgate
   comment:
     description: Whether to post, or update, one comment on the pull request.
@@ -26,7 +26,7 @@ inputs:
     description: The path of a jitgate binary. By default, it is built from the action's source and cached.
     default: ""
   token:
-    description: The token for the comment. It needs `pull-requests` write permission.
+    description: The token for fetching the base and for the comment, which needs `pull-requests` write permission.
     default: ${{ github.token }}
 outputs:
   status:
@@ -38,32 +38,52 @@ runs:
     - id: source
       shell: bash
       run: '"$GITHUB_ACTION_PATH/action/run" key'
-    - if: inputs.binary == ''
-      uses: actions/cache@v4
+    - id: cached
+      if: inputs.binary == ''
+      uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/jitgate-bin
         key: jitgate-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.key }}
+    - id: build
+      if: inputs.binary == '' && steps.cached.outputs.cache-hit != 'true'
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/action/run" build'
+    # Now, since the job may fail, and before any of the branch's code has run.
+    - if: steps.build.outputs.built == 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/jitgate-bin
+        key: ${{ steps.cached.outputs.cache-primary-key }}
+    - id: base
+      if: inputs.merge == ''
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/action/run" base'
+      env:
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_TOKEN: ${{ inputs.token }}
     - id: gate
       shell: bash
       run: '"$GITHUB_ACTION_PATH/action/run" gate'
       env:
         INPUT_PROJECT: ${{ inputs.project }}
-        INPUT_BASE: ${{ inputs.base || github.event.pull_request.base.sha }}
+        INPUT_BASE: ${{ inputs.base }}
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
         INPUT_MERGE: ${{ inputs.merge }}
         INPUT_LEGS: ${{ inputs.legs }}
         INPUT_BINARY: ${{ inputs.binary }}
-    - uses: actions/upload-artifact@v4
-      with:
-        name: ${{ inputs.name }}
-        path: ${{ runner.temp }}/jitgate-out
-    # A step of its own, so that the branch's build and code never see the token.
+        BASE_COMMIT: ${{ steps.base.outputs.commit }}
     - if: inputs.comment == 'true' && github.event.pull_request.number
       shell: bash
       run: '"$GITHUB_ACTION_PATH/action/run" comment'
       env:
+        INPUT_NAME: ${{ inputs.name }}
         INPUT_TOKEN: ${{ inputs.token }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}
+    - uses: actions/upload-artifact@v4
+      with:
+        name: ${{ inputs.name }}
+        path: ${{ runner.temp }}/jitgate-out
+        overwrite: true
     - shell: bash
       run: exit "$STATUS"
       env:

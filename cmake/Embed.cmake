@@ -21,3 +21,13 @@ function(embed_files target)
     embed_list(${target} ${name} ${path})
   endforeach()
 endfunction()
+
+# embed_binary(TARGET LIBRARY) lets the target write `#include "LIBRARY.inc"` for the bytes of what LIBRARY builds.
+function(embed_binary target library)
+  set(output ${PROJECT_BINARY_DIR}/embedded/${library}.inc)
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/BytesToText.cmake)
+  add_custom_command(OUTPUT ${output} DEPENDS ${library} ${script} VERBATIM
+                     COMMAND ${CMAKE_COMMAND} -DINPUT=$<TARGET_FILE:${library}> -DOUTPUT=${output} -P ${script})
+  add_custom_target(embedded_${library} DEPENDS ${output})
+  add_dependencies(${target} embedded_${library})
+endfunction()

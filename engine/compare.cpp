@@ -9,6 +9,7 @@
 #include "engine/gate/second_run.h"
 #include "engine/gate/summary.h"
 #include "engine/gate/through_caller.h"
+#include "engine/model/wording.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {
@@ -75,7 +76,13 @@ Comparison compare(const Listing& base, const Listing& diff, const Options& opti
   }
   Comparison comparison = {
       base, diff, {}, {.base_label = base.label, .diff_label = diff.label, .fail_on = options.policy.fail_on}};
-  for (const MethodPair& pair : pair_methods(base, diff, options.renames, options.parallel)) {
+  std::vector<MethodPair> pairs = pair_methods(base, diff, options.renames, options.parallel);
+  if (const size_t surplus = drop_surplus_instantiations(base, diff, pairs); surplus > 0) {
+    comparison.outcome.notices.push_back(
+        fmt::format("Not counted: {} that only one side compiled, of generics that both have.",
+                    counted(static_cast<int64_t>(surplus), "instantiation")));
+  }
+  for (const MethodPair& pair : std::exchange(pairs, {})) {
     const bool selected = (pair.base >= 0 && options.selects(base.methods[pair.base].name)) ||
                           (pair.diff >= 0 && options.selects(diff.methods[pair.diff].name));
     if (selected) {

@@ -1,3 +1,4 @@
+# On Azure Repos, add this pipeline under Branch policies > Build validation: `pr` only starts it for code on GitHub.
 trigger: none
 pr: [main]
 pool: {vmImage: ubuntu-latest}
@@ -7,9 +8,9 @@ steps:
   - task: UseDotNet@2
     inputs: {version: 10.x}
   # tools/jitgate is the static binary from the tarball that scripts/package makes.
-  - bash: tools/jitgate compare "origin/${TARGET#refs/heads/}" --out "$OUT" --junit "$OUT/junit.xml"
+  # A pull request is built as a merge commit, whose first parent is the target branch.
+  - bash: tools/jitgate compare HEAD^1 --out "$OUT" --junit "$OUT/junit.xml"
     env:
-      TARGET: $(System.PullRequest.TargetBranch)
       OUT: $(Build.ArtifactStagingDirectory)
   - task: PublishTestResults@2
     condition: succeededOrFailed()

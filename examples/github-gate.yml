@@ -1,11 +1,15 @@
 name: codegen
-on: pull_request
+on:
+  pull_request:
+  merge_group:
+  push: {branches: [main]} # only this one fills a cache that pull requests can use
 permissions: {contents: read, pull-requests: write}
 jobs:
   jitgate:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
+        with: {persist-credentials: false}
       - uses: actions/setup-dotnet@v4
         with: {dotnet-version: 10.x}
       - uses: OWNER/jitgate@main # the repository that holds your copy of jitgate

@@ -1,5 +1,8 @@
 name: codegen on two architectures
-on: pull_request
+on:
+  pull_request:
+  merge_group:
+  push: {branches: [main]} # only this one fills a cache that pull requests can use
 permissions: {contents: read, pull-requests: write}
 jobs:
   leg:
@@ -10,11 +13,12 @@ jobs:
     runs-on: ${{ matrix.runner }}
     steps:
       - uses: actions/checkout@v4
+        with: {persist-credentials: false}
       - uses: actions/setup-dotnet@v4
         with: {dotnet-version: 10.x}
       - uses: OWNER/jitgate@main # the repository that holds your copy of jitgate
         with:
-          name: ${{ matrix.runner }}
+          name: leg-${{ matrix.runner }}
           comment: false
   verdict:
     needs: leg
@@ -22,6 +26,6 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/download-artifact@v4
-        with: {path: legs}
+        with: {path: legs, pattern: leg-*}
       - uses: OWNER/jitgate@main
         with: {merge: 2}

@@ -57,4 +57,8 @@ class Sandbox {
 
 }  // namespace jitgate::test
 
-#define CHECK_HAS(text, part) CHECK_MESSAGE(contains(text, Text(part)), std::string(text))
+#define CHECK_HAS(text, part)                                    \
+  do {                                                           \
+    const std::string whole_text(text);                          \
+    CHECK_MESSAGE(contains(whole_text, Text(part)), whole_text); \
+  } while (false)

@@ -4,6 +4,7 @@
 
 #include "cli/capture/context.h"
 #include "cli/capture/recording.h"
+#include "cli/capture/tools.h"
 #include "cli/io/terminal.h"
 #include "engine/align/methods.h"
 #include "engine/model/policy.h"
@@ -103,14 +104,20 @@ std::vector<Method> callees_of_sampled(Listing& run, const std::vector<Listing>&
 
 Recorded observe_command(const Job& job, const Level& level, const fs::path& scratch) {
   const RecordArguments& settings = job.settings;
-  Command command = {settings.command, job.folder.string(), level_environment(job, level, scratch),
+  Command command = {job.command, job.folder.string(), level_environment(job, level, scratch),
                      settings.timeout_seconds};
-  const std::string other_hooks = environment_value("DOTNET_STARTUP_HOOKS");
-  command.environment["DOTNET_STARTUP_HOOKS"] =
-      startup_hook_assembly().string() + (other_hooks.empty() ? "" : ":" + other_hooks);
+  const auto put_first = [&](const std::string& variable, const fs::path& path) {
+    const auto given = command.environment.find(variable);
+    const std::string others = given == command.environment.end() ? environment_value(variable) : given->second;
+    command.environment[variable] = path.string() + (others.empty() ? "" : ":" + others);
+  };
+  put_first("DOTNET_STARTUP_HOOKS", startup_hook_assembly());
+  // The loader splits its list at blanks too, which a home folder is more likely to have than a temporary one.
+  fs::create_symlink(whole_methods_library(), scratch / "preload.so");
+  put_first("LD_PRELOAD", scratch / "preload.so");
   command.environment["DOTNET_JitDisasm"] = jit_patterns(job.filter);
   command.environment["DOTNET_JitStdOutFile"] = (scratch / "listing").string();
-  // Two threads then rarely print at once. Without samples, a method that stayed in Tier0 has to show as such.
+  // The listing is then much shorter. But without samples, a method that stayed in Tier0 has to show as such.
   if (settings.profile || job.filter.empty()) command.environment.insert({"DOTNET_JitDisasmOnlyOptimized", "1"});
   if (settings.profile) require_perf(scratch);
   run_checked(settings.profile ? under_perf(command, scratch) : command, settings.command[0] + ": the command");

@@ -15,8 +15,8 @@ struct Variant {
 };
 
 struct RecordArguments {
-  std::string project, assembly, framework;
-  Strings command, isa;
+  std::string assembly, framework;
+  Strings projects, command, isa, instantiate;
   Variant both, base, diff;
   bool profile = false;
   bool no_constructors = false;
@@ -27,7 +27,10 @@ struct RecordArguments {
   double warm_up_seconds = 1;
   double constructor_seconds = 5;
   double timeout_seconds = 1800;
+  size_t memory_megabytes = 4096;
   size_t runs = 1;
+  std::string default_base;
+  bool refuse_equal_sides = false;
 };
 
 }  // namespace jitgate

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "cli/capture/cache.h"
+#include "cli/capture/tools.h"
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
 #include "engine/report/json_stream.h"
+#include "normalize/model/canonical.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {
@@ -15,13 +18,16 @@ std::string manifest(const Job& job, const std::string& runtime) {
   for (const auto& [name, value] : job.environment) settings.push_back(fmt::format("{}={}", name, value));
   Strings levels;
   for (const Level& level : job.levels) levels.push_back(level.name);
+  Strings assemblies;
+  for (const Built& built : job.assemblies) assemblies.push_back(built.assembly.filename().string());
   Text mode = job.settings.profile ? "profile" : "command";
   if (job.settings.command.empty()) mode = "compiled-ahead";
   const Json json = {{"run_format", 1},
                      {"jitgate", JITGATE_VERSION},
                      {"mode", mode},
                      {"runtime", runtime},
-                     {"framework", job.built.framework},
+                     {"framework", job.assemblies.empty() ? "" : job.assemblies[0].framework},
+                     {"assemblies", assemblies},
                      {"commit", job.commit},
                      {"levels", levels},
                      {"settings", settings},
@@ -30,6 +36,51 @@ std::string manifest(const Job& job, const std::string& runtime) {
                      {"filter", job.filter},
                      {"cpu_features", cpu_features()}};
   return json_text(json, 2) + "\n";
+}
+
+// By all that the host will load and how it will run, and nothing of how that came to be built.
+fs::path cache_entry(const Job& job, const Built& built, const Level& level) {
+  const RecordArguments& settings = job.settings;
+  std::string key = fmt::format("{} {} {} {} {} {} {} {} {}", JITGATE_VERSION, host_stamp(),
+                                find_runtime(job.runtime, built.framework).stamp(), cpu_features(),
+                                built.assembly.filename().string(), settings.no_constructors,
+                                settings.constructor_seconds, job.run, inherited_settings());
+  for (const auto& [name, value] : job.environment) key += fmt::format("\n{}={}", name, value);
+  for (const std::string& request : settings.instantiate) key.append("\n").append(request);
+  Strings loaded = built.references;
+  for (const std::string& name : list_files(built.assembly.parent_path().string())) {
+    if (is_one_of(fs::path(name).extension().string(), {".dll", ".exe", ".pdb", ".so"}) || name.ends_with(".deps.json"))
+      loaded.push_back((built.assembly.parent_path() / name).string());
+  }
+  for (const std::string& path : loaded)
+    key += fmt::format("\n{} {}", fs::path(path).filename().string(), hash_text(read_file(path)));
+  return cache_folder() / "runs" / fmt::format("{:016x}", hash_text(key)) / (level.name + ".asm");
+}
+
+Recorded compile_or_recall(const Job& job, const Built& built, const Level& level, TemporaryFolder& scratch) {
+  const std::string name = built.assembly.filename().string();
+  const fs::path entry = job.reads_cache ? cache_entry(job, built, level) : fs::path();
+  if (std::optional<std::string> text = job.reads_cache ? read_cached(entry) : std::nullopt) {
+    log_step(fmt::format("{} ({}): using the cached recording", name, level.name));
+    return {std::move(*text), find_runtime(job.runtime, built.framework).version};
+  }
+  log_step(fmt::format("compiling every method of {} ({})", name, level.name));
+  const fs::path folder = scratch.make("level");
+  Recorded recorded = compile_ahead(job, built, level, folder);
+  // A raw listing can take a gigabyte.
+  fs::remove_all(folder);
+  if (job.reads_cache && job.writes_cache) write_cached(entry, recorded.text);
+  return recorded;
+}
+
+void remove_old_listings(const fs::path& folder) {
+  for (const std::string& name : is_folder(folder.string()) ? list_files(folder.string()) : Strings{}) {
+    const std::string path = (folder / name).string();
+    const std::string level = fs::path("run." + name).stem().extension().string();
+    const bool is_of_level =
+        name.ends_with(".asm") && !contains(name, '/') && is_one_of(level, {".native", ".avx2", ".v128"});
+    if (is_of_level && read_start(path, canonical_header.size()) == canonical_header) remove_file(path);
+  }
 }
 
 }  // namespace
@@ -79,6 +130,7 @@ Job make_job(const RecordArguments& settings, const Strings& filter, const Varia
       job.environment[std::string(before(entry, "="))] = after(entry, "=");
     }
   }
+  job.command = settings.command;
   job.parallel = std::move(parallel);
   return job;
 }
@@ -90,25 +142,34 @@ Environment level_environment(const Job& job, const Level& level, const fs::path
   return environment;
 }
 
-void record_run(const Job& job, const fs::path& output, TemporaryFolder& scratch) {
+bool record_run(const Job& job, const fs::path& output, TemporaryFolder& scratch) {
   OutputFiles files;
-  std::string runtime;
-  for (const Level& level : job.levels) {
-    log_step(fmt::format("{} ({})",
-                         job.settings.command.empty()
-                             ? "compiling every method of " + job.built.assembly.filename().string()
-                             : "running " + job.settings.command[0],
-                         level.name));
-    const Recorded recorded =
-        (job.settings.command.empty() ? compile_ahead : observe_command)(job, level, scratch.make("level"));
-    files.write((output / (level.name + ".asm")).string(), [&](const Sink& sink) { sink(recorded.text); });
+  std::optional<std::string> runtime;
+  const auto add = [&](const std::string& name, const Recorded& recorded) {
+    if (recorded.text.empty()) return;
+    files.write((output / (name + ".asm")).string(), [&](const Sink& sink) { sink(recorded.text); });
     runtime = recorded.runtime;
+  };
+  for (const Level& level : job.levels) {
+    if (!job.command.empty()) {
+      log_step(fmt::format("running {} ({})", job.command[0], level.name));
+      add(level.name, observe_command(job, level, scratch.make("level")));
+    }
+    for (const Built& built : job.assemblies) {
+      const std::string prefix = job.assemblies.size() > 1 ? built.assembly.stem().string() + "." : "";
+      add(prefix + level.name, compile_or_recall(job, built, level, scratch));
+    }
   }
-  files.write((output / manifest_name).string(), [&](const Sink& sink) { sink(manifest(job, runtime)); });
-  for (const std::string level : {"native", "avx2", "v128"}) {
-    if (std::ranges::count(job.levels, level, &Level::name) == 0) remove_file((output / (level + ".asm")).string());
-  }
+  if (!runtime) return false;
+  files.write((output / manifest_name).string(), [&](const Sink& sink) { sink(manifest(job, *runtime)); });
+  remove_old_listings(output);
   files.commit();
+  return true;
+}
+
+void fail_for_lack_of_code(const Job& job) {
+  fail("{}: the JIT optimised none of its methods; check --filter, and that it is a Release build",
+       job.assemblies.at(0).assembly.filename().string());
 }
 
 }  // namespace jitgate

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/capture/dotnet.h"
-#include "cli/capture/record_arguments.h"
+#include "cli/capture/msbuild.h"
 #include "normalize/model/listing.h"
 #include "normalize/support/parallel.h"
 
@@ -27,27 +27,32 @@ struct Job {
   std::string runtime;
   Environment environment;
   std::vector<Level> levels;
-  Built built;           // unless there is a command
+  std::vector<Built> assemblies;  // unless there is a command
+  Strings command;
   fs::path source_root;  // source paths are made relative to it
   fs::path folder;       // where a command runs
   std::string commit;
   Parallel parallel;
+  bool reads_cache = false;
+  bool writes_cache = false;
+  size_t run = 0;  // of several, each of which is recorded by itself
 };
 
 Job make_job(const RecordArguments& settings, const Strings& filter, const Variant& side, std::vector<Level> levels,
              Parallel parallel);
 
-// Writes into an existing folder, replacing the run that was there.
-void record_run(const Job& job, const fs::path& output, TemporaryFolder& scratch);
+// Replaces the run in that folder. False, and nothing is written, if the assemblies have no code that is wanted.
+bool record_run(const Job& job, const fs::path& output, TemporaryFolder& scratch);
+[[noreturn]] void fail_for_lack_of_code(const Job& job);
 
-// One level's canonical text, and the runtime that made it.
+// One level's canonical text, which is empty without code, and the runtime that made it.
 struct Recorded {
   std::string text;
   std::string runtime;
 };
 
 // compile_ahead.cpp and observe.cpp
-Recorded compile_ahead(const Job& job, const Level& level, const fs::path& scratch);
+Recorded compile_ahead(const Job& job, const Built& built, const Level& level, const fs::path& scratch);
 Recorded observe_command(const Job& job, const Level& level, const fs::path& scratch);
 
 // profile.cpp: the command under perf, and then what perf saw in one process.

@@ -70,9 +70,8 @@ void add_comparison(CLI::App& command, Arguments& arguments) {
 }
 
 void add_recording(CLI::App& command, RecordArguments& record) {
-  command
-      .add_option("--project", record.project, "The project to build (default: from jitgate.toml, or the only library)")
-      ->type_name("PATH");
+  add_list(command, "--project", record.projects, "PATH",
+           "A project, solution or folder; may be repeated (default: from jitgate.toml, or every library)");
   command.add_option("--assembly", record.assembly, "An assembly that is already built")
       ->type_name("FILE")
       ->excludes("--project");
@@ -92,6 +91,11 @@ void add_recording(CLI::App& command, RecordArguments& record) {
   command.add_option("--timeout", record.timeout_seconds, "Time for each build or program (default: 1800)")
       ->type_name("SECONDS")
       ->check(CLI::Range(0.01, 1e7).description(""));
+  command
+      .add_option("--memory-limit", record.memory_megabytes,
+                  "For the process that compiles an assembly (default: 4096)")
+      ->type_name("MIB")
+      ->check(CLI::Range(1, 100'000'000).description(""));
   command.add_flag("--profile", record.profile, "Sample the command after -- with perf");
   command.add_option("--warm-up", record.warm_up_seconds, "Time before samples count (default: 1)")
       ->type_name("SECONDS")
@@ -155,6 +159,12 @@ void add_other_commands(CLI::App& app, Arguments& arguments) {
   add_list(compare, "--diff-env", settings.diff.environment, "NAME=VALUE", "As --env, for the change");
   compare.add_option("--runs", settings.runs, "Record each side this many times")
       ->check(CLI::Range(1, 20).description(""));
+  compare
+      .add_option("--default-base", settings.default_base,
+                  "The base, unless a ref or a baseline is given (default: the main branch)")
+      ->type_name("REF");
+  compare.add_flag("--refuse-equal-sides", settings.refuse_equal_sides,
+                   "Exit with 2 if both sides are one commit with the same settings");
   compare.add_flag("--no-cache", settings.no_cache, "Record the base even if it is cached");
   add_comparison(compare, arguments);
 

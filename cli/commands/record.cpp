@@ -23,6 +23,31 @@ void require_replaceable(const std::string& output, bool is_baseline) {
          is_baseline ? "baseline" : "recorded run");
 }
 
+std::vector<Built> build_assemblies(const Job& job, const std::optional<Repository>& repository,
+                                    TemporaryFolder& scratch) {
+  const RecordArguments& settings = job.settings;
+  if (!settings.assembly.empty()) return {given_assembly(settings)};
+  const std::unique_ptr<Projects> projects = projects_in_place(job.source_root, repository, job, scratch);
+  std::vector<Built> assemblies;
+  for (const std::string& project : choose_projects(settings, job.source_root, *projects)) {
+    log_step("building " + project);
+    const std::string framework =
+        settings.framework.empty() ? best_framework(projects->frameworks_of(project), newest_runtime_major(job.runtime))
+                                   : settings.framework;
+    assemblies.push_back(projects->msbuild().build(job.source_root / project, framework));
+  }
+  return assemblies;
+}
+
+void log_what_is_missing(const Listing& run) {
+  constexpr size_t most_named = 5;
+  size_t named = 0;
+  for (const Method& method : run.methods) {
+    if (!method.damage.empty() && ++named <= most_named)
+      log_step(fmt::format("skipped {}: {}", method.name, method.damage));
+  }
+}
+
 }  // namespace
 
 int run_record(const Arguments& given) {
@@ -42,11 +67,13 @@ int run_record(const Arguments& given) {
   Job job = make_job(arguments.record, arguments.filter, {}, reachable_levels(arguments.record.isa, notices),
                      options.parallel);
   job.folder = fs::current_path();
-  job.source_root = repository ? repository->root() : job.folder;
+  job.source_root = source_root_of(arguments.record, repository);
   if (repository) job.commit = repository->describe_head();
-  prepare_assembly(job, resolve_project(arguments.record, repository), scratch);
+  if (job.command.empty()) job.assemblies = build_assemblies(job, repository, scratch);
+  if (job.assemblies.size() > 1 && !arguments.record.keep_listing.empty())
+    fail("--keep-listing: there are {} libraries; choose one with --project", job.assemblies.size());
   const fs::path folder = is_baseline ? scratch.make("run") : fs::path(output);
-  record_run(job, folder, scratch);
+  if (!record_run(job, folder, scratch)) fail_for_lack_of_code(job);
 
   Inputs inputs(nullptr, options.parallel);
   const Listing run = inputs.load(folder.string());
@@ -55,6 +82,7 @@ int run_record(const Arguments& given) {
     files.write(output, [&](const Sink& sink) { write_canonical(run, Detail::code_only, options.parallel, sink); });
     files.commit();
   }
+  log_what_is_missing(run);
   for (const std::string& notice : run.notices) log_step(notice);
   for (const std::string& notice : notices) log_step(notice);
   const auto skipped = std::ranges::count_if(run.methods, [](const Method& method) { return !method.damage.empty(); });

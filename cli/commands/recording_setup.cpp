@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "cli/io/terminal.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {
@@ -12,7 +11,10 @@ Arguments with_policy_defaults(Arguments arguments, const Policy& policy) {
   const auto beside_policy = [&](const std::string& path) {
     return path.empty() ? "" : (fs::path(policy.path).parent_path() / path).string();
   };
-  if (settings.project.empty()) settings.project = beside_policy(policy.record.project);
+  std::erase(settings.projects, "");
+  if (settings.projects.empty())
+    std::ranges::transform(policy.record.projects, std::back_inserter(settings.projects), beside_policy);
+  settings.instantiate = policy.record.instantiate;
   if (settings.baseline.empty()) settings.baseline = beside_policy(policy.record.baseline);
   if (settings.framework.empty()) settings.framework = policy.record.framework;
   if (settings.isa.empty()) settings.isa = policy.record.isa;
@@ -21,41 +23,61 @@ Arguments with_policy_defaults(Arguments arguments, const Policy& policy) {
 
 Strings files_read(const Arguments& arguments, const Policy& policy) {
   const RecordArguments& settings = arguments.record;
-  Strings files = {policy.path, settings.baseline, settings.assembly, settings.project};
+  Strings files = settings.projects;
+  files.insert(files.end(), {policy.path, settings.baseline, settings.assembly});
   if (!settings.assembly.empty()) files.push_back(fs::path(settings.assembly).replace_extension(".pdb").string());
   std::ranges::copy_if(settings.command, std::back_inserter(files), is_file);
   return files;
 }
 
-fs::path resolve_project(const RecordArguments& settings, const std::optional<Repository>& repository) {
-  if (!settings.command.empty() || !settings.assembly.empty()) return {};
-  if (is_file(settings.project)) return fs::canonical(settings.project);
-  if (!settings.project.empty() && !is_folder(settings.project))
-    fail("{}: no such project; check --project, or `project` in jitgate.toml", settings.project);
-  const fs::path folder = fs::canonical(settings.project.empty() ? "." : settings.project);
-  if (!repository) return folder / choose_project(list_files(folder.string()), folder.string());
-  // The working directory narrows the choice, if it holds a project at all.
-  const std::string prefix = fs::relative(folder, repository->root()).generic_string() + "/";
-  Strings files = repository->files();
-  const auto is_below = [&](const std::string& name) { return name.starts_with(prefix) && name.ends_with("proj"); };
-  if (std::ranges::any_of(files, is_below)) {
-    std::erase_if(files, std::not_fn(is_below));
-  } else if (!settings.project.empty() && prefix != "./") {
-    return folder / choose_project(list_files(folder.string()), folder.string());
+Strings choose_projects(const RecordArguments& settings, const fs::path& user_root, Projects& projects) {
+  Strings chosen;
+  for (const std::string& path : settings.projects) {
+    const std::optional<fs::path> inside = path_within(fs::absolute(path), user_root);
+    if (!inside) fail("{}: is outside the repository, so both sides would be the same; use a project in it", path);
+    if (!fs::exists(projects.msbuild().root / *inside))
+      fail("{}: no such project; check --project, or `project` in jitgate.toml", path);
+    const Strings found = projects.libraries_at(inside->generic_string());
+    if (found.empty()) fail("{}: holds no library; name a project file with --project", path);
+    std::ranges::copy_if(found, std::back_inserter(chosen),
+                         [&](const std::string& name) { return std::ranges::count(chosen, name) == 0; });
   }
-  return repository->root() / choose_project(files, folder.string());
+  if (!settings.projects.empty()) return chosen;
+  const std::string here = path_within(fs::current_path(), user_root).value_or(".").generic_string();
+  chosen = projects.libraries_at(here);
+  if (chosen.empty() && here != ".") chosen = projects.libraries_at(".");
+  if (chosen.empty())
+    fail("{}: holds no library; name a project with --project, or an assembly with --assembly", user_root.string());
+  return chosen;
 }
 
-void prepare_assembly(Job& job, const fs::path& project, TemporaryFolder& scratch) {
-  const RecordArguments& settings = job.settings;
-  if (!settings.command.empty()) return;
-  if (!settings.assembly.empty()) {
-    if (!is_file(settings.assembly)) fail("{}: no such assembly; build it first", settings.assembly);
-    job.built = {fs::absolute(settings.assembly), settings.framework};
-    return;
+fs::path source_root_of(const RecordArguments& settings, const std::optional<Repository>& repository) {
+  fs::path root = repository ? repository->root() : fs::current_path();
+  for (const std::string& path : settings.projects) {
+    const fs::path place = fs::weakly_canonical(fs::absolute(path));
+    if (settings.projects.size() == 1 && !path_within(place, root))
+      root = is_folder(place.string()) ? place : place.parent_path();
+    while (!path_within(place, root)) root = root.parent_path();
   }
-  log_step("building " + project.filename().string());
-  job.built = build_project(project, settings.framework, scratch.make("build"), settings.timeout_seconds);
+  return root;
+}
+
+std::unique_ptr<Projects> projects_in_place(const fs::path& root, const std::optional<Repository>& repository,
+                                            const Job& job, TemporaryFolder& scratch) {
+  const Strings& named = job.settings.projects;
+  Strings files;
+  if (repository && repository->root() == root) {
+    files = repository->files();
+  } else if (named.empty() || !std::ranges::all_of(named, is_project_file)) {
+    files = list_files(root.string());
+  }
+  return std::make_unique<Projects>(MsBuild{root, scratch.make("build"), job.settings.timeout_seconds},
+                                    std::move(files), job.parallel);
+}
+
+Built given_assembly(const RecordArguments& settings) {
+  if (!is_file(settings.assembly)) fail("{}: no such assembly; build it first", settings.assembly);
+  return {.assembly = fs::absolute(settings.assembly), .framework = settings.framework};
 }
 
 }  // namespace jitgate

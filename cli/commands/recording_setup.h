@@ -1,7 +1,8 @@
-// What `record` and `compare` share: settings from the policy file, and the project to build.
+// What `record` and `compare` share: settings from the policy file, and the projects to build.
 #pragma once
 
 #include "cli/capture/git.h"
+#include "cli/capture/projects.h"
 #include "cli/capture/recording.h"
 #include "cli/commands/arguments.h"
 #include "engine/compare.h"
@@ -14,11 +15,18 @@ Arguments with_policy_defaults(Arguments arguments, const Policy& policy);
 // Those that the command line and the policy name. Some may be empty.
 Strings files_read(const Arguments& arguments, const Policy& policy);
 
-// The absolute path of the project file.
-fs::path resolve_project(const RecordArguments& settings, const std::optional<Repository>& repository);
+// The projects that the settings name, or else the libraries in the working directory or, failing that, anywhere. The
+// settings' paths are in `user_root`, of which `projects` may be a copy.
+Strings choose_projects(const RecordArguments& settings, const fs::path& user_root, Projects& projects);
 
-// Builds `project`, unless the job has a command or an assembly.
-void prepare_assembly(Job& job, const fs::path& project, TemporaryFolder& scratch);
+// The folder that holds all that the settings name: the repository's, if they are in it.
+fs::path source_root_of(const RecordArguments& settings, const std::optional<Repository>& repository);
+
+// In the user's own tree, which a build must leave as it is.
+std::unique_ptr<Projects> projects_in_place(const fs::path& root, const std::optional<Repository>& repository,
+                                            const Job& job, TemporaryFolder& scratch);
+
+Built given_assembly(const RecordArguments& settings);
 
 // Ends the processes that a build or a program left running, such as a compiler server.
 struct NoOrphans {

@@ -148,6 +148,12 @@ bool is_file(const std::string& path) {
   return fs::is_regular_file(path, error);
 }
 
+std::optional<fs::path> path_within(const fs::path& path, const fs::path& folder) {
+  std::error_code error;
+  const fs::path relative = fs::relative(path, folder, error);
+  return relative.empty() || *relative.begin() == ".." ? std::nullopt : std::optional(relative);
+}
+
 bool is_stream(const std::string& path) {
   std::error_code error;
   return fs::exists(path, error) &&

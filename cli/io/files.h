@@ -59,6 +59,9 @@ bool is_folder(const std::string& path);
 bool is_file(const std::string& path);
 bool same_file(const std::string& a, const std::string& b);
 
+// The path relative to `folder`, with links resolved. Nothing if it is outside.
+std::optional<fs::path> path_within(const fs::path& path, const fs::path& folder);
+
 // A device, a pipe, or a name for an open descriptor: written in place, and never removed.
 bool is_stream(const std::string& path);
 

@@ -14,6 +14,7 @@
 #include "cli/io/descriptor.h"
 #include "cli/io/terminal.h"
 #include "normalize/support/error.h"
+#include "normalize/support/limits.h"
 
 namespace jitgate {
 namespace {
@@ -69,6 +70,12 @@ std::string written_to(const Descriptor& file) {
   return text;
 }
 
+size_t resident_megabytes(pid_t process) {
+  const std::string sizes = read_start(fmt::format("/proc/{}/statm", process), 100);
+  const uint64_t pages = parse_decimal(first_token(after(sizes, " "))).value_or(0);
+  return pages * static_cast<size_t>(getpagesize()) / limits::mebibyte;
+}
+
 std::string last_lines(Text text, int count) {
   text = trim_right(text);
   size_t start = text.size();
@@ -89,10 +96,17 @@ Finished run_process(const Command& command) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(command.timeout_seconds);
   Finished finished;
   int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
+  constexpr auto pause = std::chrono::milliseconds(2);
+  constexpr int pauses_per_look = 50;
+  for (int pauses = 1; waitpid(child, &status, WNOHANG) == 0; ++pauses) {
     finished.timed_out = std::chrono::steady_clock::now() > deadline;
-    if (finished.timed_out || signal_is_pending()) kill(-child, SIGKILL);
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    if (pauses % pauses_per_look == 0) {
+      if (command.most_megabytes > 0 && resident_megabytes(child) > command.most_megabytes)
+        finished.grew_too_large = true;
+      if (command.while_running) command.while_running();
+    }
+    if (finished.timed_out || finished.grew_too_large || signal_is_pending()) kill(-child, SIGKILL);
+    std::this_thread::sleep_for(pause);
   }
   throw_if_signalled();
   finished.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
@@ -106,13 +120,19 @@ void fail_with_output(const Finished& finished, const std::string& message) {
   throw ProgramError(message, last_lines(finished.output, lines) + last_lines(finished.errors, lines));
 }
 
-std::string run_checked(const Command& command, const std::string& what) {
-  Finished finished = run_process(command);
+void require_success(const Command& command, const Finished& finished, const std::string& what) {
+  if (finished.grew_too_large)
+    fail("{} was stopped at the limit of {} MiB of memory; raise --memory-limit", what, command.most_megabytes);
   if (finished.timed_out)
     fail_with_output(finished,
                      fmt::format("{} did not finish in {:g} s; raise --timeout", what, command.timeout_seconds));
   if (finished.status != 0)
     fail_with_output(finished, fmt::format("{} failed with exit status {}", what, finished.status));
+}
+
+std::string run_checked(const Command& command, const std::string& what) {
+  Finished finished = run_process(command);
+  require_success(command, finished, what);
   return std::move(finished.output);
 }
 

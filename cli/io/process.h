@@ -1,6 +1,8 @@
 // Child processes and temporary folders. Neither outlives its owner, whatever ends it.
 #pragma once
 
+#include <atomic>
+#include <functional>
 #include <map>
 #include <vector>
 
@@ -16,11 +18,14 @@ struct Command {
   std::string folder;
   Environment environment;  // added to this process's; an empty value removes the variable
   double timeout_seconds = 600;
+  size_t most_megabytes = 0;            // that the process itself may hold in memory; 0 for no limit
+  std::function<void()> while_running;  // called ten times a second
 };
 
 struct Finished {
   int status = 0;  // 128 and up for a signal
   bool timed_out = false;
+  bool grew_too_large = false;
   std::string output;
   std::string errors;
 
@@ -38,6 +43,7 @@ Finished run_process(const Command& command);
 
 // Returns the standard output. `what` names the step in the error, such as "Lib.csproj: the build".
 std::string run_checked(const Command& command, const std::string& what);
+void require_success(const Command& command, const Finished& finished, const std::string& what);
 [[noreturn]] void fail_with_output(const Finished& finished, const std::string& message);
 
 // The runtime's settings in this process's environment, which children inherit.
@@ -64,7 +70,7 @@ class TemporaryFolder {
  private:
   DeferredSignals until_removed_;
   fs::path path_;
-  int made_ = 0;
+  std::atomic<int> made_ = 0;
 };
 
 // The processor's instruction-set features, as the system lists them.

@@ -26,6 +26,8 @@ uint64_t in_file(const Origin& origin, const Method& method) {
 
 // A new lambda renumbers the later ones of its method, so those pair as namesakes do: equal code first.
 uint64_t hash_but_lambda_numbers(Text name) {
+  // So does a new line above an F# closure, whose old name another can then have.
+  if (contains(name, '@')) return hash_text(stable_name(name));
   if (!contains(name, '>') || !contains(name, ">b__")) return hash_text(name);
   std::string family(before(name, "("));
   const auto start =
@@ -52,6 +54,10 @@ uint64_t across_formats(const Origin& /*origin*/, const Method& method) {
 }
 
 uint64_t without_parameters(const Origin& /*origin*/, const Method& method) {
+  return hash_text(before(stable_name(method.name), "("));
+}
+
+uint64_t respelled_without_parameters(const Origin& /*origin*/, const Method& method) {
   return hash_text(before(portable_name(method.name), "("));
 }
 
@@ -88,9 +94,12 @@ class MethodMatcher {
     // Between runtimes one spelling can mean two types: `byte` is unsigned in .NET 10 and signed before.
     match(same_runtime ? as_written : respelled, PairedBy::name);
     match(without_ordinals, PairedBy::name);
-    match(respelled, PairedBy::spelling);
+    // Two recordings can hold different instantiations, and `bool` must not meet `sbyte`.
+    const bool spell_alike =
+        same_runtime && listings_[0]->origins[0].compiled_ahead && listings_[1]->origins[0].compiled_ahead;
+    if (!spell_alike) match(respelled, PairedBy::spelling);
     if (listings_[0]->origins[0].source != listings_[1]->origins[0].source) match(across_formats, PairedBy::spelling);
-    match(without_parameters, PairedBy::signature);
+    match(spell_alike ? without_parameters : respelled_without_parameters, PairedBy::signature);
     pair_by_code(*listings_[0], *listings_[1], free_[0], free_[1], parallel_, pairs_);
     for (const int index : free_[0]) pairs_.push_back({index, -1});
     for (const int index : free_[1]) pairs_.push_back({-1, index});

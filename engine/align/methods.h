@@ -16,4 +16,10 @@ std::vector<int> best_bodies(const Listing& listing);
 void pair_by_code(const Listing& base, const Listing& diff, std::vector<int>& left, std::vector<int>& right,
                   const Parallel& parallel, std::vector<MethodPair>& pairs);
 
+// instantiations.cpp. A recording compiles only some instantiations of a generic, and two need not have the same.
+bool is_recorded_instantiation(const Listing& listing, int method);
+
+// Drops those that one side has alone, where another instantiation is compared or the IL is the same. Returns how many.
+size_t drop_surplus_instantiations(const Listing& base, const Listing& diff, std::vector<MethodPair>& pairs);
+
 }  // namespace jitgate

@@ -4,7 +4,9 @@
 #include <map>
 #include <set>
 
+#include "engine/align/methods.h"
 #include "engine/model/wording.h"
+#include "normalize/model/damage.h"
 #include "normalize/model/names.h"
 
 namespace jitgate {
@@ -29,7 +31,7 @@ class Accountant {
     for (int index = 0; index < std::ssize(comparison_.pairs); ++index) {
       const PairResult& pair = comparison_.pairs[index];
       if (pair.status == Status::skipped) {
-        add(index, Lack::damaged, (skipped++)->reason);
+        account_for_skipped(index, pair, (skipped++)->reason);
       } else if (pair.was_compared()) {
         account_for_compared(index, pair);
       } else if (comparison_.is_gating(pair) || has_samples(pair)) {
@@ -48,6 +50,53 @@ class Accountant {
     omissions_.push_back({.pair = pair, .lack = lack, .reason = std::string(reason), .is_suspect = is_suspect});
   }
 
+  // The bodies on one side that have a method's name, with any signature and type arguments.
+  std::vector<const Method*> namesakes_on(Side side, const Method& method) {
+    std::multimap<std::string, const Method*>& index = by_dotted_name_[side];
+    if (index.empty()) {
+      for (const Method& other : comparison_[side].methods) index.emplace(dotted_name(stable_name(other.name)), &other);
+    }
+    std::vector<const Method*> found;
+    for (auto [it, end] = index.equal_range(dotted_name(stable_name(method.name))); it != end; ++it)
+      found.push_back(it->second);
+    return found;
+  }
+
+  void account_for_skipped(int index, const PairResult& pair, const std::string& reason) {
+    if (!damage::is_lack_of_code(reason)) return add(index, Lack::damaged, reason);
+    const Method& method = *comparison_.methods_of(pair)[pair.lacking];
+    std::vector<const Method*> others = namesakes_on(other(pair.lacking), method);
+    // An overload that is the same on both sides says nothing about this one.
+    const std::vector<const Method*> siblings = namesakes_on(pair.lacking, method);
+    std::erase_if(others, [&](const Method* candidate) {
+      return candidate->il_hash != 0 && candidate->il_hash != method.il_hash &&
+             std::ranges::count(siblings, candidate->il_hash, &Method::il_hash) > 0;
+    });
+    const bool has_twin = std::ranges::any_of(others, [&](const Method* twin) {
+      const bool is_same_il = twin->il_hash == method.il_hash || twin->il_hash == 0 || method.il_hash == 0;
+      return is_same_il && (!twin->damage.empty() || pair.lacking == Side::base);
+    });
+    const bool is_edited = !others.empty() && !has_twin;
+    const bool is_new_failure =
+        others.empty() && pair.lacking == Side::diff && reason.starts_with(damage::not_compiled);
+    add(index, Lack::not_compiled, reason, is_edited || is_new_failure);
+    omissions_.back().is_edited = is_edited;
+  }
+
+  // Surplus instantiations have been dropped, so one that is left has none in common with the base, and other IL.
+  bool lost_its_instantiations(const PairResult& pair) {
+    if (pair.diff < 0 || !is_recorded_instantiation(comparison_.diff, pair.diff)) return false;
+    if (!removed_generics_) {
+      removed_generics_.emplace();
+      for (const PairResult& gone : comparison_.pairs) {
+        if (gone.status == Status::removed && !through_caller_[&gone - comparison_.pairs.data()] &&
+            is_recorded_instantiation(comparison_.base, gone.base))
+          removed_generics_->insert(dotted_name(comparison_.method_of(gone).name));
+      }
+    }
+    return removed_generics_->erase(dotted_name(comparison_.method_of(pair).name)) > 0;
+  }
+
   void account_for_compared(int index, const PairResult& pair) {
     if (comparison_.was_judged(pair)) {
       if (pair.shown > Shown::spared)
@@ -64,7 +113,10 @@ class Accountant {
     const Text scope = comparison_.listing_of(pair).origin_of(method).scope;
     const auto [whole, is_new] = whole_scopes_.try_emplace({pair.lacking, scope});
     if (is_new) whole->second = is_whole(comparison_[pair.lacking], scope);
-    if (whole->second || through_caller_[index]) return;
+    if (through_caller_[index]) return;
+    if (lost_its_instantiations(pair))
+      return add(index, Lack::not_compiled, "it changed, and the sides have no instantiation of it in common");
+    if (whole->second) return;
     if (paired_names_.empty()) index_paired();
     const Text side = name_of(pair.lacking);
     if (method.name.empty()) {
@@ -100,6 +152,8 @@ class Accountant {
   std::map<std::pair<Side, Text>, bool> whole_scopes_;
   std::vector<uint64_t> paired_names_;
   std::map<Text, int> last_paired_;  // in each file of the diff
+  Both<std::multimap<std::string, const Method*>> by_dotted_name_;
+  std::optional<std::set<std::string>> removed_generics_;
   Omissions omissions_;
 };
 
@@ -108,6 +162,7 @@ Observation caution(std::string kind, std::string message) {
 }
 
 Text advice_for(Lack lack) {
+  if (lack == Lack::not_compiled) return "If it is generic, name type arguments with `instantiate` in the policy.";
   if (lack == Lack::absent) return "If it was renamed, name it with --pair; otherwise check that both sides ran it.";
   if (lack == Lack::unoptimised) return "Run longer, or set DOTNET_TieredCompilation=0.";
   return "Record or copy the listing again.";
@@ -165,8 +220,8 @@ std::vector<Skipped> list_unaccounted(const Comparison& comparison, const Omissi
     list.push_back({fmt::format("({} without a loop)", counted(spared, "ordinary method")), "both",
                     "only the size was compared, since so many methods changed"});
   for (const Omission& omission : omissions) {
-    if (omission.lack == Lack::damaged) continue;
     const PairResult& pair = comparison.pairs[omission.pair];
+    if (pair.status == Status::skipped) continue;
     list.push_back(
         {display_name(comparison.method_of(pair).name), std::string(name_of(pair.lacking)), omission.reason});
   }
@@ -177,7 +232,8 @@ std::vector<Sighting> observe_coverage(const Comparison& comparison, const Omiss
   std::map<std::pair<Lack, Side>, std::vector<const Omission*>> kinds;
   for (const Omission& omission : omissions) {
     const PairResult& pair = comparison.pairs[omission.pair];
-    if (omission.is_suspect && pair.heat >= Heat::lean) kinds[{omission.lack, pair.lacking}].push_back(&omission);
+    if (omission.is_suspect && (pair.heat >= Heat::lean || omission.lack == Lack::not_compiled))
+      kinds[{omission.lack, pair.lacking}].push_back(&omission);
   }
   std::vector<Sighting> sightings;
   for (auto& [kind, members] : kinds) observe_kind(comparison, std::move(members), sightings);

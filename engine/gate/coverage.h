@@ -11,6 +11,7 @@ enum class Lack : uint8_t {
   absent,       // from a side that cannot prove that it does not exist
   unoptimised,  // a side has only code that the JIT meant to replace
   partly_shown,
+  not_compiled,  // by a recording, which knows its IL
 };
 
 struct Omission {
@@ -19,6 +20,7 @@ struct Omission {
   std::string reason;
   // False where there is an ordinary explanation, or another rule reports it.
   bool is_suspect = true;
+  bool is_edited = false;  // known of what was not compiled: its IL changed, or the base could compile it
 };
 
 using Omissions = std::vector<Omission>;

@@ -31,6 +31,8 @@ constexpr double feature_ratio = 4;
 // Lean code fails only by so much that its being called often is beside the point.
 constexpr double lean_ratio = 1.6;
 constexpr double lean_cycles = 6;
+// In cycles: three instructions of a six-wide core.
+constexpr double least_felt_in_turn = 0.45;
 
 const Price& price(const Charge& charge, Side side) { return charge.region.sides[side].price; }
 bool still_fails(const Charge& charge, const Weighing& weighing) { return weighing.ratio() >= charge.threshold; }
@@ -218,6 +220,17 @@ bool may_be_cold(const Charge& charge) {
                                        charge.weighing.own.diff - charge.weighing.own.base < lean_cycles);
 }
 
+// The front end takes a short loop's instructions in whole cycles, by where they lie.
+bool is_within_margin(const Charge& charge) {
+  const Both<Portion>& sides = charge.region.sides;
+  if (charge.observation.rule != RuleId::instruction_cost || charge.region.has_fixed_part || !sides.base.lead ||
+      !sides.diff.lead || sides.diff.lead_turns() > sides.base.lead_turns())
+    return false;
+  const Bound bound = sides.diff.lead_in(charge.bodies.diff)->bound;
+  return bound.busiest == Unit::issue && !may_stop_early(charge) &&
+         charge.region.change() / sides.diff.lead_turns() < least_felt_in_turn;
+}
+
 struct KnownDoubt {
   Text name;
   Text text;
@@ -236,6 +249,8 @@ constexpr auto known_doubts = std::to_array<KnownDoubt>({
     {"branches", "a branch on the data is gone, which may have been mispredicted", branches_removed},
     {"paths", "the paths through the code have changed, and how often each runs is a guess", paths_changed},
     {"early-exit", "the loop stops at what it finds, which may be after too few turns to matter", may_stop_early},
+    {"margin", "a turn gained only one or two simple instructions, which can matter less than where the loop lies",
+     is_within_margin},
     {"feature", "the code already built text or objects, and seems only to build more", adds_feature},
     {"heat", "nothing shows that the method is called often (the policy's `hot` can say so)", may_be_cold},
 });

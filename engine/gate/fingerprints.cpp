@@ -92,11 +92,11 @@ uint64_t fingerprint_of(const Observation& observation, uint64_t method, const T
   return (mix_hash(cause_of(observation), method) & ~size_mask) | size_code(tally.size);
 }
 
-const Acceptance* find_acceptance(const Policy& policy, const Observation& observation, uint64_t method,
-                                  const Tally& tally, const std::vector<std::string>& callees) {
+const Acceptance* find_acceptance(const Policy& policy, const Observation& observation, Text method, const Tally& tally,
+                                  const std::vector<std::string>& callees) {
   if (policy.accepted.empty() || observation.direction == Direction::improvement) return nullptr;
-  const uint64_t own = fingerprint_of(observation, method, tally);
-  const EarlierFingerprints earlier(observation, method, tally, callees);
+  const uint64_t own = fingerprint_of(observation, identity_of(method), tally);
+  const EarlierFingerprints earlier(observation, hash_text(portable_name(method, Places::kept)), tally, callees);
   const auto found = std::ranges::find_if(policy.accepted, [&](const Acceptance& acceptance) {
     const uint64_t stored = acceptance.fingerprint;
     return (stored >> size_bits == own >> size_bits && stored >= own) || earlier.has(stored);

@@ -22,7 +22,7 @@ struct Tally {
 uint64_t fingerprint_of(const Observation& observation, uint64_t method, const Tally& tally);
 
 // `callees` are the dotted names of the calls among the observation's marks.
-const Acceptance* find_acceptance(const Policy& policy, const Observation& observation, uint64_t method,
-                                  const Tally& tally, const std::vector<std::string>& callees);
+const Acceptance* find_acceptance(const Policy& policy, const Observation& observation, Text method, const Tally& tally,
+                                  const std::vector<std::string>& callees);
 
 }  // namespace jitgate

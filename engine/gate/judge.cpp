@@ -229,7 +229,7 @@ class Judge {
     tally.places = std::max(tally.places, 1);
     const Severity severity = severity_under(trial_.policy, defendant_.name, seen, standing);
     const Acceptance* const acceptance =
-        find_acceptance(trial_.policy, seen, defendant_.identity, tally, marked_callees(seen));
+        find_acceptance(trial_.policy, seen, defendant_.method.name, tally, marked_callees(seen));
     const bool is_excused = acceptance != nullptr || severity < severity_of(seen, standing);
     Verdict& verdict = verdicts_.emplace_back(Verdict{make_finding(std::move(seen), defendant_, tally), is_excused});
     verdict.finding.severity = severity;
@@ -286,7 +286,7 @@ std::optional<Finding> judge(const Sighting& sighting, const Policy& policy) {
   const Defendant defendant = {method, sighting.listing->origin_of(method)};
   Finding finding = make_finding(seen, defendant, tally);
   finding.severity = severity_under(policy, finding.method, seen, {});
-  accept(find_acceptance(policy, seen, defendant.identity, tally, {}), finding);
+  accept(find_acceptance(policy, seen, method.name, tally, {}), finding);
   return finding.severity == Severity::off ? std::nullopt : std::optional(std::move(finding));
 }
 

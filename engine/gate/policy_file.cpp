@@ -153,8 +153,13 @@ Policy read_policy(const Section& root) {
   for (const Section& entry : root.tables("accept", {"fingerprint", "reason"}))
     policy.accepted.push_back(read_acceptance(entry));
 
-  const Section record = root.table("record", {"project", "framework", "baseline", "isa"});
-  policy.record = {record.text("project"), record.text("framework"), record.text("baseline"), record.texts("isa")};
+  const Section record = root.table("record", {"project", "framework", "baseline", "isa", "instantiate"});
+  policy.record = {.projects = record.texts("project"),
+                   .framework = record.text("framework"),
+                   .baseline = record.text("baseline"),
+                   .isa = record.texts("isa"),
+                   .instantiate = record.texts("instantiate")};
+  std::erase(policy.record.projects, "");
   return policy;
 }
 

@@ -49,6 +49,7 @@ class Auditor {
     for (const Side side : both_sides) check_for_empty_files(side);
     for (const Omission& omission : omissions_) {
       if (omission.lack == Lack::damaged) check_damaged(omission);
+      if (omission.lack == Lack::not_compiled) check_not_compiled(omission);
     }
     for (const Side side : both_sides) check_the_end(side);
     check_named_methods();
@@ -87,6 +88,23 @@ class Auditor {
     const Listing& listing = comparison_[pair.lacking];
     found_.push_back({listing.origin_of(listing.methods[pair[pair.lacking]]).path,
                       fmt::format("cannot compare {}: {}, and {}", name_in(pair), omission.reason, why)});
+  }
+
+  void check_not_compiled(const Omission& omission) {
+    const PairResult& pair = pair_of(omission);
+    const Text name = comparison_.method_of(pair).name;
+    const auto spells_it_out = [&](const std::string& pattern) {
+      return !has_wildcard(pattern) && matches_method(pattern, name);
+    };
+    const bool is_named =
+        std::ranges::any_of(options_.filter, spells_it_out) || std::ranges::any_of(options_.policy.hot, spells_it_out);
+    const bool has_failed = omission.reason.starts_with(damage::not_compiled);
+    if (!is_named && !(has_failed && omission.is_edited)) return;
+    found_.push_back(
+        {comparison_[pair.lacking].label,
+         fmt::format("cannot compare {}, which {}: {}", name_in(pair), is_named ? "was selected" : "changed",
+                     omission.reason),
+         has_failed ? "make what it needs loadable" : "name type arguments with `instantiate` in the policy"});
   }
 
   // A body that was replaced by a better one, or not selected, is in no pair.

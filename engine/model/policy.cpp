@@ -26,6 +26,11 @@ bool matches_any(const Patterns& patterns, Text method) {
   return std::ranges::any_of(patterns, [&](const std::string& pattern) { return matches_method(pattern, method); });
 }
 
+bool Policy::needs_every_method() const {
+  return !include.empty() || !ignore.empty() || !hot.empty() || !overrides.empty() || !requirements.empty() ||
+         !accepted.empty() || max_growth_percent.has_value();
+}
+
 bool Policy::selects(Text method) const {
   return (include.empty() || matches_any(include, method)) && !matches_any(ignore, method);
 }

@@ -42,10 +42,11 @@ struct Acceptance {
 
 // Defaults for `record` and `compare`; paths are relative to the policy file.
 struct RecordSettings {
-  std::string project;
+  Patterns projects;
   std::string framework;
   std::string baseline;
   Patterns isa;
+  Patterns instantiate;
 };
 
 struct Policy {
@@ -63,6 +64,8 @@ struct Policy {
   std::vector<Acceptance> accepted;
   RecordSettings record;
 
+  // Whether it says anything about particular methods, or about all of them together.
+  bool needs_every_method() const;
   bool selects(Text method) const;
   bool names_as_hot(Text method) const;
   std::optional<Severity> severity_for(Text rule, Text method) const;

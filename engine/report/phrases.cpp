@@ -22,6 +22,7 @@ std::string headline(const Outcome& outcome) {
   }
   if (!text.empty()) return text;
   const Summary& summary = outcome.summary;
+  if (summary.paired == 0) return "nothing to compare";
   if (summary.changed + summary.added + summary.removed + summary.skipped > 0 || !outcome.unaccounted.empty())
     return "no findings";
   return summary.unselected > 0 ? "no change in the selected code" : "no change in the code";

@@ -7,6 +7,7 @@
 #include "engine/flow/describe.h"
 #include "engine/model/wording.h"
 #include "engine/rules/run_rules.h"
+#include "normalize/model/damage.h"
 #include "normalize/model/names.h"
 #include "normalize/support/error.h"
 
@@ -37,6 +38,7 @@ class RequirementChecker {
         for (const int index : methods) {
           if (!matches_method(pattern, listing_.methods[index].name)) continue;
           exists = true;
+          if (has_wildcard(pattern) && listing_.methods[index].damage == damage::not_instantiated) continue;
           if (holds_at_level(required, listing_.origin_of(listing_.methods[index]).scope))
             check_method(index, required);
         }

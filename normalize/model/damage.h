@@ -12,4 +12,13 @@ constexpr Text no_code = "its listing has no instructions";
 constexpr Text too_long = "it is longer than the limit of 1,000,000 instructions or 64 MiB a method";
 constexpr Text is_a_diff = "its listing is a unified diff; give that file as the only argument";
 
+// Of a recorded assembly. The last is followed by the runtime's message.
+constexpr Text not_instantiated = "it is generic, and no type arguments were found that meet its constraints";
+constexpr Text not_listed = "the JIT did not list it";
+constexpr Text not_compiled = "the JIT could not compile it: ";
+
+constexpr bool is_lack_of_code(Text damage) {
+  return damage == not_instantiated || damage == not_listed || damage.starts_with(not_compiled);
+}
+
 }  // namespace jitgate::damage

@@ -20,14 +20,19 @@ std::string dotted_name(Text name);
 // For reports: without perf's return type, assemblies and IL keywords.
 std::string display_name(Text name);
 
+// The hash of a path in a `file` type's name, and the line in an F# closure's.
+enum class Places : uint8_t { dropped, kept };
+
 // Without what an unrelated edit or another run changes: member ordinals, stub numbers and job names.
-std::string stable_name(Text name);
+std::string stable_name(Text name, Places places = Places::dropped);
 
 // A quick test, which is false for most names that are stable already.
-inline bool has_unstable_part(Text name) { return contains(name, '<') || contains(name, ".Runnable_"); }
+inline bool has_unstable_part(Text name) {
+  return contains(name, '<') || contains(name, '@') || contains(name, ".Runnable_");
+}
 
 // Stable, and blind to the spellings of primitive types that differ between runtimes.
-std::string portable_name(Text name);
+std::string portable_name(Text name, Places places = Places::dropped);
 
 // The parameter types, in a spelling that all formats share.
 std::vector<std::string> portable_parameters(Text name);

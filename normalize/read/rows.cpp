@@ -60,7 +60,11 @@ Text without_remark(Text line) {
   size_t end = line.size();
   for (const char mark : {'<', left_arrow[0]}) {
     for (size_t at = line.find(mark, 1); at < end; at = line.find(mark, at + 1)) {
-      if (starts_with_any(line.substr(at), {"<-", "<=", "<<<", "<< ", left_arrow})) end = at;
+      // Generated names have `<<-ctor>` and `<<<Main>`.
+      const Text rest = line.substr(at);
+      if (starts_with_any(rest, {"<--", left_arrow}) ||
+          (is_blank(line[at - 1]) && starts_with_any(rest, {"<-", "<=", "<<< ", "<<<<", "<< "})))
+        end = at;
     }
   }
   return trim_right(line.substr(0, end));

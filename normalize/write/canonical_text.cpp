@@ -39,7 +39,6 @@ void add_annotations(const Method& method, const Code& code, std::string& out) {
   if (method.share >= 0) add_property(out, "share", fmt::format("{}", method.share));
   if (method.sampled) add_property(out, "samples", fmt::format("{:.0f}", code.sample_count));
   if (method.has_source) add_property(out, "source", method.place);
-  if (method.il_hash != 0) add_property(out, "il", fmt::format("{:016x}", method.il_hash));
 }
 
 void add_code(const Code& code, Detail detail, std::string& out) {
@@ -74,6 +73,9 @@ std::string method_text(Text heading, const Method& method, const Code& code, De
     if (method.*trait && (trait != &Method::profiled || detail == Detail::annotated)) add_property(out, word, "yes");
   }
   if (detail == Detail::annotated) add_annotations(method, code, out);
+  // Without code, only this can show a change.
+  if (method.il_hash != 0 && (detail == Detail::annotated || !code.damage.empty()))
+    add_property(out, "il", fmt::format("{:016x}", method.il_hash));
   if (code.is_excerpt) add_property(out, "excerpt", "yes");
   add_property(out, "skipped", code.damage);
   if (code.has_elisions) out += "       ...\n";

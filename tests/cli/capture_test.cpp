@@ -1,7 +1,6 @@
 #include <algorithm>
 
-#include "cli/io/terminal.h"
-#include "tests/support.h"
+#include "tests/cli/needs.h"
 
 namespace jitgate::test {
 namespace {
@@ -33,17 +32,6 @@ public static class Sums
     public static string Format(int[] values) { var text = new StringBuilder(); foreach (int value in values) { text.Append(value); /*append*/ } return text.ToString(); }
 }
 )";
-
-// doctest cannot skip while it runs, so the condition is a decorator. CI makes a missing dotnet fail instead.
-bool lacks(const std::string& program) {
-  const bool missing = find_program(program).empty() || !contains(cpu_features(), "avx2");
-  return missing &&
-         (program != "dotnet" || environment_value("JITGATE_REQUIRE_DOTNET").empty() || !find_program(program).empty());
-}
-
-bool cannot_sample() {
-  return lacks("dotnet") || lacks("perf") || !Sandbox().shell("perf record -q -N -k 1 -e cpu-clock -- true").ok();
-}
 
 // One repository and cache for all cases, so that the base is built once.
 class Project {
@@ -83,7 +71,7 @@ class Project {
 constexpr std::pair<Text, Text> narrow_bytes = {"/*guard*/", "&& typeof(T) != typeof(byte)"};
 
 TEST_SUITE("dotnet") {
-  TEST_CASE("compare fails a branch that narrows a generic kernel for byte alone" * doctest::skip(lacks("dotnet"))) {
+  TEST_CASE("compare fails a branch that narrows a generic kernel for byte alone" * doctest::skip(lacks_dotnet())) {
     const Finished run = Project::with({narrow_bytes}).shell("jitgate compare main");
     CHECK_MESSAGE(run.status == 1, run.errors);
     CHECK(run.output.starts_with("FAIL  1 error"));
@@ -94,7 +82,7 @@ TEST_SUITE("dotnet") {
   }
 
   TEST_CASE("compare fails a branch that drops readonly from a divisor, and points out a new policy" *
-            doctest::skip(lacks("dotnet"))) {
+            doctest::skip(lacks_dotnet())) {
     const Finished run =
         Project::with({{"readonly uint", "uint"}}).shell("echo 'version = 1' >jitgate.toml; jitgate compare main");
     CHECK_HAS(run.output, "error    division");
@@ -102,7 +90,7 @@ TEST_SUITE("dotnet") {
   }
 
   TEST_CASE("a recording holds the class library's callees, which are priced but not counted" *
-            doctest::skip(lacks("dotnet"))) {
+            doctest::skip(lacks_dotnet())) {
     const Project& project = Project::with(
         {{"/*more*/", "public static System.Numerics.BigInteger Next(System.Numerics.BigInteger n) => n * n;"}});
     const Finished run = project.shell("jitgate record -o ../called && jitgate show --all --count 999 ../called");
@@ -117,7 +105,7 @@ TEST_SUITE("dotnet") {
     CHECK(next->is_public);
   }
 
-  TEST_CASE("compare passes ordinary changes, and leaves the repository as it was" * doctest::skip(lacks("dotnet"))) {
+  TEST_CASE("compare passes ordinary changes, and leaves the repository as it was" * doctest::skip(lacks_dotnet())) {
     const Project& project = Project::with(
         {{"total", "sum"},
          {"/*more*/", "public static Func<int> One() => () => 1;"},
@@ -132,25 +120,26 @@ TEST_SUITE("dotnet") {
     CHECK(project.shell(state).output == untouched);
   }
 
-  TEST_CASE("the same commit twice has no change, ten times in ten" * doctest::skip(lacks("dotnet"))) {
+  TEST_CASE("the same commit twice has no change, ten times in ten" * doctest::skip(lacks_dotnet())) {
     const Finished run = Project::with({}).shell("jitgate compare main main --runs 10 --fail-on warning");
     CHECK_MESSAGE(run.output.starts_with("PASS  no change in the code"), run.output, run.errors);
     // The summary counts only the first pairing, so the ten recordings are compared here.
     CHECK(Project::with({})
-              .shell("for run in ../cache/runs/*; do jitgate normalize $run | sha1sum; done | uniq -c")
+              .shell("for run in ../cache/runs/*/native.asm; do jitgate normalize $run | sha1sum; done | uniq -c")
               .output.starts_with("     10 "));
   }
 
-  TEST_CASE("a broken build is exit 2 with the compiler's message" * doctest::skip(lacks("dotnet"))) {
+  TEST_CASE("a broken build is exit 2 with the compiler's message" * doctest::skip(lacks_dotnet())) {
     const Finished run = Project::with({{"/*more*/", "broken"}}).shell("jitgate compare main");
     CHECK(run.status == 2);
     CHECK_HAS(run.errors, "error CS");
   }
 
-  TEST_CASE("an interrupt or a time limit leaves no process or file" * doctest::skip(lacks("dotnet"))) {
+  TEST_CASE("an interrupt or a time limit leaves no process or file" * doctest::skip(lacks_dotnet())) {
     const Project& project = Project::with({});
     const Finished run = project.shell(
-        "set -m; jitgate compare main --no-cache & until pgrep -f \"$TMPDIR/.*Lib.csproj\" >/dev/null; do sleep 0.05; "
+        "set -m; jitgate compare main --no-cache & until pgrep -f \"Lib.csproj.*$TMPDIR/[j]itgate\" >/dev/null; do "
+        "sleep 0.05; "
         "done; kill -INT $!; wait $!");
     CHECK(run.status == 130);
     CHECK(project.shell("jitgate record -o ../never --timeout 0.2 -- sh -c 'setsid sleep 987 & sleep 987'").status ==
@@ -158,7 +147,7 @@ TEST_SUITE("dotnet") {
     CHECK(project.shell("ls -A ../tmp; pgrep -f \"$TMPDIR/[j]itgate\"; pgrep -xf 'sleep 987'").output == "");
   }
 
-  TEST_CASE("settings as sides, and a baseline" * doctest::skip(lacks("dotnet"))) {
+  TEST_CASE("settings as sides, and a baseline" * doctest::skip(lacks_dotnet())) {
     CHECK_HAS(Project::with({}).shell("jitgate compare --diff-env DOTNET_EnableAVX2=0").output,
               "narrowed from 256 to 128");
     REQUIRE(Project::with({})
@@ -171,7 +160,7 @@ TEST_SUITE("dotnet") {
     CHECK_HAS(other.errors, "the baseline is of");
   }
 
-  TEST_CASE("a shallow clone names the git command, and a submodule is checked out" * doctest::skip(lacks("dotnet"))) {
+  TEST_CASE("a shallow clone names the git command, and a submodule is checked out" * doctest::skip(lacks_dotnet())) {
     const Project& project = Project::with({});
     CHECK_HAS(
         project.shell("git clone -q --depth 1 file://$PWD ../shallow; cd ../shallow; jitgate compare main").errors,
@@ -183,7 +172,7 @@ TEST_SUITE("dotnet") {
     CHECK_HAS(run.output + run.errors, "error    division");
   }
 
-  TEST_CASE("a command's listing holds its final tier, and nothing of the SDK" * doctest::skip(lacks("dotnet"))) {
+  TEST_CASE("a command's listing holds its final tier, and nothing of the SDK" * doctest::skip(lacks_dotnet())) {
     const Sandbox box;
     const Finished run = box.shell(
         "cp $FIXTURES/source/* .; jitgate record --filter Program.Count --filter '*Main*' -- dotnet run -c Release -- "
@@ -204,7 +193,7 @@ TEST_SUITE("dotnet") {
     CHECK_HAS(box.read("jitgate-run/native.asm"), "; callee: Pairs.LostInlining:Step");
   }
 
-  TEST_CASE("a filtered command keeps the class-library callees that it reaches" * doctest::skip(lacks("dotnet"))) {
+  TEST_CASE("a filtered command keeps the class-library callees that it reaches" * doctest::skip(lacks_dotnet())) {
     const Sandbox box;
     box.write("Program.cs", R"(Words.Parse("1.2");
 static class Words { [System.Runtime.CompilerServices.MethodImpl(8)] public static object Parse(string text) => System.Version.Parse(text); })");

@@ -27,6 +27,19 @@ TEST_CASE("doubt: turns") {
   CHECK(outcome_of(halving("nop"), x64_loop("imul eax, eax")).failed);
 }
 
+TEST_CASE("doubt: margin") {
+  const auto copying = [](Text extra) {
+    return jit_method(
+        fmt::format("IG02: | mov rax, [rdi] | mov [rsi], rax | mov rax, [rdi+8] | mov [rsi+8], rax | add rsi, 16 | "
+                    "add rdi, 16 | {} | cmp rsi, rdx | jb IG02 | ret",
+                    extra));
+  };
+  CHECK(verdict(copying("nop"), copying("mov r8, rcx | sub r8, rsi")) == "warning instruction-cost (margin)");
+  CHECK(verdict(copying("nop"),
+                copying("mov r8, rcx | sub r8, rsi | lea r9, [rsi+1] | xor r9, r8 | lea r10, [rdi+1] | and r10, r9")) ==
+        "error instruction-cost");
+}
+
 TEST_CASE("doubt: pgo") {
   const auto ahead = [](const std::string& loop, Text callee, bool is_small) {
     std::string text = canonical(loop + jit_method(fmt::format("{} | ret", callee), "Lib.Demo:Step(int)"));

@@ -42,6 +42,8 @@ TEST_CASE("posted: addresses, remarks and elisions are not code") {
                      "00007FFB12340010  add eax,ecx\n00007FFB12340012  dec ecx\n00007FFB12340014  jne "
                      "00007FFB12340010\n00007FFB12340016  ret\n"));
   CHECK(is_same_code(plain, "again:\nadd eax, ecx   <-- the sum\ndec ecx\njne again  <--- hot\nret\n"));
+  CHECK_HAS(respelled("call [A+<<-ctor>b__7_0>d:Run()] | call [A+<<<Main>$>g__F>d:Run()] | ret"),
+            "<<<Main>$>g__F>d:Run()");
   CHECK(analysed(fmt::format("push rbp\n...\n{}", plain)).loops.size() == 1);
   const Text short_addresses =
       "```assembly\n; A.B()\nM00_L00:\n       add       eax,ecx\n       dec       ecx\n       jne       short "

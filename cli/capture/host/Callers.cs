@@ -1,5 +1,5 @@
 // Who can call each method of the assembly. It reads the definitions, since Discovery never sees a generic method
-// whose constraints none of its types meet, and a call from there counts too.
+// that nothing closes, and a call from there counts too.
 using System;
 using System.Collections.Generic;
 using System.Reflection;

@@ -115,7 +115,7 @@ internal sealed class ContextCallees
             // An intrinsic whose body the runtime supplies has IL that only throws.
             if (il.Length == 0 || il.Length > LargestIl || WorkPerMethod + il.Length > workLeft || IlReader.AlwaysThrows(il)) return null;
             workLeft -= WorkPerMethod + il.Length;
-            string name = "callee" + (++copies).ToString();
+            string name = $"callee{++copies}";
             if (!MethodCopy.Compile(method, name)) return null;
             output.WriteLine("callee\t" + name + "\t" + call.Name);
             return new Mention(OwnListing.DynamicClass + name, method.Module.Assembly);

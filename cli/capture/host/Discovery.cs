@@ -1,5 +1,5 @@
-// Finds the methods to compile: all plain ones, generic ones for each primitive type, and whatever their IL then
-// reaches. Kernels are often private generics over a struct that only their callers name.
+// Finds the methods to compile, in phases. First come the plain ones and all that their IL reaches, which is what the
+// library itself instantiates. Then each round closes every generic with one more representative type.
 using System;
 using System.Collections.Generic;
 using System.Reflection;
@@ -12,93 +12,123 @@ internal sealed class Discovery
     public const BindingFlags Declared = BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.Instance |
                                          BindingFlags.Static | BindingFlags.DeclaredOnly;
 
-    // A generic that calls itself with a larger type would never end.
-    private const int MostTypeNodes = 12;
-
-    private static readonly Type[] Arguments =
+    // The most telling first, since a large library only gets the first few.
+    private static readonly Type[] Representatives =
     {
-        typeof(byte), typeof(sbyte), typeof(short), typeof(ushort), typeof(char), typeof(int), typeof(uint),
-        typeof(long), typeof(ulong), typeof(nint), typeof(nuint), typeof(float), typeof(double), typeof(bool),
-        typeof(object),
+        typeof(int), typeof(object), typeof(byte), typeof(float), typeof(double), typeof(long), typeof(char),
+        typeof(short), typeof(uint), typeof(ulong), typeof(ushort), typeof(sbyte), typeof(nint), typeof(nuint), typeof(bool),
     };
 
     private readonly Assembly assembly;
+    private readonly Budget budget = new();
     private readonly HashSet<Type> seenTypes = new();
-    private readonly HashSet<(IntPtr, Type?)> seenMethods = new();
+    private int followed;
 
     // As declared: generic types are open here, and closed in Types.
     public List<Type> Definitions { get; } = new();
     public List<Type> Types { get; } = new();
     public List<MethodBase> Methods { get; } = new();
     public List<string> Problems { get; } = new();
-    public long IlBytes { get; }
+    public string? LoadFailure { get; private set; }
+    public long IlBytes { get; private set; }
 
-    public Discovery(Assembly assembly)
+    public Discovery(Assembly assembly, List<string> requests)
     {
         this.assembly = assembly;
         foreach (Type? type in LoadTypes())
+            if (type != null) Definitions.Add(type);
+        foreach (Type type in Definitions) AddType(type);
+        FollowCalls();
+
+        budget.StartRequests();
+        foreach (string request in requests) AddRequested(request);
+        FollowCalls();
+
+        var closer = new GenericCloser(assembly, Definitions);
+        for (int round = 0; round < Representatives.Length && budget.StartRound(round); round++)
         {
-            if (type == null) continue;
-            Definitions.Add(type);
-            if (!type.IsGenericTypeDefinition) AddType(type);
-            else Instantiate(type.GetGenericArguments().Length, arguments => AddType(type.MakeGenericType(arguments)));
-        }
-        for (int done = 0; done < Methods.Count; done++)
-        {
-            byte[] il = IlReader.Bytes(Methods[done]);
-            IlBytes += il.Length;
-            foreach ((OpCode code, int offset) in IlReader.Instructions(il))
-            {
-                if (!IlReader.NamesMember(code) || IlReader.Resolve(Methods[done], il, offset) is not MemberInfo member) continue;
-                if (member is MethodBase callee) AddMethod(callee);
-                AddType(member as Type ?? member.DeclaringType);
-            }
+            foreach (Type type in Definitions) AddClosed(type, closer, round);
+            FollowCalls();
         }
     }
+
+    public static Type[] MethodArguments(MethodBase method) => method.IsGenericMethod ? method.GetGenericArguments() : Type.EmptyTypes;
 
     private Type?[] LoadTypes()
     {
         try { return assembly.GetTypes(); }
         catch (ReflectionTypeLoadException error)
         {
-            Problems.Add($"{error.LoaderExceptions.Length} types could not be loaded, and are not compared: {error.LoaderExceptions[0]?.Message}");
+            LoadFailure = error.LoaderExceptions[0]?.Message;
             return error.Types;
         }
     }
 
-    private static void Instantiate(int count, Action<Type[]> add)
+    private void FollowCalls()
     {
-        foreach (Type argument in Arguments)
+        for (; followed < Methods.Count; followed++)
         {
-            var arguments = new Type[count];
-            Array.Fill(arguments, argument);
-            try { add(arguments); }
-            catch (Exception error) when (error is ArgumentException or TypeLoadException or BadImageFormatException)
+            byte[] il = IlReader.Bytes(Methods[followed]);
+            IlBytes += il.Length;
+            foreach ((OpCode code, int offset) in IlReader.Instructions(il))
             {
-                // The type does not meet the constraints.
+                if (!IlReader.NamesMember(code) || IlReader.Resolve(Methods[followed], il, offset) is not MemberInfo member) continue;
+                if (member is MethodBase callee) AddMethod(callee);
+                AddType(member as Type ?? member.DeclaringType);
             }
         }
     }
 
-    private static int Nodes(Type[] types)
+    private void AddRequested(string text)
     {
-        int nodes = 0;
-        foreach (Type type in types)
-            nodes += 1 + Nodes(type.HasElementType ? new[] { type.GetElementType()! } : type.GenericTypeArguments);
-        return nodes;
+        var request = new InstantiationRequest(text, assembly, Definitions);
+        int closed = 0;
+        foreach (Type type in Definitions)
+        {
+            if (request.Names(type)) closed += TryAdd(type, null, request.Arguments) ? 1 : 0;
+            foreach (MethodInfo method in type.GetMethods(Declared))
+                if (request.Names(method)) closed += TryAdd(type, method, request.Arguments) ? 1 : 0;
+        }
+        if (closed == 0) Problems.Add($"The policy asks for {text}, but {assembly.GetName().Name} has no such generic, or the arguments do not suit it.");
+    }
+
+    private void AddClosed(Type type, GenericCloser closer, int round)
+    {
+        Type[] ofType = type.GetGenericArguments();
+        if (ofType.Length > 0 && closer.Close(ofType, Representatives[round], round) is Type[] arguments) TryAdd(type, null, arguments);
+        foreach (MethodInfo method in type.GetMethods(Declared))
+        {
+            if (!method.IsGenericMethodDefinition || method.IsAbstract || !budget.HasRoomFor(method)) continue;
+            Type[] parameters = [.. ofType, .. method.GetGenericArguments()];
+            if (closer.Close(parameters, Representatives[round], round) is Type[] all) TryAdd(type, method, all);
+        }
+    }
+
+    // The type's arguments come before the method's.
+    private bool TryAdd(Type definition, MethodInfo? method, Type[] arguments)
+    {
+        int ofType = definition.GetGenericArguments().Length;
+        try
+        {
+            Type type = ofType == 0 ? definition : definition.MakeGenericType(arguments[..ofType]);
+            AddType(type);
+            if (method == null) return true;
+            var member = (MethodInfo)type.GetMemberWithSameMetadataDefinitionAs(method);
+            AddMethod(member.IsGenericMethodDefinition ? member.MakeGenericMethod(arguments[ofType..]) : member);
+            return true;
+        }
+        catch (SystemException) { return false; }
     }
 
     private void AddType(Type? type)
     {
         if (type == null || type.Assembly != assembly || type.ContainsGenericParameters || type.HasElementType) return;
-        if (Nodes(type.GenericTypeArguments) > MostTypeNodes || !seenTypes.Add(type)) return;
-        Types.Add(type);
+        if (Budget.IsTooDeep(type.GenericTypeArguments) || !seenTypes.Add(type)) return;
+        int before = Methods.Count;
         foreach (ConstructorInfo constructor in type.GetConstructors(Declared)) AddMethod(constructor);
-        foreach (MethodInfo method in type.GetMethods(Declared))
-        {
-            if (!method.IsGenericMethodDefinition) AddMethod(method);
-            else Instantiate(method.GetGenericArguments().Length, arguments => AddMethod(method.MakeGenericMethod(arguments)));
-        }
+        foreach (MethodInfo method in type.GetMethods(Declared)) AddMethod(method);
+        // The JIT folds the static fields of a type that it only mentions, too.
+        if (Methods.Count > before || type.TypeInitializer != null) Types.Add(type);
     }
 
     private void AddMethod(MethodBase method)
@@ -107,8 +137,6 @@ internal sealed class Discovery
         const MethodImplAttributes WithoutIl = MethodImplAttributes.InternalCall | MethodImplAttributes.Runtime;
         if (method.IsAbstract || (method.MethodImplementationFlags & WithoutIl) != 0) return;
         if ((method.Attributes & MethodAttributes.PinvokeImpl) != 0 || type.HasElementType) return;
-        Type[] arguments = method.IsGenericMethod ? method.GetGenericArguments() : Type.EmptyTypes;
-        if (Nodes(arguments) + Nodes(type.GenericTypeArguments) > MostTypeNodes) return;
-        if (seenMethods.Add((method.MethodHandle.Value, type))) Methods.Add(method);
+        if (budget.Admit(method)) Methods.Add(method);
     }
 }

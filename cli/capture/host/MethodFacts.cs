@@ -1,6 +1,7 @@
 // One line for each method, with tabs between: "method", the name as the JIT spells it but without type arguments,
 // file:line, a hash of the IL, its traits, and why it could not be compiled. The traits are words with spaces between:
-// may-inline (PGO may inline it), aggressive-inlining, public and setup-only (see Callers).
+// may-inline (PGO may inline it), aggressive-inlining, public and setup-only (see Callers). The reason is `open` for a
+// generic that nothing closed.
 using System;
 using System.Collections.Generic;
 using System.IO;
@@ -17,6 +18,9 @@ internal sealed class MethodFacts : IDisposable
     // The JIT's own limit for a callee that is not marked for inlining.
     private const int LargestInlinedIl = 128;
 
+    private readonly Module module;
+    private readonly PEReader image;
+    private readonly MetadataReader metadata;
     private readonly MetadataReaderProvider? symbols;
     private readonly Dictionary<int, ulong> hashes = new();
     private readonly Callers callers;
@@ -24,26 +28,64 @@ internal sealed class MethodFacts : IDisposable
     public MethodFacts(Assembly assembly, List<Type> definitions)
     {
         callers = new Callers(definitions);
+        module = assembly.ManifestModule;
+        image = new PEReader(File.OpenRead(assembly.Location));
+        metadata = image.GetMetadataReader();
         try
         {
-            using var image = new PEReader(File.OpenRead(assembly.Location));
             image.TryOpenAssociatedPortablePdb(assembly.Location, path => File.Exists(path) ? File.OpenRead(path) : null, out symbols, out _);
         }
         catch (SystemException) { /* Findings then have no source lines. */ }
     }
 
-    public void Dispose() => symbols?.Dispose();
+    public void Dispose()
+    {
+        symbols?.Dispose();
+        image.Dispose();
+    }
 
     public static string OneLine(string text) => text.Replace('\t', ' ').Replace('\n', ' ').Replace('\r', ' ').Trim();
 
     public string Describe(MethodBase method, string failure)
     {
-        Type type = method.DeclaringType!;
-        if (type.IsGenericType) type = type.GetGenericTypeDefinition();
-        byte[] il = IlReader.Bytes(method);
-        if (!hashes.TryGetValue(method.MetadataToken, out ulong hash)) hashes[method.MetadataToken] = hash = Hash(method, il);
-        string name = $"{type.FullName!.Replace("\\", "")}:{method.Name}({Parameters(method)})";
-        return string.Join('\t', "method", OneLine(name), OneLine(Source(method)), hash.ToString("x"), Traits(method, il, failure), OneLine(failure));
+        return Line(method.MetadataToken, Parameters(method), Traits(method, IlReader.Bytes(method), failure), failure);
+    }
+
+    // The methods that have IL but were not asked for. Reflection cannot see those of a type that does not load.
+    public IEnumerable<string> DescribeOthers(HashSet<int> described, string? loadFailure)
+    {
+        foreach (MethodDefinitionHandle handle in metadata.MethodDefinitions)
+        {
+            int token = MetadataTokens.GetToken(handle);
+            MethodDefinition definition = metadata.GetMethodDefinition(handle);
+            bool isOfModule = MetadataTokens.GetRowNumber(definition.GetDeclaringType()) == 1;
+            if (described.Contains(token) || definition.RelativeVirtualAddress == 0 || isOfModule) continue;
+            MethodBase? method = Definition(token);
+            if (method == null) yield return Line(token, "", "", loadFailure ?? "its type could not be loaded");
+            else if (method.ContainsGenericParameters) yield return Line(token, Parameters(method), "", "open");
+        }
+    }
+
+    private MethodBase? Definition(int token)
+    {
+        try { return module.ResolveMethod(token); }
+        catch (SystemException) { return null; }
+    }
+
+    private string Line(int token, string parameters, string traits, string failure)
+    {
+        MethodDefinition definition = metadata.GetMethodDefinition(MetadataTokens.MethodDefinitionHandle(token));
+        if (!hashes.TryGetValue(token, out ulong hash)) hashes[token] = hash = Hash(Definition(token), definition);
+        string name = $"{TypeName(definition.GetDeclaringType())}:{metadata.GetString(definition.Name)}({parameters})";
+        return string.Join('\t', "method", OneLine(name), OneLine(Source(token)), $"{hash:x}", traits, OneLine(failure));
+    }
+
+    private string TypeName(TypeDefinitionHandle handle)
+    {
+        TypeDefinition type = metadata.GetTypeDefinition(handle);
+        string name = metadata.GetString(type.Name);
+        if (!type.Namespace.IsNil) name = $"{metadata.GetString(type.Namespace)}.{name}";
+        return type.IsNested ? $"{TypeName(type.GetDeclaringType())}+{name}" : name;
     }
 
     private string Traits(MethodBase method, byte[] il, string failure)
@@ -72,28 +114,30 @@ internal sealed class MethodFacts : IDisposable
         catch (SystemException) { return ""; }
     }
 
-    private string Source(MethodBase method)
+    private string Source(int token)
     {
         if (symbols == null) return "";
         MetadataReader reader = symbols.GetMetadataReader();
-        MethodDefinitionHandle handle = MetadataTokens.MethodDefinitionHandle(method.MetadataToken);
+        MethodDefinitionHandle handle = MetadataTokens.MethodDefinitionHandle(token);
         foreach (SequencePoint point in reader.GetMethodDebugInformation(handle).GetSequencePoints())
             if (!point.IsHidden) return $"{reader.GetString(reader.GetDocument(point.Document).Name)}:{point.StartLine}";
         return "";
     }
 
-    // Tokens shift when unrelated members are added, so their names count instead, without generated ordinals.
-    private static ulong Hash(MethodBase method, byte[] original)
+    // Tokens shift when unrelated members are added, so their names count instead, without generated ordinals or
+    // the line that F# puts after `@`.
+    private ulong Hash(MethodBase? method, MethodDefinition definition)
     {
+        byte[] original = image.GetMethodBody(definition.RelativeVirtualAddress).GetILBytes()!;
         var il = (byte[])original.Clone();
         ulong hash = 14695981039346656037;
         void Add(int value) => hash = (hash ^ (uint)value) * 1099511628211;
         foreach ((OpCode code, int offset) in IlReader.Instructions(original))
         {
             if (!IlReader.HasToken(code)) continue;
-            string name = IlReader.NamesMember(code) ? IlReader.Resolve(method, original, offset)?.Name ?? "" : "";
+            string name = method != null && IlReader.NamesMember(code) ? IlReader.Resolve(method, original, offset)?.Name ?? "" : "";
             if (!name.StartsWith('<'))
-                foreach (char c in name) Add(c);
+                foreach (char c in name.Split('@')[0]) Add(c);
             Array.Clear(il, offset, 4);
         }
         foreach (byte value in il) Add(value);

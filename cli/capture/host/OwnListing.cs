@@ -94,7 +94,7 @@ internal sealed class OwnListing : IDisposable
     // The JIT flushes only at exit, so methods with long names push its buffer out. Returns how their names start.
     private string Flush()
     {
-        string mark = "padding" + (++flushes).ToString() + "_";
+        string mark = $"padding{++flushes}_";
         string name = mark.PadRight(PaddingLength, '_');
         MethodCopy.CompileEmpty(name);
         // Once the file grows beyond this, the first of them is in it.

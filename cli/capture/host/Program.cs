@@ -1,8 +1,9 @@
 // Makes the JIT compile every method of one assembly without running it, and lists what it asked for.
-// Arguments: ASSEMBLY OUTPUT CONSTRUCTOR_SECONDS ROLE [KNOWN_CALLEES]
+// Arguments: ASSEMBLY OUTPUT CONSTRUCTOR_SECONDS ROLE PLAN
 //   CONSTRUCTOR_SECONDS  0 to run no static constructor
 //   ROLE                 `facts` describes the assembly's methods; `context` also compiles what they call outside it
-//   KNOWN_CALLEES        for `context`, a file with one glob on each line: callees that need not be compiled
+//   PLAN                 see Plan.cs
+// OUTPUT.progress gets a line now and then, with how many methods are done and how many there are.
 using System;
 using System.Buffers;
 using System.Collections.Generic;
@@ -12,50 +13,26 @@ using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Runtime.Intrinsics;
 using System.Runtime.Intrinsics.X86;
-using System.Runtime.Loader;
 using System.Threading;
 
 namespace JitgateHost;
-
-// Resolves as the project would: by its deps.json, then from its folder, then from the framework.
-internal sealed class ProjectContext : AssemblyLoadContext
-{
-    private readonly AssemblyDependencyResolver? resolver;
-    private readonly string folder;
-
-    public ProjectContext(string path)
-    {
-        folder = Path.GetDirectoryName(path)!;
-        try { resolver = new AssemblyDependencyResolver(path); }
-        catch (InvalidOperationException) { /* corerun has no host policy to ask. */ }
-    }
-
-    protected override Assembly? Load(AssemblyName name)
-    {
-        string path = resolver?.ResolveAssemblyToPath(name) ?? Path.Combine(folder, name.Name + ".dll");
-        bool isFramework = File.Exists(Path.Combine(folder, "System.Private.CoreLib.dll"));
-        return File.Exists(path) && !isFramework ? LoadFromAssemblyPath(path) : null;
-    }
-
-    protected override IntPtr LoadUnmanagedDll(string name) =>
-        resolver?.ResolveUnmanagedDllToPath(name) is string path ? LoadUnmanagedDllFromPath(path) : IntPtr.Zero;
-}
 
 internal static class Program
 {
     private static int Main(string[] args)
     {
-        if (args.Length is not (4 or 5) || args[3] is not ("facts" or "context"))
+        if (args.Length != 5 || args[3] is not ("facts" or "context"))
         {
-            Console.Error.WriteLine("Arguments: ASSEMBLY OUTPUT CONSTRUCTOR_SECONDS facts|context [KNOWN_CALLEES]");
+            Console.Error.WriteLine("Arguments: ASSEMBLY OUTPUT CONSTRUCTOR_SECONDS facts|context PLAN");
             return 2;
         }
 
+        var plan = new Plan(args[4]);
         Assembly assembly;
         try
         {
             bool isCoreLibrary = Path.GetFileName(args[0]) == "System.Private.CoreLib.dll";
-            assembly = isCoreLibrary ? typeof(object).Assembly : new ProjectContext(args[0]).LoadFromAssemblyPath(args[0]);
+            assembly = isCoreLibrary ? typeof(object).Assembly : new ProjectContext(args[0], plan.References).LoadFromAssemblyPath(args[0]);
         }
         catch (Exception error) when (error is IOException or BadImageFormatException)
         {
@@ -63,7 +40,7 @@ internal static class Program
             return 1;
         }
 
-        var discovery = new Discovery(assembly);
+        var discovery = new Discovery(assembly, plan.Instantiations);
         var notices = new List<string>(discovery.Problems);
         var limit = TimeSpan.FromSeconds(double.Parse(args[2], CultureInfo.InvariantCulture));
         if (limit > TimeSpan.Zero) RunConstructors(discovery.Types, limit, notices);
@@ -74,11 +51,10 @@ internal static class Program
         using (var output = new StreamWriter(args[1]))
         {
             // The roles part only after this: what either initialises in the class library would change the code compiled here.
-            var failures = new List<string>();
-            foreach (MethodBase method in discovery.Methods) failures.Add(Compile(method));
+            List<string> failures = CompileAll(discovery.Methods, args[1] + ".progress");
 
             if (args[3] == "facts") WriteFacts(output, assembly, discovery, failures, notices);
-            else ContextCallees.Write(output, assembly, discovery, args.Length > 4 ? File.ReadAllLines(args[4]) : Array.Empty<string>());
+            else ContextCallees.Write(output, assembly, discovery, plan.KnownCallees.ToArray());
             output.WriteLine("end");
         }
         // A static constructor may have started a thread that would keep the process alive.
@@ -89,7 +65,16 @@ internal static class Program
     private static void WriteFacts(TextWriter output, Assembly assembly, Discovery discovery, List<string> failures, List<string> notices)
     {
         using var facts = new MethodFacts(assembly, discovery.Definitions);
-        for (int i = 0; i < failures.Count; i++) output.WriteLine(facts.Describe(discovery.Methods[i], failures[i]));
+        // A type argument that was only a guess can be one that the method does not support.
+        var described = new HashSet<int>();
+        for (int i = 0; i < failures.Count; i++)
+            if (failures[i] == "") described.Add(discovery.Methods[i].MetadataToken);
+        for (int i = 0; i < failures.Count; i++)
+        {
+            if (failures[i] == "" || described.Add(discovery.Methods[i].MetadataToken))
+                output.WriteLine(facts.Describe(discovery.Methods[i], failures[i]));
+        }
+        foreach (string line in facts.DescribeOthers(described, discovery.LoadFailure)) output.WriteLine(line);
         foreach (string notice in notices) output.WriteLine("notice\t" + MethodFacts.OneLine(notice));
         output.WriteLine("isa\t" + InstructionSet());
         output.WriteLine("runtime\t" + Environment.Version.ToString(3));
@@ -122,6 +107,19 @@ internal static class Program
             else if (failure != null && !type.IsGenericType)
                 notices.Add($"The static constructor of {type} threw {failure.GetType().Name}, so its fields are not folded.");
         }
+    }
+
+    private static List<string> CompileAll(List<MethodBase> methods, string progressPath)
+    {
+        const int MethodsPerLine = 200;
+        using var progress = new StreamWriter(progressPath) { AutoFlush = true };
+        var failures = new List<string>();
+        foreach (MethodBase method in methods)
+        {
+            if (failures.Count % MethodsPerLine == 0) progress.WriteLine($"{failures.Count} of {methods.Count}");
+            failures.Add(Compile(method));
+        }
+        return failures;
     }
 
     // Returns why it failed, or nothing.

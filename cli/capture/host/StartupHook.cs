@@ -2,6 +2,7 @@
 // write into each other and the SDK's own processes would get in. So each moves the JIT's open file to one of its own.
 // It uses only the core library, so that one build loads on every runtime.
 using System;
+using System.Globalization;
 using System.IO;
 using System.Reflection;
 using System.Runtime.CompilerServices;
@@ -29,7 +30,9 @@ internal static class StartupHook
         using var own = File.OpenHandle(isSdk ? "/dev/null" : stem + ".dasm", isSdk ? FileMode.Open : FileMode.Create, FileAccess.Write, FileShare.ReadWrite);
         foreach (string link in Directory.GetFileSystemEntries("/proc/self/fd"))
         {
-            if (new FileInfo(link).LinkTarget == shared) Duplicate((int)own.DangerousGetHandle(), int.Parse(Path.GetFileName(link)));
+            if (new FileInfo(link).LinkTarget != shared) continue;
+            if (Duplicate((int)own.DangerousGetHandle(), int.Parse(Path.GetFileName(link), CultureInfo.InvariantCulture)) < 0)
+                throw new IOException($"jitgate could not give this process the listing {stem}.dasm");
         }
     }
 }

@@ -1,0 +1,222 @@
+#include "cli/commands/sources.h"
+
+#include <algorithm>
+
+#include "cli/io/terminal.h"
+#include "engine/model/wording.h"
+#include "normalize/support/error.h"
+
+namespace jitgate {
+namespace {
+
+bool can_change_frameworks(const std::string& file) {
+  return is_project_file(file) || file.ends_with(".props") || file.ends_with(".targets");
+}
+
+}  // namespace
+
+Sources::Sources(const Arguments& arguments, const Options& options, const std::optional<Repository>& repository,
+                 const Revisions& revisions, Strings& notices)
+    : arguments_(arguments),
+      settings_(arguments.record),
+      options_(options),
+      repository_(repository),
+      revisions_(revisions),
+      notices_(notices),
+      levels_(reachable_levels(settings_.isa, notices)),
+      user_root_(repository ? repository->root() : source_root_of(settings_, repository)),
+      has_own_base_(!revisions.from_baseline && revisions.sides.base.commit != revisions.sides.diff.commit) {}
+
+Job Sources::job_for(Side side) const {
+  return make_job(settings_, arguments_.filter, revisions_.sides[side].variant, levels_, options_.parallel);
+}
+
+void Sources::check_out(Side side) {
+  Tree& own = trees_[side];
+  own.root = user_root_;
+  if (!settings_.assembly.empty()) return;
+  if (!repository_) {
+    if (settings_.command.empty()) own.projects = projects_in_place(user_root_, repository_, job_for(side), scratch_);
+    return;
+  }
+  log_step(fmt::format("{}: checking out", revisions_.sides[side].label));
+  own.root = scratch_.make("tree");
+  const Repository copy = repository_->export_to(revisions_.sides[side].commit, own.root, notices_);
+  const MsBuild msbuild = {.root = own.root,
+                           .scratch = scratch_.make("build"),
+                           .timeout_seconds = settings_.timeout_seconds,
+                           .may_write_in_tree = true};
+  own.projects = std::make_unique<Projects>(msbuild, copy.files(), options_.parallel);
+}
+
+// A project that moved keeps its file's name.
+std::optional<std::string> Sources::counterpart_in_base(const std::string& project) const {
+  if (is_file((trees_.base.root / project).string())) return project;
+  for (const std::string& other : trees_.base.projects->all()) {
+    if (fs::path(other).filename() == fs::path(project).filename() && !fs::exists(trees_.diff.root / other))
+      return other;
+  }
+  return std::nullopt;
+}
+
+bool Sources::choose_targets() {
+  Projects& projects = *trees_.diff.projects;
+  const Strings libraries = choose_projects(settings_, user_root_, projects);
+  Strings chosen = libraries;
+  const Strings& changed = revisions_.changed_files;
+  if (revisions_.differ_in_source_alone() && !changed.empty()) {
+    std::vector<char> is_affected(libraries.size());
+    options_.parallel.parallel_for(libraries.size(), [&](size_t index, size_t /*worker*/) {
+      is_affected[index] = static_cast<char>(projects.may_be_affected(libraries[index], changed));
+    });
+    chosen.clear();
+    for (size_t index = 0; index < libraries.size(); ++index) {
+      if (is_affected[index] != 0) chosen.push_back(libraries[index]);
+    }
+    if (chosen.empty()) {
+      notices_ = {fmt::format(
+          "The change touches no input of any library's build, so nothing was built. It has {}, such as {}.",
+          counted(std::ssize(changed), "file"), changed[0])};
+      return false;
+    }
+    if (options_.policy.needs_every_method() || !options_.filter.empty()) chosen = libraries;
+  }
+  if (libraries.size() > 1) {
+    std::string list;
+    for (const std::string& project : chosen)
+      list.append(list.empty() ? "" : ", ").append(fs::path(project).stem().string());
+    notices_.push_back(fmt::format("Built {} of the {} libraries: {}.", chosen.size(), libraries.size(), list));
+  }
+
+  if (has_own_base_) check_out(Side::base);
+  const uint64_t newest =
+      std::min(newest_runtime_major(job_for(Side::base).runtime), newest_runtime_major(job_for(Side::diff).runtime));
+  for (const std::string& project : chosen) {
+    const std::optional<std::string> earlier = has_own_base_ ? counterpart_in_base(project) : std::nullopt;
+    Both<Strings> frameworks;
+    frameworks.base = frameworks.diff =
+        settings_.framework.empty() ? projects.frameworks_of(project) : Strings{settings_.framework};
+    if (earlier && settings_.framework.empty() && std::ranges::any_of(changed, can_change_frameworks))
+      frameworks.base = trees_.base.projects->frameworks_of(*earlier, true);
+    // A framework that the change adds has nothing to be compared with.
+    Strings common = frameworks.diff;
+    std::erase_if(common, [&](const std::string& name) { return std::ranges::count(frameworks.base, name) == 0; });
+    if (!common.empty()) frameworks = {common, common};
+    trees_.diff.targets.emplace_back(project, best_framework(frameworks.diff, newest));
+    if (earlier) trees_.base.targets.emplace_back(*earlier, best_framework(frameworks.base, newest));
+  }
+  if (!has_own_base_ || trees_.base.targets.size() == chosen.size()) return true;
+
+  // A new project may be an old one under another name, or hold its code.
+  for (const std::string& project : trees_.base.projects->libraries_at(".")) {
+    const bool is_taken =
+        std::ranges::count(trees_.base.targets, project, [](const auto& target) { return target.first; }) > 0;
+    if (is_taken || fs::exists(trees_.diff.root / project)) continue;
+    trees_.base.targets.emplace_back(project, settings_.framework.empty()
+                                                  ? best_framework(trees_.base.projects->frameworks_of(project), newest)
+                                                  : settings_.framework);
+  }
+  if (!trees_.base.targets.empty()) return true;
+  notices_ = {fmt::format("{} is new, so there is nothing to compare it with.", chosen[0])};
+  return false;
+}
+
+void Sources::require_own_inputs(const std::string& project, const Built& built, const Tree& own) const {
+  for (const fs::path& input : built.inputs) {
+    const std::optional<fs::path> inside = path_within(input, own.root) ? std::nullopt : path_within(input, user_root_);
+    // What the copy lacks is ignored by git, such as a folder of packages.
+    if (inside && fs::exists(own.root / *inside))
+      fail(
+          "{}: names {} by its place in the working tree, so both sides would be built from one file; use a relative "
+          "path",
+          project, input.string());
+  }
+}
+
+void Sources::build(Side side) {
+  Tree& own = trees_[side];
+  for (const auto& [project, framework] : own.targets) {
+    const std::string& label = revisions_.sides[side].label;
+    log_step(fmt::format("{}: building {}", label, project));
+    try {
+      own.assemblies.push_back(own.projects->msbuild().build(own.root / project, framework));
+    } catch (const ProgramError& error) {
+      const bool is_one_of_many = own.targets.size() > 1;
+      throw ProgramError(
+          fmt::format("{}, in {}{}", error.what(), label, is_one_of_many ? "; --project chooses what to build" : ""),
+          error.tail);
+    }
+    require_own_inputs(project, own.assemblies.back(), own);
+  }
+}
+
+// A path into the working tree, alone or after `=`, becomes the same path in the side's copy.
+std::string Sources::in_tree(const std::string& word, const Tree& own) const {
+  const size_t start = word.starts_with('/') ? 0 : word.find("=/") + 1;
+  const fs::path path = word.substr(start);
+  if (const std::optional<fs::path> inside = path.is_absolute() ? path_within(path, user_root_) : std::nullopt)
+    return word.substr(0, start) + (own.root / *inside).lexically_normal().string();
+  // A script for a shell can have it anywhere.
+  std::string mapped;
+  Text rest = word;
+  const std::string root = user_root_.string();
+  for (size_t at = rest.find(root); at != npos; at = rest.find(root)) {
+    const Text following = rest.substr(at + root.size());
+    const bool is_whole =
+        (at == 0 || !is_word_char(rest[at - 1])) && (following.empty() || contains("/ \"';", following[0]));
+    mapped.append(rest.substr(0, at)).append(is_whole ? own.root.string() : root);
+    rest = following;
+  }
+  return mapped.append(rest);
+}
+
+Job Sources::prepared_job(Side side) {
+  const Tree& own = tree(side);
+  Job job = job_for(side);
+  job.commit = revisions_.sides[side].commit;
+  job.assemblies = own.assemblies;
+  job.source_root = own.root;
+  job.folder = own.root / path_within(fs::current_path(), user_root_).value_or(".");
+  fs::create_directories(job.folder);
+  if (job.command.empty()) {
+    // The filter is applied when comparing, so that callees outside it are still known.
+    job.filter.clear();
+    job.reads_cache = settings_.assembly.empty() && !settings_.no_cache;
+    job.writes_cache = side == Side::base && !job.commit.empty();
+  } else if (has_own_base_) {
+    for (std::string& word : job.command) word = in_tree(word, own);
+    for (auto& [name, value] : job.environment) value = in_tree(value, own);
+  }
+  return job;
+}
+
+std::optional<Both<std::vector<NamedRun>>> Sources::record() {
+  check_out(Side::diff);
+  if (!settings_.assembly.empty()) {
+    trees_.diff.assemblies = {given_assembly(settings_)};
+  } else if (!settings_.command.empty()) {
+    if (has_own_base_) check_out(Side::base);
+  } else if (choose_targets()) {
+    // The diff is first, so that its errors are the ones shown.
+    options_.parallel.parallel_for(
+        2, [&](size_t index, size_t /*worker*/) { build(index == 0 ? Side::diff : Side::base); });
+  } else {
+    return std::nullopt;
+  }
+  Both<std::vector<NamedRun>> runs;
+  Both<bool> has_code = {true, true};
+  for (const Side side : both_sides) {
+    if (side == Side::base && revisions_.from_baseline) continue;
+    Job job = prepared_job(side);
+    for (; job.run < settings_.runs; ++job.run) {
+      runs[side].push_back({scratch_.make("run").string(), revisions_.sides[side].label});
+      has_code[side] = record_run(job, runs[side].back().path, scratch_);
+    }
+    if (side == Side::diff && !has_code.diff && (has_code.base || !has_own_base_)) fail_for_lack_of_code(job);
+  }
+  if (has_code.base) return runs;
+  notices_ = {"The base has no methods in the libraries that the change can affect, so there is nothing to compare."};
+  return std::nullopt;
+}
+
+}  // namespace jitgate
