@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "cli/capture/cache.h"
 #include "cli/io/output.h"
+#include "cli/io/terminal.h"
 #include "engine/report/json_stream.h"
 #include "normalize/support/error.h"
 
@@ -43,8 +45,15 @@ std::optional<uint64_t> major_version_of(Text framework) {
 }
 
 Environment dotnet_environment(const fs::path& scratch) {
-  return {{"DOTNET_NOLOGO", "1"},           {"DOTNET_CLI_TELEMETRY_OPTOUT", "1"}, {"MSBUILDDISABLENODEREUSE", "1"},
-          {"MSBUILDTERMINALLOGGER", "off"}, {"TMPDIR", scratch.string()},         {"DOTNET_JitDisasm", ""},
+  // NuGet keeps its locks there. Two restores that do not share them damage each other's packages.
+  const std::string locks = environment_value("NUGET_SCRATCH");
+  return {{"NUGET_SCRATCH", locks.empty() ? (cache_folder() / "nuget").string() : locks},
+          {"DOTNET_NOLOGO", "1"},
+          {"DOTNET_CLI_TELEMETRY_OPTOUT", "1"},
+          {"MSBUILDDISABLENODEREUSE", "1"},
+          {"MSBUILDTERMINALLOGGER", "off"},
+          {"TMPDIR", scratch.string()},
+          {"DOTNET_JitDisasm", ""},
           {"DOTNET_JitStdOutFile", ""}};
 }
 

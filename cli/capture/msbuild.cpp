@@ -118,6 +118,7 @@ Built MsBuild::build(const fs::path& project, const std::string& framework) cons
                         "NuGetAudit=false",
                         "DebugType=portable",
                         "EnableSourceLink=false",
+                        "EnablePackageValidation=false",
                         property("PathMap", mapped(scratch, "/_build/") + "," + mapped(root, "/_/"))};
   if (!may_write_in_tree)
     properties.insert(properties.end(),

@@ -29,8 +29,10 @@ template <class Predicate>
 void notice_methods(Comparison& comparison, const Predicate& applies, Text text) {
   std::string names;
   int64_t count = 0;
+  std::set<std::string> seen;
   for (const PairResult& pair : comparison.pairs) {
-    if (!applies(pair) || ++count > 3) continue;
+    // Instantiations and overloads go by one name.
+    if (!applies(pair) || !seen.insert(dotted_name(comparison.method_of(pair).name)).second || ++count > 3) continue;
     const bool renamed = pair.by >= PairedBy::code && pair.base >= 0;
     names.append(count == 1 ? "" : ", ")
         .append(renamed ? dotted_name(comparison.base.methods[pair.base].name) + " -> " : "")

@@ -127,17 +127,19 @@ TEST_SUITE("dotnet") {
       project Lib.csproj; printf '[record]\ninstantiate = ["Box<System.Guid>", "Nothing<int>"]\n' >jitgate.toml
       echo 'public interface IStep<T> { T Next(T x); } public struct Same<T> : IStep<T> { public T Next(T x) => x; }
       interface IWalk<TSelf, T> : System.IDisposable where TSelf : IWalk<TSelf, T> { TSelf Down(in T at); static abstract int Limit { get; } }
-      public interface IVisit { T Visit<T>(T x); }
+      public interface IVisit { T Visit<T>(T x) where T : struct, System.IComparable<T>; } public abstract class Shape { }
       public struct Box<T> { public T Item; public Box<Box<T>> Wrap() => new() { Item = this }; public object Grow() => Wrap().Grow(); }
       public static class K {
         public static T Own<TStep, T>(TStep step, T x) where TStep : struct, IStep<T> => step.Next(x);
         internal static int Made<TWalk, T>(TWalk walk, T x) where TWalk : struct, IWalk<TWalk, T> { walk.Down(x); return TWalk.Limit; }
-        public static int Open<TVisit>(TVisit visit) where TVisit : struct, IVisit => visit.Visit(1);
+        public static int Visit<TVisit>(TVisit visit) where TVisit : struct, IVisit => visit.Visit(1);
+        public static object Open<T>(T shape) where T : Shape, new() => new T();
+        [System.Runtime.CompilerServices.UnsafeAccessor(0)] static extern object Create();
       }' >K.cs)sh");
     const std::string said = clone.said("jitgate record -o ../run && grep '; method' ../run/native.asm");
     for (const char* part :
          {"K:Own[Same`1[byte],byte]", "K:Made[StandIn_IWalk_Self_Int32,int]", "Box`1[System.Guid]:Wrap",
-          "skipped K:Open(TVisit): it is generic", "The policy asks for Nothing<int>"})
+          "K:Visit[StandIn_IVisit]", "skipped K:Open(T): it is generic", "The policy asks for Nothing<int>"})
       CHECK_HAS(said, part);
     CHECK_HAS(clone.said("jitgate record -o ../run --memory-limit 1"), "limit of 1 MiB of memory");
   }

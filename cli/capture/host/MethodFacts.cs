@@ -128,7 +128,9 @@ internal sealed class MethodFacts : IDisposable
     // the line that F# puts after `@`.
     private ulong Hash(MethodBase? method, MethodDefinition definition)
     {
-        byte[] original = image.GetMethodBody(definition.RelativeVirtualAddress).GetILBytes()!;
+        // The runtime supplies the body of an [UnsafeAccessor].
+        int address = definition.RelativeVirtualAddress;
+        byte[] original = address == 0 ? [] : image.GetMethodBody(address).GetILBytes()!;
         var il = (byte[])original.Clone();
         ulong hash = 14695981039346656037;
         void Add(int value) => hash = (hash ^ (uint)value) * 1099511628211;

@@ -13,7 +13,7 @@ internal sealed class StandIns(Assembly library)
     private readonly Dictionary<string, Type?> made = new();
     private ModuleBuilder? module;
 
-    // Null for a base class, and for an interface with generic methods.
+    // Null if a constraint is a base class.
     public Type? For(Type parameter, Type[] constraints, Dictionary<Type, Type> chosen, bool isClass)
     {
         if (constraints.Length == 0 || !Array.TrueForAll(constraints, constraint => constraint.IsInterface)) return null;
@@ -75,18 +75,32 @@ internal sealed class StandIns(Assembly library)
         foreach (Type inherited in definition.GetInterfaces()) Implement(type, inherited, arguments, implemented);
     }
 
+    private static Dictionary<Type, Type> WithOwnParameters(MethodBuilder body, Type[] originals, Dictionary<Type, Type> ofType)
+    {
+        GenericTypeParameterBuilder[] copies = body.DefineGenericParameters(Array.ConvertAll(originals, original => original.Name));
+        var arguments = new Dictionary<Type, Type>(ofType);
+        for (int i = 0; i < copies.Length; i++) arguments[originals[i]] = copies[i];
+        for (int i = 0; i < copies.Length; i++)
+        {
+            copies[i].SetGenericParameterAttributes(originals[i].GenericParameterAttributes);
+            copies[i].SetInterfaceConstraints(Array.ConvertAll(originals[i].GetGenericParameterConstraints(), constraint => Close(constraint, arguments)));
+        }
+        return arguments;
+    }
+
     private static MethodBuilder Define(TypeBuilder type, MethodInfo method, Dictionary<Type, Type> arguments, string name)
     {
-        if (method.IsGenericMethod) throw new NotSupportedException();
         ParameterInfo[] parameters = method.GetParameters();
         MethodAttributes kind = method.IsStatic ? MethodAttributes.Static : MethodAttributes.Virtual | MethodAttributes.Final | MethodAttributes.NewSlot;
-        MethodBuilder body = type.DefineMethod(name, MethodAttributes.Public | kind, CallingConventions.Standard,
-            Close(method.ReturnType, arguments), method.ReturnParameter.GetRequiredCustomModifiers(), null,
+        MethodBuilder body = type.DefineMethod(name, MethodAttributes.Public | kind);
+        if (method.IsGenericMethod) arguments = WithOwnParameters(body, method.GetGenericArguments(), arguments);
+        body.SetSignature(Close(method.ReturnType, arguments), method.ReturnParameter.GetRequiredCustomModifiers(), null,
             Array.ConvertAll(parameters, parameter => Close(parameter.ParameterType, arguments)),
             Array.ConvertAll(parameters, parameter => parameter.GetRequiredCustomModifiers()), null);
         ILGenerator il = body.GetILGenerator();
         Type result = method.ReturnType.IsByRef ? method.ReturnType.GetElementType()! : method.ReturnType;
-        if (result.IsByRefLike) il.Emit(OpCodes.Ldloc, il.DeclareLocal(body.ReturnType));
+        // No field can have these types.
+        if (result.IsByRefLike || (method.IsGenericMethod && result.ContainsGenericParameters)) il.Emit(OpCodes.Ldloc, il.DeclareLocal(body.ReturnType));
         else if (result != typeof(void))
             il.Emit(method.ReturnType.IsByRef ? OpCodes.Ldsflda : OpCodes.Ldsfld, type.DefineField(name, Close(result, arguments), FieldAttributes.Public | FieldAttributes.Static));
         il.Emit(OpCodes.Ret);
