@@ -76,11 +76,10 @@ Comparison compare(const Listing& base, const Listing& diff, const Options& opti
   }
   Comparison comparison = {
       base, diff, {}, {.base_label = base.label, .diff_label = diff.label, .fail_on = options.policy.fail_on}};
-  std::vector<MethodPair> pairs = pair_methods(base, diff, options.renames, options.parallel);
-  if (const size_t surplus = drop_surplus_instantiations(base, diff, pairs); surplus > 0) {
-    comparison.outcome.notices.push_back(
-        fmt::format("Not counted: {} that only one side compiled, of generics that both have.",
-                    counted(static_cast<int64_t>(surplus), "instantiation")));
+  auto [pairs, surplus] = pair_methods(base, diff, options.renames, options.parallel);
+  if (surplus > 0) {
+    comparison.outcome.notices.push_back(fmt::format("Not counted: {} of generics that only one side compiled.",
+                                                     counted(static_cast<int64_t>(surplus), "instantiation")));
   }
   for (const MethodPair& pair : std::exchange(pairs, {})) {
     const bool selected = (pair.base >= 0 && options.selects(base.methods[pair.base].name)) ||

@@ -132,6 +132,7 @@ Recorded compile_ahead(const Job& job, const Built& built, const Level& level, c
     origin.isa = report.isa;
     origin.runtime = ".NET " + report.runtime.substr(0, report.runtime.rfind('.'));
     origin.compiled_ahead = true;
+    origin.recorder = 2;
   }
   Recorded recorded = {"", report.runtime};
   write_canonical(

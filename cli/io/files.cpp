@@ -73,7 +73,7 @@ ByteStore::~ByteStore() {
 
 Text ByteStore::read(const std::string& path) {
   const Descriptor file(open_input(path));
-  struct stat status {};
+  struct stat status{};
   if (fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode) &&
       static_cast<size_t>(status.st_size) >= smallest_mapped && path != "-") {
     const auto size = static_cast<size_t>(status.st_size);

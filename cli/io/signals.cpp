@@ -72,7 +72,7 @@ void on_bus_error(int /*number*/, siginfo_t* info, void* /*context*/) {
 }  // namespace
 
 void install_signal_handlers() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = on_stop;
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaction(number, &action, nullptr);
   // A closed pipe and a full quota then come back as errors of `write`.

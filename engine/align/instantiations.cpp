@@ -2,6 +2,7 @@
 #include <set>
 
 #include "engine/align/methods.h"
+#include "normalize/model/damage.h"
 #include "normalize/model/names.h"
 
 namespace jitgate {
@@ -22,27 +23,46 @@ bool is_recorded_instantiation(const Listing& listing, int index) {
   return listing.origin_of(method).compiled_ahead && method.damage.empty() && contains(before(method.name, "("), '[');
 }
 
-size_t drop_surplus_instantiations(const Listing& base, const Listing& diff, std::vector<MethodPair>& pairs) {
-  const Both<const Listing*> listings = {&base, &diff};
-  const auto lone_side = [](const MethodPair& pair) { return pair.base < 0 ? Side::diff : Side::base; };
-  const auto is_lone = [&](const MethodPair& pair) {
-    return (pair.base < 0 || pair.diff < 0) &&
-           is_recorded_instantiation(*listings[lone_side(pair)], pair[lone_side(pair)]);
-  };
-  if (std::ranges::none_of(pairs, is_lone)) return 0;
+size_t drop_surplus_instantiations(const Both<const Listing*>& listings, const std::vector<MethodPair>& pairs,
+                                   const Both<std::vector<int>*>& unpaired) {
   Both<std::set<Definition>> accounted;
-  for (const MethodPair& pair : pairs) {
-    for (const Side side : both_sides) {
-      if (pair[side] < 0 || !is_recorded_instantiation(*listings[side], pair[side])) continue;
-      const Definition definition = definition_of(*listings[side], pair[side]);
-      if (pair[other(side)] >= 0) accounted[side].insert(definition);
-      if (std::get<uint64_t>(definition) != 0) accounted[other(side)].insert(definition);
-    }
+  const auto note = [&](Side side, int index, bool is_paired) {
+    if (!is_recorded_instantiation(*listings[side], index)) return;
+    const Definition definition = definition_of(*listings[side], index);
+    if (is_paired) accounted[side].insert(definition);
+    if (std::get<uint64_t>(definition) != 0) accounted[other(side)].insert(definition);
+  };
+  if (unpaired.base->empty() && unpaired.diff->empty()) return 0;
+  for (const Side side : both_sides) {
+    for (const MethodPair& pair : pairs) note(side, pair[side], true);
+    for (const int index : *unpaired[side]) note(side, index, false);
   }
-  return std::erase_if(pairs, [&](const MethodPair& pair) {
-    const Side side = lone_side(pair);
-    return is_lone(pair) && accounted[side].contains(definition_of(*listings[side], pair[side]));
+  size_t dropped = 0;
+  for (const Side side : both_sides) {
+    dropped += std::erase_if(*unpaired[side], [&](int index) {
+      return is_recorded_instantiation(*listings[side], index) &&
+             accounted[side].contains(definition_of(*listings[side], index));
+    });
+  }
+  return dropped;
+}
+
+size_t drop_newly_reached(const Both<const Listing*>& listings, const Both<std::vector<int>*>& unpaired) {
+  if (listings.base->origins[0].recorder == listings.diff->origins[0].recorder ||
+      !listings.base->origins[0].compiled_ahead)
+    return 0;
+  std::set<std::string> dropped;
+  const size_t count = std::erase_if(*unpaired.diff, [&](int index) {
+    const Method& method = listings.diff->methods[index];
+    const bool is_generic =
+        is_recorded_instantiation(*listings.diff, index) || method.damage == damage::not_instantiated;
+    if (is_generic) dropped.insert(dotted_name(method.name));
+    return is_generic;
   });
+  return count + std::erase_if(*unpaired.base, [&](int index) {
+           return is_recorded_instantiation(*listings.base, index) &&
+                  dropped.contains(dotted_name(listings.base->methods[index].name));
+         });
 }
 
 }  // namespace jitgate

@@ -87,7 +87,7 @@ class MethodMatcher {
     pairs_.reserve(std::max(free_[0].size(), free_[1].size()));
   }
 
-  std::vector<MethodPair> run(const Renames& renames) {
+  PairedMethods run(const Renames& renames) {
     for (const auto& [old_name, new_name] : renames) pair_requested(old_name, new_name);
     if (listings_[0]->origins.size() > 1 && listings_[1]->origins.size() > 1) match(as_written_in_file, PairedBy::name);
     const bool same_runtime = listings_[0]->origins[0].runtime == listings_[1]->origins[0].runtime;
@@ -100,12 +100,16 @@ class MethodMatcher {
     if (!spell_alike) match(respelled, PairedBy::spelling);
     if (listings_[0]->origins[0].source != listings_[1]->origins[0].source) match(across_formats, PairedBy::spelling);
     match(spell_alike ? without_parameters : respelled_without_parameters, PairedBy::signature);
+    const Both<const Listing*> sides = {listings_[0], listings_[1]};
+    const Both<std::vector<int>*> unpaired = {&free_[0], &free_[1]};
+    size_t surplus = drop_surplus_instantiations(sides, pairs_, unpaired);
     pair_by_code(*listings_[0], *listings_[1], free_[0], free_[1], parallel_, pairs_);
+    surplus += drop_newly_reached(sides, unpaired);
     for (const int index : free_[0]) pairs_.push_back({index, -1});
     for (const int index : free_[1]) pairs_.push_back({-1, index});
     std::ranges::sort(pairs_, {},
                       [](const MethodPair& pair) { return std::pair(static_cast<unsigned>(pair.diff), pair.base); });
-    return std::move(pairs_);
+    return {std::move(pairs_), surplus};
   }
 
  private:
@@ -238,8 +242,7 @@ std::vector<int> best_bodies(const Listing& listing) {
   return methods;
 }
 
-std::vector<MethodPair> pair_methods(const Listing& base, const Listing& diff, const Renames& renames,
-                                     const Parallel& parallel) {
+PairedMethods pair_methods(const Listing& base, const Listing& diff, const Renames& renames, const Parallel& parallel) {
   return MethodMatcher(base, diff, parallel).run(renames);
 }
 

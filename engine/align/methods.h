@@ -5,9 +5,13 @@
 
 namespace jitgate {
 
+struct PairedMethods {
+  std::vector<MethodPair> pairs;
+  size_t surplus = 0;  // instantiations that are in no pair
+};
+
 // Each method's most optimised body appears in exactly one pair; repeats of a body appear in none.
-std::vector<MethodPair> pair_methods(const Listing& base, const Listing& diff, const Renames& renames,
-                                     const Parallel& parallel);
+PairedMethods pair_methods(const Listing& base, const Listing& diff, const Renames& renames, const Parallel& parallel);
 
 // The bodies of each name's best tier, in the listing's order.
 std::vector<int> best_bodies(const Listing& listing);
@@ -20,6 +24,10 @@ void pair_by_code(const Listing& base, const Listing& diff, std::vector<int>& le
 bool is_recorded_instantiation(const Listing& listing, int method);
 
 // Drops those that one side has alone, where another instantiation is compared or the IL is the same. Returns how many.
-size_t drop_surplus_instantiations(const Listing& base, const Listing& diff, std::vector<MethodPair>& pairs);
+size_t drop_surplus_instantiations(const Both<const Listing*>& listings, const std::vector<MethodPair>& pairs,
+                                   const Both<std::vector<int>*>& unpaired);
+
+// Likewise those that an earlier recorder may just not have reached.
+size_t drop_newly_reached(const Both<const Listing*>& listings, const Both<std::vector<int>*>& unpaired);
 
 }  // namespace jitgate

@@ -47,7 +47,7 @@ const Work& root_of(const MethodCost& cost, int work) {
 bool takes_larger_steps(const Work& diff, const Work& base) {
   if (base.progress.bits != 0) return false;
   if (diff.progress.pace != Pace::steady) return similarity(base.profile, diff.profile) < least_likeness;
-  const auto grew = [&](int Progress::*step) {
+  const auto grew = [&](int Progress::* step) {
     return base.progress.*step > 0 && diff.progress.*step > base.progress.*step;
   };
   return grew(&Progress::count_step) || grew(&Progress::bytes_per_turn) ||

@@ -8,7 +8,7 @@
 namespace jitgate {
 namespace {
 
-void notice_difference(Comparison& comparison, std::string Origin::*property, Text what) {
+void notice_difference(Comparison& comparison, std::string Origin::* property, Text what) {
   const auto values = [&](const Listing& listing) {
     std::set<Text> found;
     for (const Origin& origin : listing.origins) {
@@ -66,8 +66,9 @@ void add_notices(Comparison& comparison) {
   notice_methods(
       comparison,
       [&](const PairResult& pair) {
-        return pair.status == Status::same && comparison.base.methods[pair.base].il_hash != 0 &&
-               comparison.diff.methods[pair.diff].il_hash != 0 &&
+        return pair.status == Status::same &&
+               comparison.base.origins[0].recorder == comparison.diff.origins[0].recorder &&
+               comparison.base.methods[pair.base].il_hash != 0 && comparison.diff.methods[pair.diff].il_hash != 0 &&
                comparison.base.methods[pair.base].il_hash != comparison.diff.methods[pair.diff].il_hash;
       },
       "with new IL but the same machine code, perhaps in a path that this CPU does not compile");

@@ -9,7 +9,7 @@ namespace jitgate {
 namespace {
 
 template <class Number, class Total>
-void add_to_totals(const Comparison& comparison, Number Method::*figure, std::optional<Total>& base,
+void add_to_totals(const Comparison& comparison, Number Method::* figure, std::optional<Total>& base,
                    std::optional<Total>& diff, std::vector<Mover>& movers) {
   std::vector<std::tuple<double, const Method*, const Method*>> moved;
   for (const PairResult& pair : comparison.pairs) {
@@ -32,7 +32,7 @@ void add_to_totals(const Comparison& comparison, Number Method::*figure, std::op
 }
 
 // The mean over scopes, since each benchmark's shares add up to a hundred.
-std::optional<double> sample_coverage(const Comparison& comparison, const Listing& listing, int MethodPair::*side) {
+std::optional<double> sample_coverage(const Comparison& comparison, const Listing& listing, int MethodPair::* side) {
   std::set<Text> scopes;
   double covered = 0;
   for (const PairResult& pair : comparison.pairs) {

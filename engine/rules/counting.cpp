@@ -107,7 +107,7 @@ class Counter {
   }
 
   // Of a side's sites, those that the other side has no namesake for, if the names tell; the innermost first.
-  std::vector<int> unmatched(Side side, std::vector<int> Sites::*kind) const {
+  std::vector<int> unmatched(Side side, std::vector<int> Sites::* kind) const {
     const Analysis& analysis = scene_.body(side).analysis;
     std::multiset<Text> names;
     for (const int index : sites_[other(side)].*kind) names.insert(callee_at(scene_.body(other(side)).analysis, index));

@@ -44,6 +44,7 @@ struct Origin {
   Arch arch = Arch::unknown;
   bool complete = false;        // lists every compiled method, unless the file was cut between two
   bool compiled_ahead = false;  // compiled without running, so without the inlining of dynamic PGO
+  uint8_t recorder = 1;         // of such a run: 2 since generics are on a budget, which also changed their IL hashes
   double run_samples = 0;
 
   // Whether a method that it lacks does not exist. A run that was only watched may not have reached it.

@@ -30,6 +30,7 @@ std::string origin_text(const Origin& origin, Detail detail, bool with_key) {
   add_property(out, "scope", origin.scope);
   if (origin.complete) add_property(out, "complete", "yes");
   if (origin.compiled_ahead) add_property(out, "compiled-ahead", "yes");
+  if (origin.recorder > 1) add_property(out, "recorder", std::to_string(origin.recorder));
   if (detail == Detail::annotated && with_key) add_property(out, "file", origin.key);
   return out;
 }

@@ -36,6 +36,13 @@ TEST_CASE("a baseline with more instantiations compares cleanly, and the shared 
   CHECK(outcome_of(many, recording(compiled("A:Sum[int](int)", "2", "div r14d"))).failed);
 }
 
+TEST_CASE("generics that an earlier recorder did not reach are no growth") {
+  const std::string now = replace_all(recording(compiled("A:Run[StandIn_IStep](int)", "1")), "; complete: yes\n",
+                                      "; complete: yes\n; recorder: 2\n");
+  CHECK(loud(outcome_of(recording(""), now, "[size]\nmax_growth_bytes = 0")).empty());
+  CHECK(outcome_of(recording(""), replace_all(now, "; recorder: 2\n", ""), "[size]\nmax_growth_bytes = 0").failed);
+}
+
 TEST_CASE("a changed generic with no instantiation in common is a warning") {
   const std::string base = recording(compiled("A:Run[First](int)", "1"));
   CHECK(loud(outcome_of(base, recording(compiled("A:Run[Second](int)", "1")))).empty());

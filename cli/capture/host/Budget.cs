@@ -29,8 +29,9 @@ internal sealed class Budget
 
     private enum Stage { OwnUses, Requests, Rounds }
 
-    // By metadata token, which all instantiations share.
-    private readonly Dictionary<int, Tally> tallies = new();
+    // By the row of the metadata token, which all instantiations share. A dictionary of numbers would initialise their
+    // EqualityComparer, and that changes the code of a library that uses it.
+    private readonly List<Tally?> tallies = new();
     private readonly HashSet<string> admitted = new();
     private readonly Dictionary<Type, int> shapes = new();
     private Stage stage = Stage.OwnUses;
@@ -49,7 +50,7 @@ internal sealed class Budget
 
     public bool HasRoomFor(MethodBase method)
     {
-        if (!tallies.TryGetValue(method.MetadataToken, out Tally? tally)) return true;
+        if (tallies[RowOf(method)] is not Tally tally) return true;
         int inPhase = tally.Phase == phase ? tally.InPhase : 0;
         if (stage == Stage.Requests) return inPhase < MostOwnUses;
         if (admitted.Count >= Tight) return false;
@@ -63,10 +64,17 @@ internal sealed class Budget
         if (!HasRoomFor(method)) return false;
         Type[] arguments = [.. method.DeclaringType!.GenericTypeArguments, .. Discovery.MethodArguments(method)];
         if (IsTooDeep(arguments) || !admitted.Add($"{method.MetadataToken}{Shape(arguments)}")) return false;
-        if (!tallies.TryGetValue(method.MetadataToken, out Tally? tally)) tallies[method.MetadataToken] = tally = new Tally();
+        Tally tally = tallies[RowOf(method)] ??= new Tally();
         tally.InPhase = tally.Phase == phase ? tally.InPhase + 1 : 1;
         tally.Phase = phase;
         return true;
+    }
+
+    private int RowOf(MethodBase method)
+    {
+        int row = method.MetadataToken & 0xFFFFFF;
+        while (tallies.Count <= row) tallies.Add(null);
+        return row;
     }
 
     private static int Nodes(Type[] types, int levels)
