@@ -24,9 +24,8 @@ internal sealed class Discovery
     private readonly HashSet<Type> seenTypes = new();
     private int followed;
 
-    // As declared: generic types are open here, and closed in Types.
+    // As declared: generic types are open here.
     public List<Type> Definitions { get; } = new();
-    public List<Type> Types { get; } = new();
     public List<MethodBase> Methods { get; } = new();
     public List<string> Problems { get; } = new();
     public string? LoadFailure { get; private set; }
@@ -124,11 +123,8 @@ internal sealed class Discovery
     {
         if (type == null || type.Assembly != assembly || type.ContainsGenericParameters || type.HasElementType) return;
         if (Budget.IsTooDeep(type.GenericTypeArguments) || !seenTypes.Add(type)) return;
-        int before = Methods.Count;
         foreach (ConstructorInfo constructor in type.GetConstructors(Declared)) AddMethod(constructor);
         foreach (MethodInfo method in type.GetMethods(Declared)) AddMethod(method);
-        // The JIT folds the static fields of a type that it only mentions, too.
-        if (Methods.Count > before || type.TypeInitializer != null) Types.Add(type);
     }
 
     private void AddMethod(MethodBase method)

@@ -16,7 +16,7 @@ namespace JitgateHost;
 internal sealed class MethodFacts : IDisposable
 {
     // The JIT's own limit for a callee that is not marked for inlining.
-    private const int LargestInlinedIl = 128;
+    public const int LargestInlinedIl = 128;
 
     private readonly Module module;
     private readonly PEReader image;
