@@ -39,7 +39,8 @@ base_of_event() {
     push)
       # A new branch has zeros there, and after a forced push the old commit may be gone.
       before=$(event .before)
-      [[ $before =~ [1-9a-f] ]] && find_commit "$before" || find_commit "$(event .repository.default_branch)"
+      if [[ $before =~ [1-9a-f] ]] && find_commit "$before"; then return; fi
+      find_commit "$(event .repository.default_branch)"
       ;;
   esac
 }

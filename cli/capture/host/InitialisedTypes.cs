@@ -11,8 +11,9 @@ internal static class InitialisedTypes
 {
     // Deeper inlining is rare, and generics that nest would make each further level several times as large.
     private const int Levels = 4;
+    private const int MostCallees = 20_000;
 
-    public static List<Type> Of(List<MethodBase> methods, Assembly assembly)
+    public static List<Type> Of(List<MethodBase> methods, List<Type> definitions, Assembly assembly)
     {
         var types = new List<Type>();
         var seen = new HashSet<MemberInfo>(methods);
@@ -22,6 +23,9 @@ internal static class InitialisedTypes
         }
 
         foreach (MethodBase method in methods) Note(method.DeclaringType);
+        // A plain type has been seen by now, through its static constructor.
+        if (!definitions.Exists(type => type.IsGenericTypeDefinition && type.TypeInitializer != null)) return types;
+        int calleesLeft = MostCallees;
         for (int level = 0; level <= Levels; level++)
         {
             var callees = new List<MethodBase>();
@@ -33,7 +37,7 @@ internal static class InitialisedTypes
                 {
                     if (!IlReader.NamesMember(code) || IlReader.Resolve(method, il, offset) is not MemberInfo member) continue;
                     Note(member as Type ?? member.DeclaringType);
-                    if (member is MethodBase callee && callee.Module.Assembly == assembly && seen.Add(callee)) callees.Add(callee);
+                    if (member is MethodBase callee && callee.Module.Assembly == assembly && seen.Add(callee) && --calleesLeft > 0) callees.Add(callee);
                 }
             }
             methods = callees;

@@ -43,7 +43,7 @@ internal static class Program
         var discovery = new Discovery(assembly, plan.Instantiations);
         var notices = new List<string>(discovery.Problems);
         var limit = TimeSpan.FromSeconds(double.Parse(args[2], CultureInfo.InvariantCulture));
-        if (limit > TimeSpan.Zero) RunConstructors(InitialisedTypes.Of(discovery.Methods, assembly), limit, notices);
+        if (limit > TimeSpan.Zero) RunConstructors(InitialisedTypes.Of(discovery.Methods, discovery.Definitions, assembly), limit, notices);
 
         // A real process has initialised the pool behind interpolated strings and, as opening the output does, Task.
         // Code that uses them would otherwise carry checks that real code lacks.
