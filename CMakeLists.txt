@@ -26,6 +26,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # GCC 12 reports overlaps inside std::string that cannot happen (GCC bug 105329).
   add_compile_options(-Wno-restrict)
 endif()
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19)
+  # dtl 1.20 has a template that does not compile, and that nothing uses.
+  set_source_files_properties(engine/align/sequence.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+                              COMPILE_OPTIONS "-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20")
+endif()
 # It is loaded into other programs, so it comes before the sanitizers' options.
 add_library(whole_methods MODULE EXCLUDE_FROM_ALL cli/capture/preload/whole_methods.cpp)
 target_compile_options(whole_methods PRIVATE -fno-exceptions -fno-threadsafe-statics)

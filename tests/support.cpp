@@ -106,6 +106,10 @@ std::string error_of(const std::function<void()>& action) {
   return "no error";
 }
 
+void check_has(Text text, Text part, const char* file, int line) {
+  CHECK_MESSAGE(contains(text, part), fmt::format("{}:{}: \"{}\" is not in:\n{}", file, line, part, text));
+}
+
 std::string Sandbox::write(const std::string& name, Text content) const {
   write_file((path() / name).string(), content);
   return name;

@@ -38,6 +38,8 @@ std::string loud(const Outcome& outcome);
 // The message of the Error that it throws.
 std::string error_of(const std::function<void()>& action);
 
+void check_has(Text text, Text part, const char* file, int line);
+
 // A folder in which the binary runs.
 class Sandbox {
  public:
@@ -57,8 +59,4 @@ class Sandbox {
 
 }  // namespace jitgate::test
 
-#define CHECK_HAS(text, part)                                    \
-  do {                                                           \
-    const std::string whole_text(text);                          \
-    CHECK_MESSAGE(contains(whole_text, Text(part)), whole_text); \
-  } while (false)
+#define CHECK_HAS(text, part) jitgate::test::check_has(text, part, __FILE__, __LINE__)

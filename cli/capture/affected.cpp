@@ -1,5 +1,6 @@
 // A build can read anything, so a changed file counts unless it is plainly something else: a document that is no item
-// of the project, or a file of another project that this one neither refers to nor links files from.
+// of the project, or a file of another project that this one does not refer to, and whose folder no path in it
+// mentions.
 #include <algorithm>
 
 #include "cli/capture/projects.h"
@@ -24,6 +25,17 @@ bool is_under(const std::string& file, const std::string& folder) {
   return folder.empty() || file.starts_with(folder + "/");
 }
 
+// As part of a path, such as in a wildcard or in the command of a target.
+bool mentions(Text text, const std::string& folder) {
+  const std::string name = fs::path(folder).filename().string();
+  for (size_t at = text.find(name, 1); !name.empty() && at != npos; at = text.find(name, at + 1)) {
+    const Text rest = text.substr(at + name.size());
+    if (rest.starts_with('/') || (contains("/)", text[at - 1]) && !rest.empty() && contains("\" <;&", rest[0])))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 // The nearest folder above the file that holds a project.
@@ -39,6 +51,7 @@ std::optional<std::string> Projects::project_folder_of(const std::string& file) 
 void Projects::add_inputs(const std::string& project, Inputs& inputs) {
   if (!is_file((msbuild_.root / project).string()) || !inputs.projects.insert(project).second) return;
   inputs.folders.insert(folder_of(project));
+  inputs.text += text_of(project);
   const Strings frameworks = facts_of(project).frameworks;
   const ProjectFacts& facts = facts_of(project, frameworks.size() > 1 ? best_framework(frameworks, UINT64_MAX) : "");
   for (const fs::path& source : facts.sources) {
@@ -53,22 +66,35 @@ void Projects::add_inputs(const std::string& project, Inputs& inputs) {
   }
 }
 
+Strings Projects::touched_by(const Strings& changed) const {
+  std::set<std::optional<std::string>> folders;
+  for (const std::string& file : changed) {
+    if (!is_document(file)) folders.insert(project_folder_of(file));
+  }
+  Strings touched;
+  std::ranges::copy_if(projects_, std::back_inserter(touched),
+                       [&](const std::string& name) { return folders.contains(folder_of(name)); });
+  return touched;
+}
+
 bool Projects::may_be_affected(const std::string& project, const Strings& changed) {
   const auto is_surely_input = [&](const std::string& file) {
     const std::optional<std::string> folder = project_folder_of(file);
-    const bool is_imported = file.ends_with(".props") || file.ends_with(".targets") || file.ends_with(".projitems");
-    return !is_document(file) && (is_imported || !folder || *folder == folder_of(project));
+    return !is_document(file) && (is_import_file(file) || !folder || *folder == folder_of(project));
   };
   if (std::ranges::any_of(changed, is_surely_input)) return true;
   Inputs inputs;
   add_inputs(project, inputs);
+  for (const std::string& name : imports_) inputs.text += text_of(name);
   return std::ranges::any_of(changed, [&](const std::string& file) {
     if (inputs.files.contains(file)) return true;
     // A deleted file is no item any more, and one that a target reads never was.
     const std::optional<std::string> owner = project_folder_of(file);
-    return !is_document(file) && std::ranges::any_of(inputs.folders, [&](const std::string& folder) {
-      return folder == owner || (is_under(file, folder) && is_under(folder, owner.value_or("")));
-    });
+    if (is_document(file)) return false;
+    return mentions(inputs.text, owner.value_or("")) ||
+           std::ranges::any_of(inputs.folders, [&](const std::string& folder) {
+             return folder == owner || (is_under(file, folder) && is_under(folder, owner.value_or("")));
+           });
   });
 }
 

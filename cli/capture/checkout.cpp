@@ -1,4 +1,6 @@
 // A private copy of one side, in which a build finds what it would in the user's clone. It borrows the user's objects.
+#include <algorithm>
+
 #include "cli/capture/git.h"
 #include "cli/io/output.h"
 #include "normalize/support/error.h"
@@ -45,6 +47,14 @@ void Repository::copy_working_tree(const Repository& copy) const {
     fs::copy(root_ / name, copy.root_ / name, fs::copy_options::copy_symlinks);
   }
   run_checked(copy.git({"read-tree", "HEAD"}), "git read-tree");
+  // What a sparse checkout leaves out was not deleted.
+  const Strings tagged = ask_for_paths({"ls-files", "-z", "-t"});
+  if (std::ranges::none_of(tagged, [](const std::string& entry) { return entry.starts_with("S "); })) return;
+  run_process(copy.git({"checkout-index", "--all", "--quiet"}));
+  for (const std::string& entry : tagged) {
+    const Text name = after(entry, " ");
+    if (!entry.starts_with("S ") && !fs::exists(fs::symlink_status(root_ / name))) fs::remove(copy.root_ / name);
+  }
 }
 
 // A link into the user's tree would give both sides the same file, and a relative one out of it would lead nowhere.

@@ -134,7 +134,7 @@ Recorded compile_ahead(const Job& job, const Built& built, const Level& level, c
     origin.compiled_ahead = true;
     origin.recorder = 2;
   }
-  Recorded recorded = {"", report.runtime};
+  Recorded recorded = {.runtime = report.runtime, .is_repeatable = !report.reads_surroundings};
   write_canonical(
       listing, Detail::annotated, job.parallel, [&](Text text) { recorded.text += text; },
       [&](const Method& method, Code& code) {

@@ -81,6 +81,11 @@ Strings Repository::changed_files(const std::string& base, const std::string& di
   return names;
 }
 
+bool Repository::has_file(const std::string& commit, const std::string& name) const {
+  return commit.empty() ? fs::exists(root_ / name)
+                        : ask({"cat-file", "-e", fmt::format("{}:{}", commit, name)}).has_value();
+}
+
 std::string Repository::describe_head() const {
   const auto commit = ask({"rev-parse", "--verify", "--quiet", "HEAD"});
   return commit ? *commit + (ask({"status", "--porcelain", "--untracked-files=no"}) == "" ? "" : "+edits") : "";

@@ -27,6 +27,8 @@ class Repository {
   // Those that were added, edited or deleted, relative to the root.
   Strings changed_files(const std::string& base, const std::string& diff) const;
 
+  bool has_file(const std::string& commit, const std::string& name) const;
+
   // The commit, with `+edits` if the working tree differs; empty before the first commit.
   std::string describe_head() const;
 

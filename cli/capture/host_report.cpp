@@ -36,6 +36,7 @@ HostReport read_host_report(Text text) {
     if (kind == "notice") report.facts.notices.emplace_back(line);
     if (kind == "isa") report.facts.isa = line;
     if (kind == "runtime") report.facts.runtime = line;
+    if (kind == "reads-surroundings") report.facts.reads_surroundings = true;
     if (kind != "method") continue;
     Asked asked = {.name = take_until(line, '\t'), .source = take_until(line, '\t')};
     asked.il_hash = parse_hex(take_until(line, '\t')).value_or(0);

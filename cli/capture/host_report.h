@@ -10,6 +10,7 @@ struct HostFacts {
   Strings notices;
   std::string isa;
   std::string runtime;
+  bool reads_surroundings = false;  // in a static constructor
 };
 
 // Keeps the assembly's own methods, gives them their traits, and adds those that were not compiled. The listing then

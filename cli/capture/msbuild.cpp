@@ -35,6 +35,14 @@ std::string errors_in(const Finished& finished) {
   return text.empty() ? finished.errors + (finished.output.starts_with("{") ? "" : finished.output) : text;
 }
 
+Strings solution_properties(const MsBuild& msbuild, const fs::path& project) {
+  const auto found = msbuild.solutions.find(project);
+  if (found == msbuild.solutions.end()) return {};
+  const fs::path& solution = found->second;
+  return {property("SolutionDir", (solution.parent_path() / "").string()), property("SolutionPath", solution.string()),
+          property("SolutionName", solution.stem().string())};
+}
+
 class Answer {
  public:
   Answer(const MsBuild& msbuild, const fs::path& project, const Strings& options, Text step) {
@@ -44,6 +52,7 @@ class Answer {
                        dotnet_environment(msbuild.scratch),
                        msbuild.timeout_seconds};
     command.words.insert(command.words.end(), options.begin(), options.end());
+    for (const std::string& setting : solution_properties(msbuild, project)) command.words.push_back("-p:" + setting);
     Finished finished = run_process(command);
     if (!finished.ok()) {
       finished.errors = replace_all(errors_in(finished), msbuild.root.string() + "/", "");
@@ -85,7 +94,7 @@ bool is_tooling_package(const Json& package) {
 ProjectFacts MsBuild::evaluate(const fs::path& project, const std::string& framework) const {
   Strings options = {
       "-getProperty:TargetFramework,TargetFrameworks,AssemblyName,OutputType,IsPackable,IsTestProject,"
-      "IsRoslynComponent,EnforceExtendedAnalyzerRules",
+      "IsRoslynComponent,EnforceExtendedAnalyzerRules,ProduceOnlyReferenceAssembly",
       "-getItem:ProjectReference,PackageReference,Compile,EmbeddedResource,AdditionalFiles"};
   if (!framework.empty()) options.push_back(property("-p:TargetFramework", framework));
   const Answer answer(*this, project, options, "reading the project");
@@ -95,6 +104,7 @@ ProjectFacts MsBuild::evaluate(const fs::path& project, const std::string& frame
       .is_packable = !answer.is("IsPackable", "false"),
       .is_tooling = answer.is("IsTestProject", "true") || answer.is("IsRoslynComponent", "true") ||
                     answer.is("EnforceExtendedAnalyzerRules", "true") ||
+                    answer.is("ProduceOnlyReferenceAssembly", "true") ||
                     std::ranges::any_of(answer.items("PackageReference"), is_tooling_package),
       .sources = answer.paths({"Compile", "EmbeddedResource", "AdditionalFiles"})};
   const std::string frameworks = answer[answer["TargetFramework"].empty() ? "TargetFrameworks" : "TargetFramework"];
@@ -127,6 +137,8 @@ Built MsBuild::build(const fs::path& project, const std::string& framework) cons
                      "-getItem:ReferencePath,Compile,ProjectReference"};
   for (const std::string& setting : properties)
     options.insert(options.end(), {"-p:" + setting, "-restoreProperty:" + setting});
+  for (const std::string& setting : solution_properties(*this, project))
+    options.push_back("-restoreProperty:" + setting);
   // Restore must see every framework, or it fails for referenced projects that target another.
   if (!framework.empty()) options.push_back(property("-p:TargetFramework", framework));
   const Answer answer(*this, project, options, "the build");

@@ -12,7 +12,7 @@ struct ProjectFacts {
   std::string assembly_name;
   bool is_library = false;
   bool is_packable = false;
-  bool is_tooling = false;  // tests, benchmarks, an analyzer or a build task
+  bool is_tooling = false;  // tests, benchmarks, an analyzer, a build task or a reference assembly
   std::vector<fs::path> references;
   std::vector<fs::path> analyzers;  // projects that run in its compiler
   std::vector<fs::path> sources;    // complete only for one framework
@@ -29,7 +29,8 @@ struct MsBuild {
   fs::path root;  // source paths become relative to it
   fs::path scratch;
   double timeout_seconds = 0;
-  bool may_write_in_tree = false;  // otherwise all output goes to `scratch`
+  bool may_write_in_tree = false;          // otherwise all output goes to `scratch`
+  std::map<fs::path, fs::path> solutions;  // of each project that is in one, for $(SolutionDir)
 
   // An empty framework stands for the project's only one, or for all.
   ProjectFacts evaluate(const fs::path& project, const std::string& framework = "") const;

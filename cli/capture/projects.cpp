@@ -35,12 +35,40 @@ bool is_project_file(Text name) {
   return name.ends_with(".csproj") || name.ends_with(".fsproj") || name.ends_with(".vbproj");
 }
 
+bool is_import_file(Text name) {
+  return name.ends_with(".props") || name.ends_with(".targets") || name.ends_with(".projitems");
+}
+
 Projects::Projects(MsBuild msbuild, Strings files, Parallel parallel)
     : msbuild_(std::move(msbuild)), files_(std::move(files)), parallel_(std::move(parallel)) {
-  std::ranges::sort(files_);
-  std::ranges::copy_if(files_, std::back_inserter(projects_), [&](const std::string& name) {
-    return is_project_file(name) && is_file((msbuild_.root / name).string());
-  });
+  // The shallowest solution comes first, and is the one that a project is built as part of.
+  std::ranges::sort(files_, {},
+                    [](const std::string& name) { return std::pair(std::ranges::count(name, '/'), Text(name)); });
+  const auto exists = [&](const std::string& name) { return is_file((msbuild_.root / name).string()); };
+  for (const std::string& name : files_) {
+    if (is_project_file(name) && exists(name)) projects_.push_back(name);
+    if (is_import_file(name) && exists(name)) imports_.push_back(name);
+  }
+  for (const std::string& name : files_) {
+    for (const std::string& member : is_solution(name) && exists(name) ? members_of({name}) : Strings{})
+      msbuild_.solutions.try_emplace(msbuild_.root / member, msbuild_.root / name);
+  }
+}
+
+std::string Projects::text_of(const std::string& name) const {
+  return replace_all(read_file((msbuild_.root / name).string()), "\\", "/");
+}
+
+std::optional<std::string> Projects::find_mention_of(const fs::path& folder) const {
+  for (const Strings* names : {&projects_, &imports_}) {
+    for (const std::string& name : *names) {
+      const std::string text = text_of(name);
+      for (const char opening : {'"', '>', ';'}) {
+        if (contains(text, fmt::format("{}{}/", opening, folder.string()))) return name;
+      }
+    }
+  }
+  return std::nullopt;
 }
 
 const ProjectFacts& Projects::facts_of(const std::string& project, const std::string& framework) {
@@ -62,7 +90,7 @@ Strings Projects::members_of(const Strings& solutions) const {
   Strings members;
   for (const std::string& solution : solutions) {
     const fs::path path = msbuild_.root / solution;
-    const std::string text = replace_all(read_file(path.string()), "\\", "/");
+    const std::string text = text_of(solution);
     for (const std::string& project : projects_) {
       const std::string quoted =
           fmt::format("\"{}\"", (msbuild_.root / project).lexically_relative(path.parent_path()).generic_string());
@@ -84,8 +112,13 @@ Strings Projects::candidates_at(const std::string& place) const {
       if (is_project_file(name)) candidates.push_back(prefix + name);
     }
   }
-  prefer(candidates,
-         [&](const std::string& name) { return !is_named_as_no_library(Text(name).substr(prefix.size())); });
+  prefer(candidates, [&](const std::string& name) {
+    const bool is_template = std::ranges::any_of(files_, [&](const std::string& file) {
+      return file.ends_with(".template.config/template.json") && name.starts_with(before(file, ".template.config"));
+    });
+    return !is_template && (!is_named_as_no_library(Text(name).substr(prefix.size())) ||
+                            contains(lower_case(text_of(name)), "<ispackable>true"));
+  });
 
   // Deeper solutions are of tools and reproductions.
   const auto depth = [](const std::string& name) { return std::ranges::count(name, '/'); };
@@ -109,20 +142,24 @@ Strings Projects::keep_libraries(const Strings& candidates) {
   }
   Strings kept = candidates;
   std::erase_if(kept, [&](const std::string& name) { return facts_of(name).is_tooling || analyzers.contains(name); });
+  if (candidates.size() == 1) kept = candidates;
   prefer(kept, [&](const std::string& name) { return facts_of(name).is_library; });
   prefer(kept, [&](const std::string& name) { return facts_of(name).is_packable; });
   // What a library refers to runs with it, whatever it is called.
   for (size_t next = 0; next < kept.size(); ++next) {
     for (const fs::path& path : facts_of(kept[next]).references) {
       const std::string name = name_of(path);
-      if (std::ranges::count(projects_, name) > 0 && std::ranges::count(kept, name) == 0 && !facts_of(name).is_tooling)
+      if (path_within(path, msbuild_.root) && is_file(path.string()) && std::ranges::count(kept, name) == 0 &&
+          !facts_of(name).is_tooling)
         kept.push_back(name);
     }
   }
-  // Two projects can build one assembly in two ways. The plainer name is usually the usual way.
+  // Two projects in one folder can build one assembly in two ways. The plainer name is the usual way.
   std::ranges::stable_sort(kept, {}, &std::string::size);
-  std::set<std::string> assemblies;
-  std::erase_if(kept, [&](const std::string& name) { return !assemblies.insert(facts_of(name).assembly_name).second; });
+  std::set<fs::path> assemblies;
+  std::erase_if(kept, [&](const std::string& name) {
+    return !assemblies.insert(fs::path(name).replace_filename(facts_of(name).assembly_name)).second;
+  });
   std::ranges::sort(kept);
   return kept;
 }
@@ -130,13 +167,14 @@ Strings Projects::keep_libraries(const Strings& candidates) {
 Strings Projects::libraries_at(const std::string& place) {
   if (is_project_file(place)) return {place};
   const Strings candidates = candidates_at(place);
-  return candidates.size() <= 1 ? candidates : keep_libraries(candidates);
+  const bool stands_alone = candidates.size() == 1 && !contains(text_of(candidates[0]), "<ProjectReference");
+  return stands_alone ? candidates : keep_libraries(candidates);
 }
 
-Strings Projects::frameworks_of(const std::string& project, bool always) {
-  const std::string text = read_file((msbuild_.root / project).string());
+Strings Projects::frameworks_of(const std::string& project) {
+  const std::string text = text_of(project);
   // Nothing to choose from, so MSBuild need not be asked.
-  if (!always && contains(text, "<TargetFramework>") && !contains(text, "<TargetFrameworks")) return {};
+  if (contains(text, "<TargetFramework>") && !contains(text, "<TargetFrameworks")) return {};
   return facts_of(project).frameworks;
 }
 

@@ -69,7 +69,7 @@ Recorded compile_or_recall(const Job& job, const Built& built, const Level& leve
   Recorded recorded = compile_ahead(job, built, level, folder);
   // A raw listing can take a gigabyte.
   fs::remove_all(folder);
-  if (job.reads_cache && job.writes_cache) write_cached(entry, recorded.text);
+  if (job.reads_cache && job.writes_cache && recorded.is_repeatable) write_cached(entry, recorded.text);
   return recorded;
 }
 
@@ -155,9 +155,11 @@ bool record_run(const Job& job, const fs::path& output, TemporaryFolder& scratch
       log_step(fmt::format("running {} ({})", job.command[0], level.name));
       add(level.name, observe_command(job, level, scratch.make("level")));
     }
+    std::map<std::string, int> uses;
     for (const Built& built : job.assemblies) {
-      const std::string prefix = job.assemblies.size() > 1 ? built.assembly.stem().string() + "." : "";
-      add(prefix + level.name, compile_or_recall(job, built, level, scratch));
+      const std::string name = built.assembly.stem().string();
+      const std::string prefix = ++uses[name] > 1 ? fmt::format("{}-{}.", name, uses[name]) : name + ".";
+      add((job.assemblies.size() > 1 ? prefix : "") + level.name, compile_or_recall(job, built, level, scratch));
     }
   }
   if (!runtime) return false;

@@ -49,6 +49,7 @@ bool record_run(const Job& job, const fs::path& output, TemporaryFolder& scratch
 struct Recorded {
   std::string text;
   std::string runtime;
+  bool is_repeatable = true;
 };
 
 // compile_ahead.cpp and observe.cpp

@@ -5,6 +5,7 @@
 #include "cli/commands/recording_setup.h"
 #include "cli/commands/report_files.h"
 #include "cli/commands/settings.h"
+#include "cli/commands/targets.h"
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
 #include "normalize/support/error.h"
@@ -24,16 +25,15 @@ void require_replaceable(const std::string& output, bool is_baseline) {
 }
 
 std::vector<Built> build_assemblies(const Job& job, const std::optional<Repository>& repository,
-                                    TemporaryFolder& scratch) {
+                                    TemporaryFolder& scratch, Strings& notices) {
   const RecordArguments& settings = job.settings;
   if (!settings.assembly.empty()) return {given_assembly(settings)};
   const std::unique_ptr<Projects> projects = projects_in_place(job.source_root, repository, job, scratch);
   std::vector<Built> assemblies;
-  for (const std::string& project : choose_projects(settings, job.source_root, *projects)) {
+  const FrameworkChoice choice = {settings.framework, newest_runtime_major(job.runtime)};
+  for (const auto& [project, framework] :
+       targets_of(choose_projects(settings, job.source_root, *projects), *projects, choice, notices)) {
     log_step("building " + project);
-    const std::string framework =
-        settings.framework.empty() ? best_framework(projects->frameworks_of(project), newest_runtime_major(job.runtime))
-                                   : settings.framework;
     assemblies.push_back(projects->msbuild().build(job.source_root / project, framework));
   }
   return assemblies;
@@ -69,7 +69,7 @@ int run_record(const Arguments& given) {
   job.folder = fs::current_path();
   job.source_root = source_root_of(arguments.record, repository);
   if (repository) job.commit = repository->describe_head();
-  if (job.command.empty()) job.assemblies = build_assemblies(job, repository, scratch);
+  if (job.command.empty()) job.assemblies = build_assemblies(job, repository, scratch, notices);
   if (job.assemblies.size() > 1 && !arguments.record.keep_listing.empty())
     fail("--keep-listing: there are {} libraries; choose one with --project", job.assemblies.size());
   const fs::path folder = is_baseline ? scratch.make("run") : fs::path(output);

@@ -90,7 +90,7 @@ Strings notices_of_silencing(const Revisions& revisions, const Repository& repos
   }
   for (const std::string& file : std::set(revisions.changed_files.begin(), revisions.changed_files.end())) {
     if (fs::path(file).filename() != "jitgate.toml" && std::ranges::count(deciding, file) == 0) continue;
-    const bool is_gone = revisions.sides.diff.commit.empty() && !fs::exists(repository.root() / file);
+    const bool is_gone = !repository.has_file(revisions.sides.diff.commit, file);
     notices.push_back(fmt::format("This change {} {}, which decides what passes. Review that too.",
                                   is_gone ? "deletes" : "edits", file));
   }

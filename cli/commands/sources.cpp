@@ -3,17 +3,9 @@
 #include <algorithm>
 
 #include "cli/io/terminal.h"
-#include "engine/model/wording.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {
-namespace {
-
-bool can_change_frameworks(const std::string& file) {
-  return is_project_file(file) || file.ends_with(".props") || file.ends_with(".targets");
-}
-
-}  // namespace
 
 Sources::Sources(const Arguments& arguments, const Options& options, const std::optional<Repository>& repository,
                  const Revisions& revisions, Strings& notices)
@@ -23,7 +15,7 @@ Sources::Sources(const Arguments& arguments, const Options& options, const std::
       repository_(repository),
       revisions_(revisions),
       notices_(notices),
-      levels_(reachable_levels(settings_.isa, notices)),
+      levels_(reachable_levels(settings_.isa, level_notices_)),
       user_root_(repository ? repository->root() : source_root_of(settings_, repository)),
       has_own_base_(!revisions.from_baseline && revisions.sides.base.commit != revisions.sides.diff.commit) {}
 
@@ -49,76 +41,35 @@ void Sources::check_out(Side side) {
   own.projects = std::make_unique<Projects>(msbuild, copy.files(), options_.parallel);
 }
 
-// A project that moved keeps its file's name.
-std::optional<std::string> Sources::counterpart_in_base(const std::string& project) const {
-  if (is_file((trees_.base.root / project).string())) return project;
-  for (const std::string& other : trees_.base.projects->all()) {
-    if (fs::path(other).filename() == fs::path(project).filename() && !fs::exists(trees_.diff.root / other))
-      return other;
-  }
-  return std::nullopt;
-}
-
 bool Sources::choose_targets() {
   Projects& projects = *trees_.diff.projects;
-  const Strings libraries = choose_projects(settings_, user_root_, projects);
-  Strings chosen = libraries;
-  const Strings& changed = revisions_.changed_files;
-  if (revisions_.differ_in_source_alone() && !changed.empty()) {
-    std::vector<char> is_affected(libraries.size());
-    options_.parallel.parallel_for(libraries.size(), [&](size_t index, size_t /*worker*/) {
-      is_affected[index] = static_cast<char>(projects.may_be_affected(libraries[index], changed));
-    });
-    chosen.clear();
-    for (size_t index = 0; index < libraries.size(); ++index) {
-      if (is_affected[index] != 0) chosen.push_back(libraries[index]);
-    }
-    if (chosen.empty()) {
-      notices_ = {fmt::format(
-          "The change touches no input of any library's build, so nothing was built. It has {}, such as {}.",
-          counted(std::ssize(changed), "file"), changed[0])};
-      return false;
-    }
-    if (options_.policy.needs_every_method() || !options_.filter.empty()) chosen = libraries;
-  }
-  if (libraries.size() > 1) {
-    std::string list;
-    for (const std::string& project : chosen)
-      list.append(list.empty() ? "" : ", ").append(fs::path(project).stem().string());
-    notices_.push_back(fmt::format("Built {} of the {} libraries: {}.", chosen.size(), libraries.size(), list));
-  }
-
+  if (const auto project = has_own_base_ ? projects.find_mention_of(user_root_) : std::nullopt)
+    fail("{}: has a path into the working tree, so both sides would be built from one file; use a relative path",
+         *project);
+  Strings chosen = choose_projects(settings_, user_root_, projects);
+  if (revisions_.differ_in_source_alone() && !revisions_.changed_files.empty())
+    chosen = keep_affected(chosen, projects, revisions_.changed_files, options_, notices_);
+  if (chosen.empty()) return false;
   if (has_own_base_) check_out(Side::base);
-  const uint64_t newest =
-      std::min(newest_runtime_major(job_for(Side::base).runtime), newest_runtime_major(job_for(Side::diff).runtime));
-  for (const std::string& project : chosen) {
-    const std::optional<std::string> earlier = has_own_base_ ? counterpart_in_base(project) : std::nullopt;
-    Both<Strings> frameworks;
-    frameworks.base = frameworks.diff =
-        settings_.framework.empty() ? projects.frameworks_of(project) : Strings{settings_.framework};
-    if (earlier && settings_.framework.empty() && std::ranges::any_of(changed, can_change_frameworks))
-      frameworks.base = trees_.base.projects->frameworks_of(*earlier, true);
-    // A framework that the change adds has nothing to be compared with.
-    Strings common = frameworks.diff;
-    std::erase_if(common, [&](const std::string& name) { return std::ranges::count(frameworks.base, name) == 0; });
-    if (!common.empty()) frameworks = {common, common};
-    trees_.diff.targets.emplace_back(project, best_framework(frameworks.diff, newest));
-    if (earlier) trees_.base.targets.emplace_back(*earlier, best_framework(frameworks.base, newest));
-  }
-  if (!has_own_base_ || trees_.base.targets.size() == chosen.size()) return true;
+  const FrameworkChoice choice = {settings_.framework, std::min(newest_runtime_major(job_for(Side::base).runtime),
+                                                                newest_runtime_major(job_for(Side::diff).runtime))};
+  trees_.diff.targets = targets_of(chosen, projects, choice, notices_);
+  if (!has_own_base_) return true;
+  trees_.base.targets =
+      counterparts_of(trees_.diff.targets, {trees_.base.projects.get(), &projects}, revisions_.changed_files, choice);
+  if (trees_.base.targets.empty())
+    notices_.push_back(fmt::format("{} is new, so there is nothing to compare it with.", chosen[0]));
+  return !trees_.base.targets.empty();
+}
 
-  // A new project may be an old one under another name, or hold its code.
-  for (const std::string& project : trees_.base.projects->libraries_at(".")) {
-    const bool is_taken =
-        std::ranges::count(trees_.base.targets, project, [](const auto& target) { return target.first; }) > 0;
-    if (is_taken || fs::exists(trees_.diff.root / project)) continue;
-    trees_.base.targets.emplace_back(project, settings_.framework.empty()
-                                                  ? best_framework(trees_.base.projects->frameworks_of(project), newest)
-                                                  : settings_.framework);
+// A change of framework must not bring a change of runtime with it.
+void Sources::agree_on_runtimes() {
+  for (Built& base : trees_.base.assemblies) {
+    for (Built& diff : trees_.diff.assemblies) {
+      if (base.assembly.filename() != diff.assembly.filename()) continue;
+      base.framework = diff.framework = best_framework({base.framework, diff.framework}, UINT64_MAX);
+    }
   }
-  if (!trees_.base.targets.empty()) return true;
-  notices_ = {fmt::format("{} is new, so there is nothing to compare it with.", chosen[0])};
-  return false;
 }
 
 void Sources::require_own_inputs(const std::string& project, const Built& built, const Tree& own) const {
@@ -200,9 +151,11 @@ std::optional<Both<std::vector<NamedRun>>> Sources::record() {
     // The diff is first, so that its errors are the ones shown.
     options_.parallel.parallel_for(
         2, [&](size_t index, size_t /*worker*/) { build(index == 0 ? Side::diff : Side::base); });
+    agree_on_runtimes();
   } else {
     return std::nullopt;
   }
+  std::ranges::copy(level_notices_, std::back_inserter(notices_));
   Both<std::vector<NamedRun>> runs;
   Both<bool> has_code = {true, true};
   for (const Side side : both_sides) {
@@ -215,7 +168,8 @@ std::optional<Both<std::vector<NamedRun>>> Sources::record() {
     if (side == Side::diff && !has_code.diff && (has_code.base || !has_own_base_)) fail_for_lack_of_code(job);
   }
   if (has_code.base) return runs;
-  notices_ = {"The base has no methods in the libraries that the change can affect, so there is nothing to compare."};
+  notices_.emplace_back(
+      "The base has no methods in the libraries that the change can affect, so there is nothing to compare.");
   return std::nullopt;
 }
 

@@ -3,6 +3,7 @@
 
 #include "cli/commands/commands.h"
 #include "cli/commands/revisions.h"
+#include "cli/commands/targets.h"
 
 namespace jitgate {
 
@@ -19,7 +20,7 @@ class Sources {
   struct Tree {
     fs::path root;
     std::unique_ptr<Projects> projects;
-    std::vector<std::pair<std::string, std::string>> targets;  // each project, and its framework
+    std::vector<Target> targets;
     std::vector<Built> assemblies;
   };
 
@@ -27,7 +28,7 @@ class Sources {
   Job job_for(Side side) const;
   void check_out(Side side);
   bool choose_targets();
-  std::optional<std::string> counterpart_in_base(const std::string& project) const;
+  void agree_on_runtimes();
   void build(Side side);
   void require_own_inputs(const std::string& project, const Built& built, const Tree& tree) const;
   std::string in_tree(const std::string& word, const Tree& tree) const;
@@ -39,6 +40,7 @@ class Sources {
   const std::optional<Repository>& repository_;
   const Revisions& revisions_;
   Strings& notices_;
+  Strings level_notices_;  // which only matter if something is recorded
   std::vector<Level> levels_;
   fs::path user_root_;
   bool has_own_base_;

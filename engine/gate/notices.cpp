@@ -71,7 +71,7 @@ void add_notices(Comparison& comparison) {
                comparison.base.methods[pair.base].il_hash != 0 && comparison.diff.methods[pair.diff].il_hash != 0 &&
                comparison.base.methods[pair.base].il_hash != comparison.diff.methods[pair.diff].il_hash;
       },
-      "with new IL but the same machine code, perhaps in a path that this CPU does not compile");
+      "with new IL but the same machine code, perhaps in a path for another CPU or other type arguments");
 }
 
 }  // namespace jitgate

@@ -74,14 +74,17 @@ std::string without_ordinals(Text name) {
   return result;
 }
 
-// `<File>F0A1B..__Type` has a hash of its file's path. F# calls a closure `name@12-3`, or `Pipe #1 input at line
-// 12@12`.
+// `<File>F0A1B..__Type` has its file's name and a hash of its path. F# calls a closure `name@12-3`, or `Pipe #1 input
+// at line 12@12`.
 std::string without_places(std::string name) {
   constexpr size_t hash_digits = 64;
   for (size_t at = 0; (at = name.find(">F", at)) != npos; at += 2) {
     const Text rest = Text(name).substr(at + 2);
-    if (rest.size() > hash_digits && rest[hash_digits] == '_' && is_hex(rest.substr(0, hash_digits)))
-      name.erase(at + 2, hash_digits);
+    const size_t open = name.rfind('<', at);
+    if (open == npos || rest.size() <= hash_digits || rest[hash_digits] != '_' || !is_hex(rest.substr(0, hash_digits)))
+      continue;
+    name.replace(open, at + 2 + hash_digits - open, "<>F");
+    at = open;
   }
   for (size_t at = 0; (at = name.find('@', at)) != npos; ++at) {
     size_t end = digits_end(name, at + 1);

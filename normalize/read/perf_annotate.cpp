@@ -1,4 +1,5 @@
 // Finds the symbols in the output of `perf annotate`: --stdio2, --stdio, and what is copied from the TUI.
+#include <algorithm>
 #include <array>
 #include <map>
 

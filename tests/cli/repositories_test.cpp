@@ -67,7 +67,19 @@ TEST_SUITE("dotnet") {
     CHECK(both.starts_with("FAIL  2 errors"));
     CHECK_HAS(both, "Built 2 of the 3 libraries: Contest, Core.");
     CHECK_HAS(clone.said("jitgate compare main --project src/Apart --project src/Contest"),
-              "Built 1 of the 2 libraries: Contest.");
+              "Built 2 of the 3 libraries: Contest, Core.");
+  }
+
+  TEST_CASE("an input in another project's folder counts, and a project that is left out is named" *
+            doctest::skip(lacks_dotnet())) {
+    const Clone clone(R"sh(
+      project Lib/Lib.csproj '' '<Target Name="Add" BeforeTargets="CoreCompile"><ItemGroup><Compile Include="$(SolutionDir)Gen/K.txt"/></ItemGroup></Target>'
+      project Gen/Gen.csproj '<OutputType>Exe</OutputType>'; kernel K 8 >Gen/K.txt
+      echo '<Solution><Project Path="Lib/Lib.csproj" /><Project Path="Gen/Gen.csproj" /></Solution>' >All.slnx
+      start; kernel K d >Gen/K.txt; commit; git sparse-checkout set Lib)sh");
+    const std::string said = clone.said("jitgate compare main");
+    CHECK_MESSAGE(said.starts_with("FAIL  1 error"), said);
+    CHECK_HAS(said, "so not compared: Gen.");
   }
 
   TEST_CASE("a build has the tags, remotes and large files of the clone, under any name" *
@@ -104,6 +116,9 @@ TEST_SUITE("dotnet") {
         "main");
     CHECK(mended.status == 1);
     CHECK_HAS(mended.errors, "native.asm in the cache is damaged");
+    clone.shell(
+        R"(echo 'class E { static readonly string Mode = System.Environment.GetEnvironmentVariable("MODE"); }' >E.cs; commit; jitgate compare HEAD)");
+    CHECK_FALSE(contains(clone.said("jitgate compare HEAD"), "cached"));
   }
 
   TEST_CASE("a branch cannot drop the policy or edit the baseline unseen" * doctest::skip(lacks_dotnet())) {
@@ -130,6 +145,7 @@ TEST_SUITE("dotnet") {
       public interface IVisit { T Visit<T>(T x) where T : struct, System.IComparable<T>; } public abstract class Shape { }
       public struct Box<T> { public T Item; public Box<Box<T>> Wrap() => new() { Item = this }; public object Grow() => Wrap().Grow(); }
       public static class K {
+        public static bool Is<T>() => typeof(T) == typeof(decimal);
         public static T Own<TStep, T>(TStep step, T x) where TStep : struct, IStep<T> => step.Next(x);
         internal static int Made<TWalk, T>(TWalk walk, T x) where TWalk : struct, IWalk<TWalk, T> { walk.Down(x); return TWalk.Limit; }
         public static int Visit<TVisit>(TVisit visit) where TVisit : struct, IVisit => visit.Visit(1);
@@ -137,9 +153,9 @@ TEST_SUITE("dotnet") {
         [System.Runtime.CompilerServices.UnsafeAccessor(0)] static extern object Create();
       }' >K.cs)sh");
     const std::string said = clone.said("jitgate record -o ../run && grep '; method' ../run/native.asm");
-    for (const char* part :
-         {"K:Own[Same`1[byte],byte]", "K:Made[StandIn_IWalk_Self_Int32,int]", "Box`1[System.Guid]:Wrap",
-          "K:Visit[StandIn_IVisit]", "skipped K:Open(T): it is generic", "The policy asks for Nothing<int>"})
+    for (const char* part : {"K:Own[Same`1[byte],byte]", "K:Made[StandIn_IWalk_Self_Int32,int]",
+                             "Box`1[System.Guid]:Wrap", "K:Visit[StandIn_IVisit]", "K:Is[System.Decimal]",
+                             "skipped K:Open(T): it is generic", "The policy asks for Nothing<int>"})
       CHECK_HAS(said, part);
     CHECK_HAS(clone.said("jitgate record -o ../run --memory-limit 1"), "limit of 1 MiB of memory");
   }

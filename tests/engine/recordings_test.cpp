@@ -67,7 +67,9 @@ TEST_CASE("what was not compiled is listed, and counts only if its IL changed") 
 }
 
 TEST_CASE("file types and F# closures pair wherever they were built, and on whatever line") {
-  const auto file_type = [](char digit) { return fmt::format("<Sums>F{}__K:Run(int)", std::string(64, digit)); };
+  const auto file_type = [](char digit) {
+    return fmt::format("<Sums{}>F{}__K:Run(int)", digit, std::string(64, digit));
+  };
   CHECK(stable_name(file_type('A')) == stable_name(file_type('0')));
   CHECK(stable_name("M+Pipe #1 input at line 12@12-3:Invoke(int)") ==
         stable_name("M+Pipe #1 input at line 15@15:Invoke(int)"));

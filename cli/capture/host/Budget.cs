@@ -15,11 +15,12 @@ internal sealed class Budget
     private const int Roomy = 12_000;
     // Up to here it gets the first rounds, and from here on only a first body for each method that has none.
     private const int Tight = 30_000;
-    private const int RoundsWhenTight = 3;
+    private const int EarlyRounds = 3;
 
     // Bodies of one method. A kernel has one for each operator that the library passes to it.
     private const int MostOwnUses = 32;
-    private const int MostInRoomyRound = 16;
+    private const int MostInEarlyRound = 16;
+    private const int MostInLateRound = 4;
     private const int MostInTightRound = 2;
 
     private sealed class Tally
@@ -27,7 +28,7 @@ internal sealed class Budget
         public int InPhase, Phase;
     }
 
-    private enum Stage { OwnUses, Requests, Rounds }
+    private enum Stage { OwnUses, Requests, EarlyRound, LateRound }
 
     // By the row of the metadata token, which all instantiations share. A dictionary of numbers would initialise their
     // EqualityComparer, and that changes the code of a library that uses it.
@@ -44,8 +45,8 @@ internal sealed class Budget
     // False once no further round is affordable.
     public bool StartRound(int round)
     {
-        (stage, phase) = (Stage.Rounds, phase + 1);
-        return round < RoundsWhenTight || admitted.Count < Roomy;
+        (stage, phase) = (round < EarlyRounds ? Stage.EarlyRound : Stage.LateRound, phase + 1);
+        return round < EarlyRounds || admitted.Count < Roomy;
     }
 
     public bool HasRoomFor(MethodBase method)
@@ -55,7 +56,8 @@ internal sealed class Budget
         if (stage == Stage.Requests) return inPhase < MostOwnUses;
         if (admitted.Count >= Tight) return false;
         if (stage == Stage.OwnUses) return inPhase < MostOwnUses;
-        return inPhase < (admitted.Count < Roomy ? MostInRoomyRound : MostInTightRound);
+        if (admitted.Count >= Roomy) return inPhase < MostInTightRound;
+        return inPhase < (stage == Stage.EarlyRound ? MostInEarlyRound : MostInLateRound);
     }
 
     // True the first time that it is asked about a body for which there is room.

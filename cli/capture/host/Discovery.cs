@@ -47,6 +47,7 @@ internal sealed class Discovery
         for (int round = 0; round < Representatives.Length && budget.StartRound(round); round++)
         {
             foreach (Type type in Definitions) AddClosed(type, closer, round);
+            if (round == 0) AddSpecialCases(closer);
             FollowCalls();
         }
     }
@@ -103,14 +104,35 @@ internal sealed class Discovery
         }
     }
 
+    // `typeof(T) == typeof(Guid)` is a path that no representative takes.
+    private void AddSpecialCases(GenericCloser closer)
+    {
+        foreach (Type type in Definitions)
+        {
+            foreach (MethodInfo method in Array.FindAll(type.GetMethods(Declared), method => method.ContainsGenericParameters))
+            {
+                var named = new List<Type>();
+                byte[] il = IlReader.Bytes(method);
+                foreach ((OpCode code, int offset) in IlReader.Instructions(il))
+                    if (code == OpCodes.Ldtoken && IlReader.Resolve(method, il, offset) is Type mentioned) named.Add(mentioned);
+                if (!named.Exists(mentioned => mentioned.IsGenericParameter)) continue;
+                foreach (Type special in named.FindAll(mentioned => mentioned is { IsValueType: true, ContainsGenericParameters: false }))
+                {
+                    if (budget.HasRoomFor(method) && closer.Close([.. type.GetGenericArguments(), .. MethodArguments(method)], special, 0) is Type[] all)
+                        TryAdd(type, method, all, withSiblings: false);
+                }
+            }
+        }
+    }
+
     // The type's arguments come before the method's.
-    private bool TryAdd(Type definition, MethodInfo? method, Type[] arguments)
+    private bool TryAdd(Type definition, MethodInfo? method, Type[] arguments, bool withSiblings = true)
     {
         int ofType = definition.GetGenericArguments().Length;
         try
         {
             Type type = ofType == 0 ? definition : definition.MakeGenericType(arguments[..ofType]);
-            AddType(type);
+            if (withSiblings) AddType(type);
             if (method == null) return true;
             var member = (MethodInfo)type.GetMemberWithSameMetadataDefinitionAs(method);
             AddMethod(member.IsGenericMethodDefinition ? member.MakeGenericMethod(arguments[ofType..]) : member);

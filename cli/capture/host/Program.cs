@@ -43,7 +43,8 @@ internal static class Program
         var discovery = new Discovery(assembly, plan.Instantiations);
         var notices = new List<string>(discovery.Problems);
         var limit = TimeSpan.FromSeconds(double.Parse(args[2], CultureInfo.InvariantCulture));
-        if (limit > TimeSpan.Zero) RunConstructors(InitialisedTypes.Of(discovery.Methods, discovery.Definitions, assembly), limit, notices);
+        List<Type> initialised = limit > TimeSpan.Zero ? InitialisedTypes.Of(discovery.Methods, discovery.Definitions, assembly) : [];
+        RunConstructors(initialised, limit, notices);
 
         // A real process has initialised the pool behind interpolated strings and, as opening the output does, Task.
         // Code that uses them would otherwise carry checks that real code lacks.
@@ -55,6 +56,7 @@ internal static class Program
 
             if (args[3] == "facts") WriteFacts(output, assembly, discovery, failures, notices);
             else ContextCallees.Write(output, assembly, discovery, plan.KnownCallees.ToArray());
+            if (args[3] == "facts" && Surroundings.MayBeReadBy(initialised)) output.WriteLine("reads-surroundings");
             output.WriteLine("end");
         }
         // A static constructor may have started a thread that would keep the process alive.
