@@ -117,16 +117,17 @@ Recorded compile_ahead(const Job& job, const Built& built, const Level& level, c
     });
   }
   // An assembly may hold only interfaces. One whose methods all failed must not be taken for that.
-  const auto is_code = [](const Method& method) { return gates(method) && method.damage.empty(); };
-  if (std::ranges::none_of(listing.methods, is_code)) {
-    if (listing.methods.empty()) return {"", report.runtime};
+  if (listing.methods.empty()) return {"", report.runtime};
+  listing.notices = report.notices;
+  if (std::ranges::none_of(listing.methods,
+                           [](const Method& method) { return gates(method) && method.damage.empty(); })) {
     const Method& first = listing.methods[0];
-    if (first.damage.empty() && job.assemblies.size() == 1) fail_for_lack_of_code(job);
-    if (job.assemblies.size() == 1)
-      fail("{}: none of its methods was compiled, such as {}: {}", name, first.name, first.damage);
+    const std::string fault = fmt::format("{}: the JIT optimised none of its methods, such as {}: {}", name, first.name,
+                                          first.damage.empty() ? "check that it is a Release build" : first.damage);
+    if (job.assemblies.size() == 1) throw Error(fault);
+    listing.notices.push_back(fault + ".");
   }
   listing.context = find_context(store.read((scratch / "1/asked.tsv").string()), listings[1]);
-  listing.notices = report.notices;
   for (Origin& origin : listing.origins) {
     origin.scope = level.scope();
     origin.isa = report.isa;

@@ -20,8 +20,11 @@ class Projects {
   const MsBuild& msbuild() const { return msbuild_; }
   const Strings& all() const { return projects_; }
 
+  // Whether the only project at a place brings those that it refers to.
+  enum class OnlyProject : uint8_t { alone, with_references };
+
   // `place` is a project, a solution or a folder, which may be `.`.
-  Strings libraries_at(const std::string& place);
+  Strings libraries_at(const std::string& place, OnlyProject only_project = OnlyProject::alone);
 
   // Empty where the project plainly has only one.
   Strings frameworks_of(const std::string& project);

@@ -44,8 +44,11 @@ Strings choose_projects(const RecordArguments& settings, const fs::path& user_ro
   }
   if (!settings.projects.empty()) return chosen;
   const std::string here = path_within(fs::current_path(), user_root).value_or(".").generic_string();
-  chosen = projects.libraries_at(here);
-  if (chosen.empty() && here != ".") chosen = projects.libraries_at(".");
+  // A baseline that was stored of that project alone must not see the others as growth.
+  const auto only_project =
+      settings.baseline.empty() ? Projects::OnlyProject::with_references : Projects::OnlyProject::alone;
+  chosen = projects.libraries_at(here, only_project);
+  if (chosen.empty() && here != ".") chosen = projects.libraries_at(".", only_project);
   if (chosen.empty())
     fail("{}: holds no library; name a project with --project, or an assembly with --assembly", user_root.string());
   return chosen;
