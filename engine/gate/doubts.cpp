@@ -108,11 +108,23 @@ bool library_loop_meets_vectors(const Charge& charge) {
   return base.is_listed != diff.is_listed && base.progress.bits != 0 && diff.progress.bits != 0;
 }
 
+// The table gives a formatter one flat price. Inlined, it shows its loop over the digits, which only the value ends.
+bool may_have_inlined_formatter(const Charge& charge) {
+  const Both<const Work*> leads =
+      for_both([&](Side side) { return charge.region.sides[side].lead_in(charge.bodies[side]); });
+  const auto ends_by_value = [](const Work* work) {
+    return work != nullptr && work->progress.count_step == 0 && work->progress.bits == 0;
+  };
+  const bool formatted = price(charge, Side::base).text_calls + charge.bodies.base.cost.fixed.text_calls > 0;
+  return formatted && rests_on_ratio(charge) && ends_by_value(leads.diff) && !ends_by_value(leads.base);
+}
+
 bool unknown_callee(const Charge& charge) {
   const Price& base = price(charge, Side::base);
   const Price& diff = price(charge, Side::diff);
   if (charge.observation.rule == RuleId::callee_cost && charge.weighing.ratio() < rough_callee_ratio) return true;
   if (library_loop_meets_vectors(charge) && charge.weighing.ratio() < rough_loop_ratio) return true;
+  if (may_have_inlined_formatter(charge)) return true;
   const bool lost_unknown = base.unknown_calls > clear_growth * diff.unknown_calls;
   // What is new here may have been in the callee that is gone.
   if (lost_unknown &&

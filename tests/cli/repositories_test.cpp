@@ -1,4 +1,5 @@
 // `compare` and `record` on repositories of the shapes that real ones have.
+#include "cli/capture/msbuild.h"
 #include "tests/cli/needs.h"
 
 namespace jitgate::test {
@@ -43,6 +44,13 @@ class Clone {
   Sandbox box_;
   std::string folder_;
 };
+
+TEST_CASE("the framework is the newest that the runtimes can run, and for no particular system") {
+  const Strings frameworks = {"net472", "netstandard2.0", "net8.0", "net9.0-windows", "net10.0"};
+  CHECK(best_framework(frameworks, 10) == "net10.0");
+  CHECK(best_framework(frameworks, 9) == "net8.0");
+  CHECK(best_framework({"net472", "netstandard2.0", "netcoreapp3.1", "net9.0-android"}, 10) == "netcoreapp3.1");
+}
 
 TEST_SUITE("dotnet") {
   TEST_CASE("every library that a change can affect is built, and no other project" * doctest::skip(lacks_dotnet())) {

@@ -62,6 +62,11 @@ TEST_CASE("doubt: unknown-callee") {
   CHECK(verdict(base, x64_loop("call [Log:Write(int)] | call [Log:Flush()]")) == "warning call (unknown-callee)");
   CHECK(verdict(base, x64_loop("call [Log:Write(int)] | call CORINFO_HELP_NEWSFAST")) == "error allocation");
   CHECK(verdict(x64_loop("nop"), base) == "error call");
+  const std::string formatting =
+      x64_loop("call [System.Text.StringBuilder:Append(ulong):System.Text.StringBuilder:this]");
+  CHECK_FALSE(
+      outcome_of(formatting, x64_loop("IG04: | mul r14 | shr rdx, 3 | mov rax, rdx | cmp rdx, 100 | jae IG04")).failed);
+  CHECK(outcome_of(formatting, x64_loop("IG04: | imul eax, [r15] | add r15, 4 | cmp r15, r14 | jb IG04")).failed);
 }
 
 TEST_CASE("doubt: tiers") {
