@@ -1,74 +1,63 @@
-#include <algorithm>
-#include <set>
+#include "cli/commands/compare.h"
 
-#include "cli/commands/inputs.h"
-#include "cli/commands/publish.h"
-#include "cli/commands/report_files.h"
-#include "cli/commands/sources.h"
+#include "cli/input/baseline.h"
+#include "cli/input/compare_runs.h"
+#include "cli/output/publish.h"
+#include "cli/record/record_sides.h"
+#include "engine/gate/verdict.h"
 #include "engine/model/rule.h"
-#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {
 
-void require_same_target(const std::string& baseline, const std::string& run, const Parallel& parallel) {
-  Inputs inputs(nullptr, parallel);
-  const auto targets = [&](const std::string& path) {
-    std::set<std::string> found;
-    for (const Origin& origin : inputs.load(path).origins)
-      found.insert(fmt::format("{} on {} {} ({}{})", origin.runtime, origin.system, arch_name(origin.arch),
-                               origin.scope.empty() ? "" : origin.scope + ": ", origin.isa));
-    return joined(found, " and ");
-  };
-  const std::string stored = targets(baseline);
-  const std::string current = targets(run);
-  if (stored != current)
-    fail(
-        "{}: the baseline is of {}, but this run is of {}; use the same runtime and --isa, or run `jitgate record "
-        "--update-baseline`",
-        baseline, stored, current);
-}
-
-int pass_without_comparing(const Revisions& revisions, Strings notices, const Arguments& arguments,
-                           const Options& options) {
-  const Listing nothing;
-  Comparison comparison = {nothing,
-                           nothing,
-                           {},
-                           {.base_label = revisions.sides.base.label,
-                            .diff_label = revisions.sides.diff.label,
-                            .fail_on = options.policy.fail_on,
-                            .notices = std::move(notices)}};
-  return publish(comparison.outcome, &comparison, arguments, options.parallel);
+ComparedRuns compare_recorded(const RecordedSides& recorded, const Revisions& revisions, const std::string& baseline,
+                              bool with_callees, const Options& options) {
+  RunsRequest request = {.runs = recorded.runs,
+                         .labels = {revisions.sides.base.label, revisions.sides.diff.label},
+                         .with_callees = with_callees};
+  if (revisions.from_baseline && !recorded.runs.diff.empty()) {
+    require_same_target(baseline, recorded.runs.diff[0], options.parallel);
+    request.runs.base = {baseline};
+    request.labels.base.clear();
+  }
+  throw_if_signalled();
+  return compare_runs(request, options);
 }
 
 }  // namespace
 
-int run_compare(const Arguments& given) {
-  const Options options = options_from(given);
-  Arguments arguments = with_policy_defaults(given, options.policy);
-  for (const std::string& rule : arguments.report.rules) require_rule(rule);
-  const std::string& baseline = arguments.record.baseline;
-  require_safe_reports(arguments, files_read(arguments, options.policy));
-  std::string git_refusal;
-  const std::optional<Repository> repository = Repository::find(&git_refusal);
-  const Revisions revisions = choose_revisions(given, arguments, repository, git_refusal);
-  complete_automatic_levels(arguments.record, options, revisions.from_baseline);
+void clear_old_reports(const CompareOptions& command) { clear_old_reports(command.report, nullptr); }
 
-  Strings remarks;
-  Sources sources(arguments, options, repository, revisions, remarks);
-  std::optional<Both<std::vector<NamedRun>>> runs = sources.record();
-  Strings notices =
-      repository ? notices_of_silencing(revisions, *repository, {options.policy.path, baseline}) : Strings{};
-  std::ranges::copy_if(remarks, std::back_inserter(notices),
-                       [&](const std::string& remark) { return std::ranges::count(notices, remark) == 0; });
-  if (!runs) return pass_without_comparing(revisions, notices, arguments, options);
+int run_compare(const CompareOptions& command) {
+  const Options options = options_from(command.selection, command.report.fail_on);
+  RecordingOptions recording = with_policy_defaults(command.recording, options.policy);
+  const Baseline baseline = {recording.baseline, !command.recording.baseline.empty()};
+  for (const std::string& rule : command.report.rules) require_rule(rule);
+  require_safe_reports(command.report, nullptr, files_read(recording, options.policy));
+  const Revisions revisions = choose_revisions(command.sides, recording.build, baseline);
+  for (const Side side : both_sides) require_recordable(recording, revisions.sides[side].variant);
   if (revisions.from_baseline) {
-    runs->base = {{baseline, ""}};
-    require_same_target(baseline, runs->diff[0].path, options.parallel);
+    recording.isa = with_levels_of_baseline(recording.isa, baseline.path, options.parallel);
+  } else {
+    add_required_levels(recording, options.policy);
   }
-  throw_if_signalled();
-  return gate_runs(runs->base, runs->diff, arguments, options, notices);
+
+  TemporaryFolder scratch;
+  const NoOrphans no_orphans;
+  const WorkspaceRequest request = {revisions, recording.build, recording.both, options, !baseline.path.empty()};
+  const bool builds_itself = !recording.command.empty() && recording.build.assembly.empty();
+  const SideTrees sides = builds_itself ? check_out_sides(request, scratch) : build_sides(request, scratch);
+  const bool with_callees = command.selection.callees;
+  const RecordedSides recorded =
+      record_sides(sides, revisions, recording, with_callees ? Strings{} : options.filter, options.parallel, scratch);
+  ComparedRuns compared = compare_recorded(recorded, revisions, baseline.path, with_callees, options);
+
+  Outcome& outcome = compared.comparison.outcome;
+  outcome.put_notices_first(recorded.notices);
+  outcome.put_notices_first(sides.notices);
+  outcome.put_notices_first(notices_of_silencing(revisions, {options.policy.path, baseline.path}));
+  if (!recorded.runs.diff.empty()) decide(outcome, options.policy);
+  return publish(outcome, &compared.comparison, command.report, options.parallel, nullptr, {baseline.path});
 }
 
 }  // namespace jitgate

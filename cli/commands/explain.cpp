@@ -1,11 +1,12 @@
-#include "cli/commands/commands.h"
+#include "cli/commands/explain.h"
+
 #include "cli/io/output.h"
 #include "engine/report/reports.h"
 
 namespace jitgate {
 
-int run_explain(const Arguments& arguments) {
-  write_stdout([&](const Sink& sink) { write_explanation(arguments.inputs.empty() ? "" : arguments.inputs[0], sink); });
+int run_explain(const ExplainOptions& command) {
+  write_stdout([&](const Sink& sink) { write_explanation(command.rule, sink); });
   return 0;
 }
 

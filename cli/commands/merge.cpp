@@ -1,18 +1,19 @@
+#include "cli/commands/merge.h"
+
 #include <algorithm>
 
-#include "cli/commands/commands.h"
-#include "cli/commands/publish.h"
-#include "cli/commands/report_files.h"
+#include "cli/input/selection.h"
 #include "cli/io/files.h"
+#include "cli/output/publish.h"
 #include "engine/gate/verdict.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {
 
-Strings report_paths(const Arguments& arguments) {
+Strings report_paths(const MergeOptions& command) {
   Strings paths;
-  for (const std::string& input : arguments.inputs) {
+  for (const std::string& input : command.inputs) {
     if (!is_folder(input)) paths.push_back(input);
     for (const std::string& name : is_folder(input) ? list_files(input) : Strings{}) {
       if (name.ends_with(".json")) paths.push_back(path_in(input, name));
@@ -35,22 +36,28 @@ std::string leg_name(const fs::path& path) {
   return (path.stem() == "report" && path.has_parent_path() ? path.parent_path().filename() : path.stem()).string();
 }
 
-}  // namespace
-
-bool is_leg(const std::string& path, const Arguments& arguments) {
-  const Strings paths = report_paths(arguments);
+bool is_leg(const std::string& path, const MergeOptions& command) {
+  const Strings paths = report_paths(command);
   const auto is_it = [&](const std::string& leg) { return same_file(file_of(leg), path); };
   return std::ranges::any_of(paths, is_it) &&
          (!is_merge(path) ||
           are_merges_legs(static_cast<size_t>(std::ranges::count_if(paths, is_merge)), paths.size()));
 }
 
-int run_merge(const Arguments& arguments) {
-  require_safe_reports(arguments, {});
-  Strings paths = report_paths(arguments);
+ReadsFile reads_legs(const MergeOptions& command) {
+  return [&command](const std::string& path) { return is_leg(path, command); };
+}
+
+}  // namespace
+
+void clear_old_reports(const MergeOptions& command) { clear_old_reports(command.report, reads_legs(command)); }
+
+int run_merge(const MergeOptions& command) {
+  require_safe_reports(command.report, reads_legs(command));
+  Strings paths = report_paths(command);
   // A wildcard may have named the last merge's output, which has been cleared.
   std::erase_if(paths, [&](const std::string& path) {
-    return !fs::exists(path) && path != "-" && same_place(path, arguments.report.json);
+    return !fs::exists(path) && path != "-" && same_place(path, command.report.json);
   });
   std::vector<Outcome> reports;
   for (auto path = paths.begin(); path != paths.end(); ++path) {
@@ -67,17 +74,17 @@ int run_merge(const Arguments& arguments) {
     if (counts) legs.emplace_back(leg_name(paths[i]), std::move(reports[i]));
     names += fmt::format("{}{}{}", names.empty() ? " (" : ", ", paths[i], counts ? "" : " is a merge and no leg");
   }
-  if (legs.size() != arguments.expect) {
+  if (legs.size() != command.expect) {
     fail("expected {} reports but found {}{}; a leg that could not compare writes none, so check its log",
-         arguments.expect, legs.size(), names.empty() ? "" : names + ")");
+         command.expect, legs.size(), names.empty() ? "" : names + ")");
   }
   Outcome outcome = merge_legs(std::move(legs));
-  if (!arguments.report.fail_on.empty()) {
-    outcome.fail_on = fail_on_named(arguments.report.fail_on);
+  if (!command.report.fail_on.empty()) {
+    outcome.fail_on = fail_on_named(command.report.fail_on);
     outcome.failed =
         std::ranges::any_of(outcome.findings, [&](const Finding& finding) { return outcome.fails(finding); });
   }
-  return publish(outcome, nullptr, arguments, {});
+  return publish(outcome, nullptr, command.report, {}, reads_legs(command));
 }
 
 }  // namespace jitgate

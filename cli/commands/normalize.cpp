@@ -1,8 +1,8 @@
+#include "cli/commands/normalize.h"
+
 #include <algorithm>
 
-#include "cli/commands/commands.h"
-#include "cli/commands/inputs.h"
-#include "cli/commands/settings.h"
+#include "cli/input/inputs.h"
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
 #include "engine/align/methods.h"
@@ -28,10 +28,10 @@ void require_no_loss(Listing& listing, bool allow_partial) {
 
 }  // namespace
 
-int run_normalize(const Arguments& arguments) {
-  const Options options = options_from(arguments);
-  Inputs inputs(format_from(arguments), options.parallel);
-  Listing listing = inputs.load(arguments.inputs[0]);
+int run_normalize(const NormalizeOptions& command) {
+  const Options options = options_from(command.selection);
+  Inputs inputs(format_from(command.format), options.parallel);
+  Listing listing = inputs.load(command.run);
   require_patterns_match({&listing}, {.filter = options.filter});
   require_readable(listing);
   require_no_loss(listing, options.allow_partial);
@@ -40,10 +40,10 @@ int run_normalize(const Arguments& arguments) {
     if (options.selects(listing.methods[index].name)) kept.push_back(listing.methods[index]);
   }
   listing.methods = std::move(kept);
-  if (!arguments.annotated && std::ranges::none_of(listing.methods, gates))
+  if (!command.annotated && std::ranges::none_of(listing.methods, gates))
     fail("{}: holds no optimised method; use --annotated to print the rest", listing.label);
   write_stdout([&](const Sink& sink) {
-    write_canonical(listing, arguments.annotated ? Detail::annotated : Detail::code_only, options.parallel,
+    write_canonical(listing, command.annotated ? Detail::annotated : Detail::code_only, options.parallel,
                     [&](Text part) { sink(plain_lines(part)); });
   });
   inputs.verify_unchanged();

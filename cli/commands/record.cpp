@@ -1,13 +1,14 @@
+#include "cli/commands/record.h"
+
 #include <algorithm>
 
-#include "cli/commands/commands.h"
-#include "cli/commands/inputs.h"
-#include "cli/commands/recording_setup.h"
-#include "cli/commands/report_files.h"
-#include "cli/commands/settings.h"
-#include "cli/commands/targets.h"
+#include "cli/input/inputs.h"
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
+#include "cli/output/report_files.h"
+#include "cli/record/recording.h"
+#include "cli/workspace/libraries.h"
+#include "cli/workspace/targets.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {
@@ -26,13 +27,15 @@ void require_replaceable(const std::string& output, bool is_baseline) {
 
 std::vector<Built> build_assemblies(const Job& job, const std::optional<Repository>& repository,
                                     TemporaryFolder& scratch, Strings& notices) {
-  const RecordArguments& settings = job.settings;
+  const BuildOptions& settings = job.settings.build;
   if (!settings.assembly.empty()) return {given_assembly(settings)};
-  const std::unique_ptr<Projects> projects = projects_in_place(job.source_root, repository, job, scratch);
+  const std::unique_ptr<Projects> projects =
+      projects_in_place(job.source_root, repository, settings, job.parallel, scratch);
   std::vector<Built> assemblies;
   const FrameworkChoice choice = {settings.framework, newest_runtime_major(job.runtime)};
   for (const auto& [project, framework] :
-       targets_of(choose_projects(settings, job.source_root, *projects), *projects, choice, notices)) {
+       targets_of(choose_projects(settings, !job.settings.baseline.empty(), job.source_root, *projects), *projects,
+                  choice, notices)) {
     log_step("building " + project);
     assemblies.push_back(projects->msbuild().build(job.source_root / project, framework));
   }
@@ -50,33 +53,34 @@ void log_what_is_missing(const Listing& run) {
 
 }  // namespace
 
-int run_record(const Arguments& given) {
-  const Options options = options_from(given);
-  Arguments arguments = with_policy_defaults(given, options.policy);
-  complete_automatic_levels(arguments.record, options, false);
-  const bool is_baseline = arguments.record.update_baseline;
-  std::string output = arguments.report.out.empty() ? "jitgate-run" : arguments.report.out;
-  if (is_baseline) output = arguments.record.baseline;
+int run_record(const RecordOptions& command) {
+  const Options options = options_from(command.selection);
+  RecordingOptions settings = with_policy_defaults(command.recording, options.policy);
+  add_required_levels(settings, options.policy);
+  const bool is_baseline = command.update_baseline;
+  std::string output = command.out.empty() ? "jitgate-run" : command.out;
+  if (is_baseline) output = settings.baseline;
   require_replaceable(output, is_baseline);
-  if (!arguments.record.keep_listing.empty())
-    require_safe_outputs({arguments.record.keep_listing}, arguments, files_read(arguments, options.policy));
+  if (!settings.keep_listing.empty())
+    require_safe_outputs({settings.keep_listing}, nullptr, files_read(settings, options.policy));
+  require_recordable(settings, {});
 
   TemporaryFolder scratch;
   const NoOrphans no_orphans;
   const std::optional<Repository> repository = Repository::find();
   Strings notices;
-  Job job = make_job(arguments.record, arguments.filter, {}, options.parallel);
+  Job job = make_job(settings, options.filter, {}, options.parallel);
   job.folder = fs::current_path();
-  job.source_root = source_root_of(arguments.record, repository);
+  job.source_root = source_root_of(settings.build, repository);
   if (repository) job.commit = repository->describe_head();
   if (job.command.empty()) job.assemblies = build_assemblies(job, repository, scratch, notices);
-  if (job.assemblies.size() > 1 && !arguments.record.keep_listing.empty())
+  if (job.assemblies.size() > 1 && !settings.keep_listing.empty())
     fail("--keep-listing: there are {} libraries; choose one with --project", job.assemblies.size());
   const fs::path folder = is_baseline ? scratch.make("run") : fs::path(output);
   job.levels = levels_for({job}, scratch, notices);
   const std::set<std::string> reached = record_run(job, folder, scratch);
   if (reached.empty()) fail_for_lack_of_code(job);
-  add_notice_of_unchecked(arguments.record, reached, notices);
+  add_notice_of_unchecked(settings, reached, notices);
 
   Inputs inputs(nullptr, options.parallel);
   const Listing run = inputs.load(folder.string());

@@ -51,4 +51,12 @@ std::string inherited_settings();
 // Empty if it is not on PATH.
 std::string find_program(const std::string& name);
 
+// Ends the processes that a build or a program left running, such as a compiler server.
+struct NoOrphans {
+  NoOrphans() = default;
+  NoOrphans(const NoOrphans&) = delete;
+  NoOrphans& operator=(const NoOrphans&) = delete;
+  ~NoOrphans() { end_orphans(); }
+};
+
 }  // namespace jitgate

@@ -10,6 +10,8 @@ namespace jitgate {
 
 namespace fs = std::filesystem;
 
+using Strings = std::vector<std::string>;
+
 struct Conventions {
   Text runtime_system;  // as in .NET's runtime identifiers: linux, win or osx
   char list_separator;  // of PATH and its like

@@ -165,6 +165,14 @@ struct Outcome {
   std::vector<Mover> score_movers;
   std::vector<NamespaceTotal> namespaces;  // in which something changed
 
+  // Each is said once.
+  void put_notices_first(const std::vector<std::string>& first) {
+    auto place = notices.begin();
+    for (const std::string& notice : first) {
+      if (std::find(notices.begin(), place, notice) == place) place = notices.insert(place, notice) + 1;
+    }
+  }
+
   size_t distinct_findings() const {
     return static_cast<size_t>(std::ranges::count(findings, false, &Finding::is_repeat));
   }

@@ -1,5 +1,5 @@
 // `compare` and `record` on repositories of the shapes that real ones have.
-#include "cli/capture/msbuild.h"
+#include "cli/dotnet/msbuild.h"
 #include "tests/cli/needs.h"
 
 namespace jitgate::test {

@@ -1,7 +1,7 @@
 // What every system has to do alike. These run under Wine too, so they use no shell.
-#include "cli/capture/projects.h"
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
+#include "cli/workspace/projects.h"
 #include "tests/support.h"
 
 namespace jitgate::test {

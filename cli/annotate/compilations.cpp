@@ -1,0 +1,201 @@
+// The events and their fields are those of src/coreclr/vm/ClrEtwAll.man in dotnet/runtime.
+#include "cli/annotate/compilations.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "cli/annotate/event_trace.h"
+#include "normalize/model/inlining.h"
+#include "normalize/model/names.h"
+
+namespace jitgate {
+namespace {
+
+enum EventId : uint8_t {
+  method_loaded = 143,
+  compilation_started = 145,
+  code_allocated = 146,
+  module_loaded = 152,
+  inlined = 185,
+  il_to_native_map = 190,
+  not_inlined = 192,
+};
+
+struct EventName {
+  std::string dotted;
+  Text signature;
+};
+
+EventName take_name(FieldReader& fields) {
+  // Type arguments are most of a name, and no part of the dotted one.
+  Text type = fields.wide_text();
+  if (type.ends_with(Text("]\0", 2))) type = before(type, Text("[\0", 2));
+  const Text method = fields.wide_text();
+  return {dotted_name(replace_all(from_wide(type), "\\", "") + ":" + from_wide(method)), fields.wide_text()};
+}
+
+// It follows the names of the method being compiled and of the inliner.
+EventName take_inlinee(FieldReader& fields) {
+  constexpr int texts_before = 6;
+  for (int text = 0; text < texts_before; ++text) fields.wide_text();
+  return take_name(fields);
+}
+
+void sort_boundaries(Compilation& compilation) {
+  std::ranges::stable_sort(compilation.boundaries, {}, &Boundary::native_offset);
+}
+
+class EventReader {
+ public:
+  explicit EventReader(const NameSet& foreign) : foreign_(foreign) {}
+
+  void take(const RuntimeEvent& event) {
+    FieldReader fields(event.payload);
+    std::vector<Underway>& underway = underway_[event.thread];
+    // With a second JIT, the first to allocate its code is the one whose listing is read.
+    Compilation* const deciding = underway.empty() || underway.back().has_code ? nullptr : &underway.back().compilation;
+    if (event.id == compilation_started) underway.push_back({{.handle = fields.number(8)}});
+    if (event.id == code_allocated && deciding != nullptr) underway.back().has_code = true;
+    if (event.id == not_inlined) add_failure(fields, deciding);
+    if (event.id == inlined && deciding != nullptr && !foreign_.empty()) add_inlinee(fields, *deciding);
+    if (event.id == method_loaded) finish(fields, underway);
+    if (event.id == il_to_native_map) add_map(fields);
+    if (event.id == module_loaded) add_module(fields);
+  }
+
+  std::deque<Compilation> result() {
+    for (size_t index = 0; index < done_.size(); ++index) {
+      Compilation& compilation = done_[index];
+      compilation.assembly = module_paths_[modules_[index]];
+      sort_boundaries(compilation);
+      for (FailedInline& failure : compilation.failed) {
+        if (failure.reason != remembered_refusal) continue;
+        const auto first = first_reasons_.find({failure.callee, failure.signature});
+        if (first != first_reasons_.end()) failure.reason = first->second;
+      }
+    }
+    return std::move(done_);
+  }
+
+ private:
+  // Loading a type can run managed code, so compilations nest.
+  struct Underway {
+    Compilation compilation;
+    bool has_code = false;
+  };
+
+  void add_failure(FieldReader& fields, Compilation* compilation) {
+    EventName callee = take_inlinee(fields);
+    const bool always_fails = fields.number(4) != 0;
+    FailedInline failure = {std::move(callee.dotted), callee.signature, from_wide(fields.wide_text())};
+    if (always_fails && failure.reason != remembered_refusal)
+      first_reasons_.try_emplace({failure.callee, failure.signature}, failure.reason);
+    if (compilation != nullptr) compilation->failed.push_back(std::move(failure));
+  }
+
+  void add_inlinee(FieldReader& fields, Compilation& compilation) const {
+    EventName callee = take_inlinee(fields);
+    if (foreign_.contains(callee.dotted)) compilation.foreign_inlinees.push_back(std::move(callee.dotted));
+  }
+
+  void finish(FieldReader& fields, std::vector<Underway>& underway) {
+    const uint64_t handle = fields.number(8);
+    // A compilation that threw has no end.
+    const auto started = std::find_if(underway.rbegin(), underway.rend(),
+                                      [&](const Underway& entry) { return entry.compilation.handle == handle; });
+    if (started == underway.rend()) return;
+    Compilation& compilation = done_.emplace_back(std::move(started->compilation));
+    underway.erase(started.base() - 1, underway.end());
+    modules_.push_back(fields.number(8));
+    fields.number(8);  // its address
+    compilation.code_bytes = static_cast<int64_t>(fields.number(4));
+    compilation.token = fields.number(4);
+    fields.number(4);  // its flags
+    compilation.name = take_name(fields).dotted;
+    latest_[handle] = &compilation;
+  }
+
+  // A long map comes in several events.
+  void add_map(FieldReader& fields) {
+    const auto found = latest_.find(fields.number(8));
+    if (found == latest_.end()) return;
+    constexpr size_t version_and_extent = 9;
+    fields.bytes(version_and_extent);
+    FieldReader il_offsets(fields.bytes(4 * fields.number(2)));
+    while (!il_offsets.rest().empty()) {
+      found->second->boundaries.push_back(
+          {static_cast<int32_t>(fields.number(4)), static_cast<int32_t>(il_offsets.number(4))});
+    }
+  }
+
+  void add_module(FieldReader& fields) {
+    const uint64_t module = fields.number(8);
+    constexpr size_t assembly_and_flags = 16;
+    fields.bytes(assembly_and_flags);
+    module_paths_[module] = from_wide(fields.wide_text());
+  }
+
+  const NameSet& foreign_;
+  std::unordered_map<uint64_t, std::vector<Underway>> underway_;  // by thread
+  std::deque<Compilation> done_;
+  std::vector<uint64_t> modules_;  // of each that is done
+  std::unordered_map<uint64_t, Compilation*> latest_;
+  std::unordered_map<uint64_t, std::string> module_paths_;
+  std::map<std::pair<std::string, Text>, std::string> first_reasons_;
+};
+
+}  // namespace
+
+std::vector<std::string> FailedInline::parameters() const {
+  std::string text = from_wide(signature);
+  for (const auto& [spelled, usual] :
+       {std::pair("unsigned int", "uint"), {"wchar", "char"}, {"value class", "valuetype"}})
+    text = replace_all(text, spelled, usual);
+  return portable_parameters("Type::Method(" + std::string(after(text, " (")));
+}
+
+Environment tracing_settings(const fs::path& trace, Traced traced) {
+  constexpr uint64_t loader_and_jit = 0x18;
+  constexpr uint64_t inlining = 0x1000;
+  constexpr uint64_t maps = 0x20000;
+  const uint64_t keywords =
+      loader_and_jit | (traced == Traced::maps ? 0 : inlining) | (traced == Traced::inlining ? 0 : maps);
+  return {{"DOTNET_EnableEventPipe", "1"},
+          {"DOTNET_EventPipeOutputPath", trace.string()},
+          {"DOTNET_EventPipeConfig", fmt::format("Microsoft-Windows-DotNETRuntime:{:#x}:5", keywords)},
+          {"DOTNET_EventPipeOutputStreaming", "1"},
+          {"DOTNET_EventPipeRundown", "0"},
+          {"DOTNET_EventPipeEnableStackwalk", "0"}};
+}
+
+std::deque<Compilation> read_compilations(Text trace, const NameSet& foreign) {
+  EventReader reader(foreign);
+  read_runtime_events(trace, [&](const RuntimeEvent& event) { reader.take(event); });
+  return reader.result();
+}
+
+void take_cross_maps(Text maps, std::deque<Compilation>& compilations) {
+  std::unordered_map<uint64_t, Text> by_handle;
+  while (!maps.empty()) {
+    Text line = take_line(maps);
+    const uint64_t handle = parse_decimal(take_token(line)).value_or(0);
+    by_handle[handle] = line;
+  }
+  // An unknown version of the runtime gives no maps at all.
+  std::erase_if(compilations, [&](const Compilation& compilation) {
+    return !by_handle.empty() && !by_handle.contains(compilation.handle);
+  });
+  for (Compilation& compilation : compilations) {
+    compilation.code_bytes = -1;
+    compilation.boundaries.clear();
+    for (Text numbers = by_handle[compilation.handle]; !numbers.empty();) {
+      const auto take = [&] { return static_cast<int32_t>(parse_integer(take_token(numbers)).value_or(-1)); };
+      compilation.boundaries.push_back({.native_offset = take(), .il_offset = take()});
+    }
+    sort_boundaries(compilation);
+  }
+}
+
+}  // namespace jitgate

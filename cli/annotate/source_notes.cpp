@@ -1,0 +1,146 @@
+#include "cli/annotate/source_notes.h"
+
+#include <algorithm>
+
+#include "normalize/model/names.h"
+
+namespace jitgate {
+namespace {
+
+void add_statements_to(Code& code, const std::vector<Boundary>& boundaries, const SourceNotes& by_il_offset) {
+  auto next = boundaries.begin();
+  const Statement* current = nullptr;
+  const Statement* latest = nullptr;
+  std::vector<Statement>& statements = code.source.statements;
+  for (int index = 0; index < code.size(); ++index) {
+    // Of the boundaries at one offset, all but the last are of statements that came to no code.
+    for (; next != boundaries.end() && next->native_offset <= code[index].offset; ++next) {
+      current = next->il_offset < 0 ? nullptr : by_il_offset.statement_at(next->il_offset);
+      if (current != nullptr) latest = current;
+    }
+    // A tail call comes after the epilog.
+    if (current == nullptr && code[index].is(Kind::jump) && code.leaves_by(code[index])) current = latest;
+    const Text place = current == nullptr ? Text{} : current->place;
+    if (place != (statements.empty() ? Text{} : statements.back().place))
+      statements.push_back({index, place, current == nullptr ? Text{} : current->text});
+  }
+}
+
+void add_merged_statements(Code& code, const SourceNotes& by_il_offset) {
+  std::set<Text> places;
+  for (const Statement& statement : code.source.statements) places.insert(statement.place);
+  for (const Statement& statement : by_il_offset.statements) {
+    if (!statement.text.empty() && places.insert(statement.place).second) code.source.merged.push_back(statement);
+  }
+}
+
+// An event spells a signature in another way than the listing does, and without its type arguments.
+const FailedInline* failure_of(Text symbol, const std::vector<FailedInline>& failures) {
+  const std::string name = dotted_name(symbol);
+  const bool is_scrubbed = has_unstable_part(name);
+  const FailedInline* best = nullptr;
+  std::optional<std::vector<std::string>> parameters;
+  const auto likeness = [&](const FailedInline& failure) {
+    if (!parameters) parameters = portable_parameters(symbol);
+    const std::vector<std::string> own = failure.parameters();
+    return std::pair(own.size() == parameters->size(), own == *parameters);
+  };
+  for (const FailedInline& failure : failures) {
+    const bool is_namesake = failure.callee == name || (is_scrubbed && stable_name(failure.callee) == name);
+    if (is_namesake && (best == nullptr || (failure.reason != best->reason && likeness(failure) > likeness(*best))))
+      best = &failure;
+  }
+  return best;
+}
+
+std::vector<int> calls_in(const Code& code) {
+  std::vector<int> calls;
+  for (int index = 0; index < code.size(); ++index) {
+    if (code.leaves_by(code[index])) calls.push_back(index);
+  }
+  return calls;
+}
+
+}  // namespace
+
+void SourceAnnotator::add_process(const Listing& listing, std::deque<Compilation> compilations) {
+  // The listing and the events spell names differently, but have namesakes in the same order.
+  std::multimap<std::pair<Text, int64_t>, const Compilation*> unclaimed;
+  for (const Compilation& compilation : processes_.emplace_back(std::move(compilations)))
+    unclaimed.emplace(std::pair(Text(compilation.name), compilation.code_bytes), &compilation);
+  for (const Method& method : listing.methods) {
+    const std::string name = dotted_name(method.name);
+    for (const int64_t size : {int64_t{method.code_bytes}, int64_t{-1}}) {
+      const std::pair key(Text(name), size);
+      const auto found = unclaimed.lower_bound(key);
+      if (found == unclaimed.end() || found->first != key) continue;
+      by_body_[method.body.data()] = found->second;
+      unclaimed.erase(found);
+      break;
+    }
+  }
+}
+
+void SourceAnnotator::read_statements(const std::string& assembly, Text statements) {
+  auto& by_token = by_assembly_and_token_[assembly];
+  while (!statements.empty()) {
+    Text line = take_line(statements);
+    const uint64_t token = parse_hex(take_until(line, '\t')).value_or(0);
+    const auto il_offset = static_cast<int>(parse_decimal(take_until(line, '\t')).value_or(0));
+    const Text place = take_until(line, '\t');
+    by_token[token].statements.push_back({il_offset, place, line});
+  }
+}
+
+const Compilation* SourceAnnotator::compilation_of(const Method& method) const {
+  const auto found = by_body_.find(method.body.data());
+  return found == by_body_.end() ? nullptr : found->second;
+}
+
+const SourceNotes* SourceAnnotator::il_statements_of(const Compilation& compilation) const {
+  const auto assembly = by_assembly_and_token_.find(compilation.assembly);
+  if (assembly == by_assembly_and_token_.end()) return nullptr;
+  const auto found = assembly->second.find(compilation.token);
+  return found == assembly->second.end() ? nullptr : &found->second;
+}
+
+Text SourceAnnotator::place_of(const Method& method) const {
+  const Compilation* const compilation = compilation_of(method);
+  const SourceNotes* const notes = compilation == nullptr ? nullptr : il_statements_of(*compilation);
+  if (notes == nullptr) return {};
+  const auto first = std::ranges::find_if(notes->statements, [](const Statement& each) { return !each.place.empty(); });
+  return first == notes->statements.end() ? Text{} : first->place;
+}
+
+void SourceAnnotator::add_statements(const Method& method, Code& code) const {
+  const Compilation* const compilation = compilation_of(method);
+  const SourceNotes* const notes = compilation == nullptr ? nullptr : il_statements_of(*compilation);
+  if (notes == nullptr) return;
+  add_statements_to(code, compilation->boundaries, *notes);
+  if (!code.source.statements.empty()) add_merged_statements(code, *notes);
+}
+
+void SourceAnnotator::add_refusals(const Method& method, Code& code) const {
+  const Compilation* const compilation = compilation_of(method);
+  if (compilation == nullptr || compilation->failed.empty()) return;
+  for (const int call : calls_in(code)) {
+    const FailedInline* const failure =
+        contains(code[call].symbol, ':') ? failure_of(code[call].symbol, compilation->failed) : nullptr;
+    if (failure != nullptr) code.source.refusals.push_back({call, failure->reason});
+  }
+}
+
+void name_calls_from(const Code& named, Code& code) {
+  const std::vector<int> calls = calls_in(code);
+  const std::vector<int> named_calls = calls_in(named);
+  const auto agree = [&](int call, int other) {
+    return code[call].op.kind == named[other].op.kind &&
+           (code[call].symbol.empty() || code[call].symbol == named[other].symbol);
+  };
+  if (!std::ranges::equal(calls, named_calls, agree)) return;
+  for (size_t i = 0; i < calls.size(); ++i) {
+    if (code[calls[i]].symbol.empty()) code[calls[i]].symbol = code.keep(std::string(named[named_calls[i]].symbol));
+  }
+}
+
+}  // namespace jitgate

@@ -1,0 +1,329 @@
+// The only user of CLI11.
+#include "cli/command_line.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "cli/commands/compare.h"
+#include "cli/commands/diff.h"
+#include "cli/commands/explain.h"
+#include "cli/commands/merge.h"
+#include "cli/commands/normalize.h"
+#include "cli/commands/record.h"
+#include "cli/commands/show.h"
+#include "cli/io/output.h"
+#include "cli/io/terminal.h"
+#include "normalize/support/error.h"
+
+namespace jitgate {
+namespace {
+
+// The command that was chosen. Its functions own its options.
+struct Chosen {
+  std::function<int()> run;
+  std::function<void()> clear_old_reports = [] {};
+  Strings* program = nullptr;  // takes the words after `--`, if the command has a use for them
+};
+
+template <class CommandOptions>
+struct Subcommand {
+  CLI::App& parser;
+  CommandOptions& options;
+};
+
+template <class CommandOptions>
+Subcommand<CommandOptions> add_command(CLI::App& app, Chosen& chosen, const char* name,
+                                       int (*run)(const CommandOptions&), const char* help,
+                                       const std::string& examples) {
+  const auto options = std::make_shared<CommandOptions>();
+  CLI::App& command = *app.add_subcommand(name, help);
+  command.footer("Examples:\n" + examples);
+  command.preparse_callback([&chosen, options, run](size_t /*words*/) {
+    chosen = {.run = [options, run] { return run(*options); }};
+    if constexpr (requires { clear_old_reports(*options); })
+      chosen.clear_old_reports = [options] { clear_old_reports(*options); };
+    if constexpr (requires { options->recording.command; }) chosen.program = &options->recording.command;
+  });
+  return {command, *options};
+}
+
+// Reports name their inputs, and spell a path in one way on every system.
+void take_paths(CLI::Option* option) {
+  option->transform([](const std::string& path) { return with_slashes(path); });
+}
+
+CLI::Option* add_list(CLI::App& command, const char* name, Strings& values, const char* type, const char* help) {
+  return command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+}
+
+void add_reading(CLI::App& command, std::string& format) {
+  command.add_option("--format", format,
+                     "Skip detection: perf, jit, benchmarkdotnet, samply, sharplab, snippet, canonical");
+}
+
+void add_selection(CLI::App& command, SelectionOptions& selection) {
+  add_list(command, "--filter", selection.filter, "GLOB", "Only the methods that match; may be repeated");
+  command.add_option("--config", selection.config, "The policy (default: the nearest jitgate.toml upward)")
+      ->type_name("FILE");
+  command.add_flag("--no-config", selection.no_config, "Use no policy file");
+  command.add_option("-j,--jobs", selection.jobs, "Threads (default: all cores)")
+      ->check(CLI::Range(1, 1024).description(""));
+  command.add_flag_callback("-q,--quiet", silence_progress, "No progress on standard error");
+}
+
+void add_callees(CLI::App& command, SelectionOptions& selection) {
+  command.add_flag("--callees", selection.callees, "Also the methods that those of --filter call, three deep")
+      ->needs("--filter");
+}
+
+void add_allow_partial(CLI::App& command, SelectionOptions& selection) {
+  command.add_flag("--allow-partial", selection.allow_partial,
+                   "Go on although a run is incomplete, and say what is missing");
+}
+
+void add_display(CLI::App& command, ReportOptions& report) {
+  command.add_option("-c,--count", report.count, "How many entries to show (default: 10)")
+      ->check(CLI::Range(0, 100'000'000).description(""));
+  command.add_flag("--all", report.all, "Show everything, with notes, stubs and other code that does not gate");
+  command.add_option("--color", report.colour, "Colour (default: on a terminal, unless NO_COLOR is set)")
+      ->check(CLI::IsMember({"auto", "always", "never"}));
+}
+
+void add_reports(CLI::App& command, ReportOptions& report) {
+  add_display(command, report);
+  command.add_flag("--improvements", report.improvements,
+                   "Show only improvements, the largest first; the verdict stays");
+  add_list(command, "--rule", report.rules, "NAME", "Show only this rule's findings, likewise; may be repeated");
+  command.add_option("--json", report.json, "Write the JSON report; - for standard output")->type_name("FILE");
+  command.add_option("--md", report.markdown, "Write the Markdown report")->type_name("FILE");
+  command.add_option("--md-bytes", report.markdown_bytes, "Its size limit (default: 60000)")
+      ->check(CLI::Range(1000, 1'000'000'000).description(""));
+  command.add_option("--html", report.html, "Write the HTML report")->type_name("FILE");
+  command.add_option("--junit", report.junit, "Write JUnit XML")->type_name("FILE");
+  command.add_option("--ci", report.ci, "Annotations and a step summary (default: detected)")
+      ->check(CLI::IsMember({"auto", "github", "azure", "none"}));
+  command.add_option("--fail-on", report.fail_on, "The least severity that fails (default: error)")
+      ->check(CLI::IsMember({"error", "warning", "never"}));
+}
+
+void add_comparison(CLI::App& command, SelectionOptions& selection, ReportOptions& report) {
+  add_selection(command, selection);
+  add_callees(command, selection);
+  add_list(command, "--pair", selection.pairs, "OLD=NEW", "Name a renamed method; may be repeated");
+  add_allow_partial(command, selection);
+  add_reports(command, report);
+  command.add_flag("-u,--unified", report.unified, "Print the full aligned diff");
+  command.add_flag("-y,--side-by-side", report.side_by_side, "The same, in two columns");
+  command.add_flag("--no-source", report.no_source, "Leave the source lines out of those, and of the .diff artifact");
+  command.add_option("-o,--out", report.out, "Write the base_asm and diff_asm artifacts and all reports")
+      ->type_name("DIR");
+  command.add_option("--id", report.id, "The artifacts' ID (default: a hash of the code)");
+}
+
+void add_recording(CLI::App& command, RecordingOptions& record) {
+  add_list(command, "--project", record.build.projects, "PATH",
+           "A project, solution or folder; may be repeated (default: from jitgate.toml, or every library)");
+  command.add_option("--assembly", record.build.assembly, "An assembly that is already built")
+      ->type_name("FILE")
+      ->excludes("--project");
+  command.add_option("-f,--framework", record.build.framework,
+                     "The target framework, such as net9.0 (default: the newest)");
+  command.add_option("--runtime", record.both.runtime, "A runtime version, or the path of a dotnet or corerun");
+  add_list(command, "--env", record.both.environment, "NAME=VALUE", "A setting for the JIT's process; may be repeated");
+  const auto add_levels = [&](const char* name, Strings& levels, const char* help) {
+    command.add_option(name, levels, help)->delimiter(',')->allow_extra_args(false)->type_name("LIST");
+  };
+  add_levels(
+      "--isa", record.isa,
+      "Instruction-set levels: native, avx512, avx2, v128, sse, arm64; all; or auto, for those that the code has "
+      "paths for");
+  add_levels("--default-isa", record.default_isa,
+             "The levels, unless --isa or the policy names some (default: native)");
+  command.add_flag("--no-static-constructors", record.no_constructors,
+                   "Do not run static constructors before compiling");
+  command
+      .add_option("--constructor-timeout", record.constructor_seconds, "Time for one static constructor (default: 5)")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.01, 1e5).description(""));
+  command.add_option("--timeout", record.build.timeout_seconds, "Time for each build or program (default: 1800)")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.01, 1e7).description(""));
+  command
+      .add_option("--memory-limit", record.memory_megabytes,
+                  "For the process that compiles an assembly (default: 4096)")
+      ->type_name("MIB")
+      ->check(CLI::Range(1, 100'000'000).description(""));
+  command.add_flag("--profile", record.profile, "Sample the command after -- with perf");
+  command.add_option("--warm-up", record.warm_up_seconds, "Time before samples count (default: 1)")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.0, 1e5).description(""));
+  command.add_option("--baseline", record.baseline, "A checked-in baseline (default: from jitgate.toml)")
+      ->type_name("FILE");
+}
+
+void add_sides(CLI::App& command, SideOptions& sides) {
+  auto& [base, diff] = sides.variants;
+  command.add_option("refs", sides.refs, "BASE_REF [DIFF_REF] (default: the merge base, against the working tree)")
+      ->expected(0, 2);
+  command.add_option("--base-runtime", base.runtime, "As --runtime, for the base");
+  command.add_option("--diff-runtime", diff.runtime, "As --runtime, for the change");
+  add_list(command, "--base-env", base.environment, "NAME=VALUE", "As --env, for the base");
+  add_list(command, "--diff-env", diff.environment, "NAME=VALUE", "As --env, for the change");
+  command
+      .add_option("--default-base", sides.default_base,
+                  "The base, unless a ref or a baseline is given (default: the main branch)")
+      ->type_name("REF");
+  command.add_flag("--refuse-equal-sides", sides.refuse_equal_sides,
+                   "Exit with 2 if both sides are one commit with the same settings");
+}
+
+void add_diff(CLI::App& app, Chosen& chosen) {
+  const auto [command, options] =
+      add_command(app, chosen, "diff", run_diff, "Compare two runs, and gate on the result",
+                  "  jitgate diff base.asm diff.asm\n  jitgate diff results.zip --out artifacts\n"
+                  "  jitgate diff --base a1 --base a2 --diff b1 --diff b2");
+  take_paths(
+      command.add_option("runs", options.runs, "BASE and DIFF: files, folders, archives or -; or one that holds both"));
+  take_paths(add_list(command, "-b,--base", options.runs_of.base, "RUN", "A run of the base; may be repeated"));
+  take_paths(add_list(command, "-d,--diff", options.runs_of.diff, "RUN", "A run of the change; may be repeated"));
+  command.add_option("--base-job", options.jobs.base, "Of a BenchmarkDotNet report's jobs, the base, counted from 1");
+  command.add_option("--diff-job", options.jobs.diff, "Likewise, the change");
+  add_reading(command, options.format);
+  add_comparison(command, options.selection, options.report);
+}
+
+void add_show(CLI::App& app, Chosen& chosen) {
+  const auto [command, options] =
+      add_command(app, chosen, "show", run_show, "Describe one run: loops, widths, hot spots and trouble",
+                  "  jitgate show base.asm\n  jitgate show listing.dasm --filter 'Parser.Scan*'");
+  take_paths(command.add_option("run", options.run, "A file, folder, archive or -")->required());
+  add_reading(command, options.format);
+  add_selection(command, options.selection);
+  add_callees(command, options.selection);
+  add_display(command, options.display);
+}
+
+void add_normalize(CLI::App& app, Chosen& chosen) {
+  const auto [command, options] = add_command(app, chosen, "normalize", run_normalize,
+                                              "Print a run as canonical text, the same for every run of the same code",
+                                              "  jitgate normalize base.asm > baseline.asm");
+  take_paths(command.add_option("run", options.run, "A file, folder, archive or -")->required());
+  command.add_flag("--annotated", options.annotated, "Keep samples, offsets and the code that does not gate");
+  add_allow_partial(command, options.selection);
+  add_reading(command, options.format);
+  add_selection(command, options.selection);
+}
+
+void add_compare(CLI::App& app, Chosen& chosen) {
+  const auto [command, options] =
+      add_command(app, chosen, "compare", run_compare, "Build and record two git refs, and gate on the result",
+                  "  jitgate compare main\n  jitgate compare v1.0 v2.0 --isa all\n"
+                  "  jitgate compare --diff-env DOTNET_EnableAVX2=0\n"
+                  "  jitgate compare main --profile -- dotnet run -c Release");
+  add_recording(command, options.recording);
+  add_sides(command, options.sides);
+  command.add_option("--runs", options.recording.runs, "Record each side this many times")
+      ->check(CLI::Range(1, 20).description(""));
+  command.add_flag("--no-cache", options.recording.no_cache, "Record the base even if it is cached");
+  add_comparison(command, options.selection, options.report);
+}
+
+void add_record(CLI::App& app, Chosen& chosen) {
+  const auto [command, options] = add_command(
+      app, chosen, "record", run_record, "Record a run: of a project, an assembly, or the command after --",
+      "  jitgate record --project src/Lib -o run\n  jitgate record -o run --filter 'Lib.*' -- dotnet bench.dll\n"
+      "  jitgate record -o run --profile -- dotnet bench.dll\n  jitgate record --update-baseline");
+  command.add_option("-o,--out", options.out, "The folder to write (default: jitgate-run)")->type_name("DIR");
+  command.add_flag("--update-baseline", options.update_baseline, "Write the baseline instead of a folder");
+  command
+      .add_option("--keep-listing", options.recording.keep_listing,
+                  "Also save the JIT's raw listing of a project or assembly")
+      ->type_name("FILE");
+  add_recording(command, options.recording);
+  add_selection(command, options.selection);
+}
+
+void add_merge(CLI::App& app, Chosen& chosen) {
+  const auto [command, options] =
+      add_command(app, chosen, "merge", run_merge, "Join the JSON reports of a CI matrix into one verdict",
+                  "  jitgate merge --expect 2 x64.json arm64.json --md comment.md");
+  take_paths(command.add_option("reports", options.inputs, "JSON reports, or folders of them"));
+  command.add_option("--expect", options.expect, "How many there must be")
+      ->required()
+      ->check(CLI::Range(1, 10'000).description(""));
+  add_reports(command, options.report);
+}
+
+void add_explain(CLI::App& app, Chosen& chosen) {
+  const auto [command, options] =
+      add_command(app, chosen, "explain", run_explain, "Say what a rule means, and what to try",
+                  "  jitgate explain\n  jitgate explain bounds-check");
+  command.add_option("rule", options.rule, "A rule (default: list them)");
+}
+
+// CLI11 stops storing values at the first fault, and the reports that were asked for must be known all the same.
+void store_what_parsed(CLI::App& app) {
+  for (CLI::App* command : app.get_subcommands()) {
+    for (CLI::Option* option : command->get_options()) {
+      try {
+        if (option->count() > 0) option->run_callback();
+      } catch (const CLI::Error&) {
+        continue;
+      }
+    }
+  }
+}
+
+// False if the help or the version was asked for, and printed.
+bool parse_words(CLI::App& app, const Strings& words, Chosen& chosen) {
+  app.set_version_flag("--version", "jitgate " JITGATE_VERSION);
+  app.footer(
+      "Exit status: 0 passed, 1 the gate failed, 2 could not compare.\n`jitgate COMMAND --help` has options and "
+      "examples.");
+  app.require_subcommand(0, 1);
+  // Or else, on Windows, a path that starts with a slash would be an option.
+  app.allow_windows_style_options(false);
+  for (const auto add : {add_diff, add_show, add_normalize, add_compare, add_record, add_merge, add_explain})
+    add(app, chosen);
+  // A command hands back what follows its `--`, and this keeps that as it is.
+  app.prefix_command();
+  try {
+    // CLI11 takes them from the last to the first, without the program's name.
+    app.parse(Strings(words.rbegin(), words.rend() - 1));
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text, text);
+    write_stdout([&](const Sink& sink) { sink(text.str()); });
+    return false;
+  } catch (const CLI::Error& error) {
+    store_what_parsed(app);
+    fail("{}; see `jitgate --help`", error.what());
+  }
+  if (!chosen.run)
+    fail("give a command: diff, show, normalize, compare, record, merge or explain; see `jitgate --help`");
+  const Strings rest = app.remaining();
+  const bool takes_program = chosen.program != nullptr;
+  const bool follows_dashes = words[words.size() - rest.size() - 1] == "--";
+  if (!rest.empty() && !(takes_program && follows_dashes)) fail("{}: not expected here; see `jitgate --help`", rest[0]);
+  if (takes_program && follows_dashes && rest.empty())
+    fail("--: no command follows; give one, such as `-- dotnet bench.dll`");
+  if (takes_program) *chosen.program = rest;
+  return true;
+}
+
+}  // namespace
+
+int run_command_line(const Strings& words) {
+  CLI::App app("Compares two runs of .NET JIT disassembly, and says what got worse.", "jitgate");
+  Chosen chosen;
+  try {
+    if (!parse_words(app, words, chosen)) return 0;
+  } catch (const Error&) {
+    chosen.clear_old_reports();
+    throw;
+  }
+  chosen.clear_old_reports();
+  return chosen.run();
+}
+
+}  // namespace jitgate

@@ -1,0 +1,117 @@
+#include "cli/dotnet/dotnet.h"
+
+#include <algorithm>
+
+#include "cli/dotnet/cache.h"
+#include "cli/io/output.h"
+#include "cli/io/terminal.h"
+#include "engine/report/json_stream.h"
+#include "normalize/support/error.h"
+
+namespace jitgate {
+namespace {
+
+// Newest first.
+std::vector<fs::path> versions_in(const fs::path& folder) {
+  std::error_code error;
+  std::vector<fs::path> versions(fs::directory_iterator(folder, error), {});
+  std::erase_if(versions, [](const fs::path& path) { return !is_digit(path.filename().string()[0]); });
+  std::ranges::sort(versions, std::greater<>(),
+                    [](const fs::path& path) { return version_numbers(path.filename().string()); });
+  return versions;
+}
+
+}  // namespace
+
+fs::path dotnet_on_path() {
+  const std::string found = find_program("dotnet");
+  if (found.empty()) fail("dotnet: not on PATH; install the .NET SDK, version 8 or later");
+  return real_path(found);
+}
+
+std::vector<uint64_t> version_numbers(Text version) {
+  std::vector<uint64_t> numbers;
+  while (!version.empty() && !is_digit(version[0])) version.remove_prefix(1);
+  for (version = before(version, "-"); !version.empty();)
+    numbers.push_back(parse_decimal(take_until(version, '.')).value_or(0));
+  numbers.resize(3);
+  return numbers;
+}
+
+std::optional<uint64_t> major_version_of(Text framework) {
+  const bool is_modern =
+      consume(framework, "net") && !framework.empty() && is_digit(framework[0]) && contains(framework, '.');
+  return is_modern ? std::optional(version_numbers(framework)[0]) : std::nullopt;
+}
+
+Environment dotnet_environment(const fs::path& scratch) {
+  // NuGet keeps its locks there. Two restores that do not share them damage each other's packages.
+  const std::string locks = environment_value("NUGET_SCRATCH");
+  Environment environment = {{"NUGET_SCRATCH", locks.empty() ? (cache_folder() / "nuget").string() : locks},
+                             {"DOTNET_NOLOGO", "1"},
+                             {"DOTNET_CLI_TELEMETRY_OPTOUT", "1"},
+                             {"MSBUILDDISABLENODEREUSE", "1"},
+                             {"MSBUILDTERMINALLOGGER", "off"},
+                             {"DOTNET_CLI_FORCE_UTF8_ENCODING", "true"},
+                             {"DOTNET_JitDisasm", ""},
+                             {"DOTNET_JitStdOutFile", ""}};
+  for (const char* variable : this_system().temporary_folder_variables) environment[variable] = scratch.string();
+  return environment;
+}
+
+std::vector<std::string> Runtime::command_for(const fs::path& assembly, const fs::path& scratch) const {
+  if (version.empty()) return {host, assembly.string()};
+  const bool has_web = is_folder((folder / "../../Microsoft.AspNetCore.App" / version).string());
+  const std::string config = (scratch / "host.runtimeconfig.json").string();
+  const Json framework = {{"name", has_web ? "Microsoft.AspNetCore.App" : "Microsoft.NETCore.App"},
+                          {"version", version}};
+  write_file(config, json_text({{"runtimeOptions", {{"rollForward", "Disable"}, {"framework", framework}}}}));
+  return {host, "exec", "--runtimeconfig", config, assembly.string()};
+}
+
+Runtime find_runtime(const std::string& choice, const std::string& framework) {
+  const bool is_path = !choice.empty() && !is_digit(choice[0]);
+  if (is_path && !is_file(choice))
+    fail("{}: no such runtime; give a version such as 9, or the path of a dotnet or corerun", choice);
+  const fs::path host = is_path ? real_path(choice) : dotnet_on_path();
+  if (host.stem() == "corerun") return {host.string(), host.parent_path(), ""};
+  const bool is_modern = major_version_of(framework).has_value();
+  const uint64_t least = std::max<uint64_t>(8, major_version_of(framework).value_or(0));
+  std::optional<Runtime> best;
+  for (const fs::path& folder : versions_in(host.parent_path() / "shared/Microsoft.NETCore.App")) {
+    const std::string version = folder.filename().string();
+    const uint64_t major = version_numbers(version)[0];
+    const bool asked_for = is_path || choice.empty() || (version + ".").starts_with(choice + ".");
+    if (major >= least && asked_for && (!best || (is_modern && major < version_numbers(best->version)[0])))
+      best = {host.string(), folder, version};
+  }
+  if (!best)
+    fail("{}: has no runtime {}of version {} or later; install one, or choose another with --runtime or --framework",
+         host.string(), is_path || choice.empty() ? "" : choice + " ", least);
+  return *best;
+}
+
+uint64_t newest_runtime_major(const std::string& choice) {
+  const Runtime runtime = find_runtime(choice, "");
+  return runtime.version.empty() ? UINT64_MAX : version_numbers(runtime.version)[0];
+}
+
+std::string Runtime::stamp() const {
+  std::string stamp = folder.string();
+  // A corerun is rebuilt in place.
+  for (const std::string& file : {this_system().library_file("clrjit"), this_system().library_file("coreclr"),
+                                  std::string("System.Private.CoreLib.dll")}) {
+    std::error_code error;
+    stamp += fmt::format(" {}", fs::last_write_time(folder / file, error).time_since_epoch().count());
+  }
+  return stamp;
+}
+
+fs::path newest_compiler() {
+  const fs::path dotnet = dotnet_on_path();
+  const std::vector<fs::path> sdks = versions_in(dotnet.parent_path() / "sdk");
+  if (sdks.empty()) fail("{}: has no SDK; install the .NET SDK, version 8 or later", dotnet.string());
+  return sdks[0] / "Roslyn/bincore/csc.dll";
+}
+
+}  // namespace jitgate

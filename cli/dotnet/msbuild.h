@@ -1,0 +1,42 @@
+// Asks MSBuild about a project, and builds it. Always in Release.
+#pragma once
+
+#include "cli/io/process.h"
+
+namespace jitgate {
+
+// What evaluation shows, without a restore.
+struct ProjectFacts {
+  Strings frameworks;
+  std::string assembly_name;
+  bool is_library = false;
+  bool is_packable = false;
+  bool is_tooling = false;  // tests, benchmarks, an analyzer, a build task or a reference assembly
+  std::vector<fs::path> references;
+  std::vector<fs::path> analyzers;  // projects that run in its compiler
+  std::vector<fs::path> sources;    // complete only for one framework
+};
+
+struct Built {
+  fs::path assembly;
+  std::string framework;
+  Strings references;            // the assemblies that it needs but does not carry, apart from the framework's
+  std::vector<fs::path> inputs;  // its source files, and the projects that it refers to
+};
+
+struct MsBuild {
+  fs::path root;  // source paths become relative to it
+  fs::path scratch;
+  double timeout_seconds = 0;
+  bool may_write_in_tree = false;          // otherwise all output goes to `scratch`
+  std::map<fs::path, fs::path> solutions;  // of each project that is in one, for $(SolutionDir)
+
+  // An empty framework stands for the project's only one, or for all.
+  ProjectFacts evaluate(const fs::path& project, const std::string& framework = "") const;
+  Built build(const fs::path& project, const std::string& framework) const;
+};
+
+// The newest that is for no particular system and that a runtime of `newest_major` can run.
+std::string best_framework(const Strings& frameworks, uint64_t newest_major);
+
+}  // namespace jitgate

@@ -1,0 +1,90 @@
+#include "cli/dotnet/tools.h"
+
+#include "cli/dotnet/cache.h"
+#include "cli/io/output.h"
+#include "cli/io/terminal.h"
+#include "normalize/support/error.h"
+
+namespace jitgate {
+namespace {
+
+std::vector<Text> host_sources() {
+  return {
+#include "host_sources.inc"
+  };
+}
+
+constexpr Text startup_hook_source =
+#include "StartupHook.cs.inc"
+    ;
+
+// Empty, but for the zero, on a system that has no such library.
+constexpr unsigned char whole_methods_bytes[] = {
+#include "whole_methods.inc"
+    0};
+
+constexpr unsigned char cross_adapter_bytes[] = {
+#include "cross_adapter.inc"
+};
+
+fs::path place_in_cache(uint64_t key, const std::string& name) {
+  return cache_folder() / fmt::format("tools-{:016x}", key) / name;
+}
+
+// The compiler is called directly, against the runtime's own assemblies: no project, restore or package is needed.
+fs::path compile_into_cache(const std::string& name, const std::vector<Text>& sources, const Runtime& runtime,
+                            Text target, const std::vector<Text>& references) {
+  uint64_t key = hash_text(runtime.stamp());
+  for (const Text source : sources) key = mix_hash(key, hash_text(source));
+  fs::path assembly = place_in_cache(key, name + ".dll");
+  if (read_cached(assembly)) return assembly;
+
+  log_step(fmt::format("building {} into the cache, once", name));
+  const TemporaryFolder scratch;
+  // The compiler splits its arguments at commas, so it is given no path that the user chose, or that in quotes.
+  Command command = {
+      {dotnet_on_path().string(), newest_compiler().string(), "-nologo", "-noconfig", "-nostdlib", "-optimize",
+       "-deterministic", "-nullable:enable", fmt::format("-target:{}", target), "-out:" + name + ".dll"},
+      scratch.path().string(),
+      dotnet_environment(scratch.path())};
+  for (const Text reference : references)
+    command.words.push_back(fmt::format("-r:\"{}/System.{}.dll\"", runtime.folder.string(), reference));
+  for (size_t i = 0; i < sources.size(); ++i) {
+    command.words.push_back(fmt::format("source{}.cs", i));
+    write_file((scratch.path() / command.words.back()).string(), sources[i]);
+  }
+  run_checked(command, name + ": compiling it");
+  write_cached(assembly, read_file((scratch.path() / (name + ".dll")).string()));
+  return assembly;
+}
+
+}  // namespace
+
+uint64_t host_stamp() {
+  uint64_t stamp = hash_text(cross_adapter_library());
+  for (const Text source : host_sources()) stamp = mix_hash(stamp, hash_text(source));
+  return stamp;
+}
+
+fs::path host_assembly(const Runtime& runtime) {
+  return compile_into_cache("JitgateHost", host_sources(), runtime, "exe",
+                            {"Private.CoreLib", "Runtime", "Console", "Reflection.Metadata", "Collections.Immutable",
+                             "IO.Compression", "Security.Cryptography"});
+}
+
+fs::path startup_hook_assembly() {
+  return compile_into_cache("JitgateHook", {startup_hook_source}, find_runtime("", ""), "library", {"Private.CoreLib"});
+}
+
+Text cross_adapter_library() {
+  return {reinterpret_cast<const char*>(cross_adapter_bytes), sizeof cross_adapter_bytes};
+}
+
+fs::path whole_methods_library() {
+  const Text bytes(reinterpret_cast<const char*>(whole_methods_bytes), sizeof whole_methods_bytes - 1);
+  fs::path library = place_in_cache(hash_text(bytes), "whole-methods.so");
+  if (!read_cached(library)) write_cached(library, bytes);
+  return library;
+}
+
+}  // namespace jitgate

@@ -1,0 +1,21 @@
+// The code that runs inside a .NET process, put into the cache when it is first needed.
+#pragma once
+
+#include "cli/dotnet/dotnet.h"
+
+namespace jitgate {
+
+// The C# in host/.
+fs::path host_assembly(const Runtime& runtime);
+fs::path startup_hook_assembly();
+
+// preload/whole_methods.cpp, which is only for Linux.
+fs::path whole_methods_library();
+
+// The bytes of cross_jit/adapter.cpp.
+Text cross_adapter_library();
+
+// Changes with the host's source, and so with what a recording holds.
+uint64_t host_stamp();
+
+}  // namespace jitgate

@@ -1,0 +1,27 @@
+// Loads runs from disk and compares them.
+#pragma once
+
+#include "cli/input/inputs.h"
+#include "engine/model/comparison.h"
+
+namespace jitgate {
+
+struct RunsRequest {
+  Both<Strings> runs;        // without any of the diff, the base's one run holds both sides
+  Both<std::string> labels;  // what reports call the sides; empty for their paths
+  Both<size_t> jobs = {};    // of a BenchmarkDotNet report, counted from 1
+  const Format* format = nullptr;
+  bool with_callees = false;
+};
+
+// A comparison with the listings that it points into. They stay where they are when this is moved.
+struct ComparedRuns {
+  std::unique_ptr<Inputs> inputs;
+  std::unique_ptr<Sides> sides;
+  Comparison comparison;
+};
+
+// Every base run against every diff run. Without any run, the comparison is empty.
+ComparedRuns compare_runs(const RunsRequest& request, Options options);
+
+}  // namespace jitgate

@@ -1,0 +1,140 @@
+#include "cli/record/host_report.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "normalize/model/damage.h"
+#include "normalize/model/names.h"
+
+namespace jitgate {
+namespace {
+
+// A method that the host asked the JIT for; one for all its instantiations.
+struct Asked {
+  Text name;
+  Text source;
+  Text failure;
+  uint64_t il_hash = 0;
+  Text traits;  // words of `method_traits`, with blanks between
+  bool listed = false;
+  Strings parameters;
+};
+
+struct HostReport {
+  std::map<std::string, std::vector<Asked>> by_name;
+  HostFacts facts;
+};
+
+HostReport read_host_report(Text text) {
+  HostReport report;
+  std::set<Text> seen;
+  while (!text.empty()) {
+    Text line = take_until(text, '\n');
+    if (!seen.insert(line).second) continue;
+    const Text kind = take_until(line, '\t');
+    if (kind == "notice") report.facts.notices.emplace_back(line);
+    if (kind == "isa") report.facts.isa = line;
+    if (kind == "level") report.facts.level = line;
+    if (kind == "runtime") report.facts.runtime = line;
+    if (kind == "reads-surroundings") report.facts.reads_surroundings = true;
+    if (kind != "method") continue;
+    Asked asked = {.name = take_until(line, '\t'), .source = take_until(line, '\t')};
+    asked.il_hash = parse_hex(take_until(line, '\t')).value_or(0);
+    asked.traits = take_until(line, '\t');
+    asked.failure = line;
+    asked.parameters = portable_parameters(asked.name);
+    report.by_name[dotted_name(asked.name)].push_back(std::move(asked));
+  }
+  return report;
+}
+
+Asked* find_overload(HostReport& report, Text name) {
+  const auto found = report.by_name.find(dotted_name(name));
+  if (found == report.by_name.end()) return nullptr;
+  const Strings parameters = portable_parameters(name);
+  const auto likeness = [&](const Asked& asked) {
+    int equal = 0;
+    for (size_t i = 0; i < std::min(parameters.size(), asked.parameters.size()); ++i)
+      equal += parameters[i] == asked.parameters[i] ? 1 : 0;
+    return std::tuple(asked.failure.empty(), asked.parameters.size() == parameters.size(), equal, !asked.listed);
+  };
+  return &*std::ranges::max_element(found->second, {}, likeness);
+}
+
+Text damage_of(const Asked& asked, Listing& listing) {
+  if (asked.failure.empty()) return damage::not_listed;
+  if (asked.failure == "open") return damage::not_instantiated;
+  return listing.keep(std::string(damage::not_compiled).append(asked.failure));
+}
+
+void reconcile(HostReport& report, Listing& listing) {
+  std::erase_if(listing.methods,
+                [&](const Method& method) { return !report.by_name.contains(dotted_name(method.name)); });
+  for (Method& method : listing.methods) {
+    Asked& asked = *find_overload(report, method.name);
+    asked.listed = true;
+    method.place = asked.source;
+    method.has_source = !method.place.empty();
+    method.il_hash = asked.il_hash;
+    for (Text words = asked.traits; !words.empty();) {
+      const auto* const trait =
+          std::ranges::find(method_traits, take_until(words, ' '), [](const auto& entry) { return entry.first; });
+      if (trait != method_traits.end()) method.*trait->second = true;
+    }
+  }
+  for (const auto& [name, overloads] : report.by_name) {
+    for (const Asked& asked : overloads) {
+      // Instantiations over reference types share one body.
+      const auto shares_body = [&](const Asked& other) {
+        return other.listed && other.il_hash == asked.il_hash && other.source == asked.source;
+      };
+      if (asked.failure.empty() ? std::ranges::any_of(overloads, shares_body) : asked.listed) continue;
+      Method& missing = listing.add_method(asked.name, {});
+      missing.damage = damage_of(asked, listing);
+      missing.il_hash = asked.il_hash;
+      missing.place = asked.source;
+      missing.has_source = !missing.place.empty();
+    }
+  }
+}
+
+}  // namespace
+
+HostFacts apply_host_report(Text text, Listing& listing) {
+  HostReport report = read_host_report(text);
+  reconcile(report, listing);
+  return std::move(report.facts);
+}
+
+NameSet find_foreign_methods(Text report) {
+  NameSet names;
+  while (!report.empty()) {
+    if (Text line = take_line(report); consume(line, "foreign\t")) names.insert(dotted_name(line));
+  }
+  return names;
+}
+
+std::vector<Method> find_context(Text report, const Listing& listing) {
+  std::map<Text, Text> originals;
+  std::set<Text> compiled;
+  while (!report.empty()) {
+    Text line = take_until(report, '\n');
+    const Text kind = take_until(line, '\t');
+    if (kind == "compiled") compiled.insert(line);
+    if (kind != "callee") continue;
+    const Text copy = take_until(line, '\t');
+    originals[copy] = line;
+  }
+  std::vector<Method> context;
+  for (Method method : listing.methods) {
+    const auto original = originals.find(before(after(method.name, "(dynamicClass):"), "("));
+    if (original != originals.end()) method.name = original->second;
+    method.origin = 0;
+    if ((original != originals.end() || compiled.erase(method.name) > 0) && gates(method) && method.damage.empty())
+      context.push_back(method);
+  }
+  return context;
+}
+
+}  // namespace jitgate

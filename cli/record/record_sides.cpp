@@ -1,0 +1,81 @@
+#include "cli/record/record_sides.h"
+
+#include "cli/io/output.h"
+
+namespace jitgate {
+namespace {
+
+// A path into the working tree, alone or after `=`, becomes the same path in the side's copy.
+std::string in_tree(const std::string& word, const fs::path& user_root, const fs::path& copy) {
+  size_t start = 0;
+  while (!fs::path(word.substr(start)).is_absolute() && word.find('=', start) != npos)
+    start = word.find('=', start) + 1;
+  const fs::path path = word.substr(start);
+  if (const std::optional<fs::path> inside = path.is_absolute() ? path_within(path, user_root) : std::nullopt)
+    return word.substr(0, start) + (copy / *inside).lexically_normal().string();
+  // A script for a shell can have it anywhere.
+  std::string mapped;
+  Text rest = word;
+  const std::string root = path_key(user_root.string());
+  for (size_t at = path_key(rest).find(root); at != npos; at = path_key(rest).find(root)) {
+    const Text following = rest.substr(at + root.size());
+    const bool is_whole =
+        (at == 0 || !is_word_char(rest[at - 1])) && (following.empty() || contains("/\\ \"';", following[0]));
+    mapped.append(rest.substr(0, at)).append(is_whole ? copy.string() : std::string(rest.substr(at, root.size())));
+    rest = following;
+  }
+  return mapped.append(rest);
+}
+
+Job job_in_tree(Job job, Side side, const SideTrees& sides, const std::string& commit) {
+  const SourceTree& tree = sides[side];
+  job.commit = commit;
+  job.assemblies = tree.assemblies;
+  job.source_root = tree.root;
+  job.folder = tree.root / path_within(fs::current_path(), sides.user_root).value_or(".");
+  make_folder(job.folder.string());
+  if (job.command.empty()) {
+    // The filter is applied when comparing, so that callees outside it are still known.
+    job.filter.clear();
+    job.reads_cache = job.settings.build.assembly.empty() && !job.settings.no_cache;
+    job.writes_cache = side == Side::base && !job.commit.empty();
+  } else if (sides.has_own_base) {
+    for (std::string& word : job.command) word = in_tree(word, sides.user_root, tree.root);
+    for (auto& [name, value] : job.environment) value = in_tree(value, sides.user_root, tree.root);
+  }
+  return job;
+}
+
+}  // namespace
+
+RecordedSides record_sides(const SideTrees& sides, const Revisions& revisions, const RecordingOptions& settings,
+                           const Strings& filter, const Parallel& parallel, TemporaryFolder& scratch) {
+  RecordedSides recorded;
+  if (!sides.has_affected_code) return recorded;
+  std::vector<Job> jobs;
+  for (const Side side : both_sides) {
+    const Revision& revision = revisions.sides[side];
+    if (side == Side::diff || !revisions.from_baseline)
+      jobs.push_back(job_in_tree(make_job(settings, filter, revision.variant, parallel), side, sides, revision.commit));
+  }
+  const std::vector<Level> levels = levels_for(jobs, scratch, recorded.notices);
+  Both<bool> has_code = {true, true};
+  for (Job& job : jobs) {
+    const Side side = &job == &jobs.back() ? Side::diff : Side::base;
+    job.levels = levels;
+    std::set<std::string> reached;
+    for (; job.run < settings.runs; ++job.run)
+      reached = record_run(job, recorded.runs[side].emplace_back(scratch.make("run").string()), scratch);
+    has_code[side] = !reached.empty();
+    if (side == Side::base) continue;
+    if (!has_code.diff && (has_code.base || !sides.has_own_base)) fail_for_lack_of_code(job);
+    if (has_code.diff) add_notice_of_unchecked(settings, reached, recorded.notices);
+  }
+  if (has_code.base) return recorded;
+  recorded.notices.emplace_back(
+      "The base has no methods in the libraries that the change can affect, so there is nothing to compare.");
+  recorded.runs = {};
+  return recorded;
+}
+
+}  // namespace jitgate

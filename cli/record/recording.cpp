@@ -1,0 +1,159 @@
+#include "cli/record/recording.h"
+
+#include <algorithm>
+
+#include "cli/dotnet/cache.h"
+#include "cli/dotnet/tools.h"
+#include "cli/io/output.h"
+#include "cli/io/terminal.h"
+#include "engine/report/json_stream.h"
+#include "normalize/model/canonical.h"
+#include "normalize/model/levels.h"
+#include "normalize/support/error.h"
+
+namespace jitgate {
+namespace {
+
+std::string manifest(const Job& job, const std::string& runtime) {
+  Strings settings;
+  for (const auto& [name, value] : job.environment) settings.push_back(fmt::format("{}={}", name, value));
+  Strings levels;
+  for (const Level& level : job.levels) levels.push_back(level.name);
+  Strings assemblies;
+  for (const Built& built : job.assemblies) assemblies.push_back(built.assembly.filename().string());
+  Text mode = job.settings.profile ? "profile" : "command";
+  if (job.settings.command.empty()) mode = "compiled-ahead";
+  const Json json = {{"run_format", 1},
+                     {"jitgate", JITGATE_VERSION},
+                     {"mode", mode},
+                     {"runtime", runtime},
+                     {"framework", job.assemblies.empty() ? "" : job.assemblies[0].framework},
+                     {"assemblies", assemblies},
+                     {"commit", job.commit},
+                     {"levels", levels},
+                     {"settings", settings},
+                     {"static_constructors", !job.settings.no_constructors},
+                     {"command", job.settings.command},
+                     {"filter", job.filter},
+                     {"cpu_features", cpu_features()}};
+  return json_text(json, 2) + "\n";
+}
+
+// By all that the host will load and how it will run, and nothing of how that came to be built.
+fs::path cache_entry(const Job& job, const Built& built, const Runtime& runtime, const Level& level) {
+  const RecordingOptions& settings = job.settings;
+  std::string key = fmt::format("{} {} {} {} {} {} {} {} {}", JITGATE_VERSION, host_stamp(), runtime.stamp(),
+                                cpu_features(), built.assembly.filename().string(), settings.no_constructors,
+                                settings.constructor_seconds, job.run, inherited_settings());
+  for (const auto& [name, value] : level_environment(job, level, {})) key += fmt::format("\n{}={}", name, value);
+  for (const std::string& request : settings.instantiate) key.append("\n").append(request);
+  Strings loaded = built.references;
+  for (const std::string& name : list_files(built.assembly.parent_path().string())) {
+    if (is_one_of(fs::path(name).extension().string(), {".dll", ".exe", ".pdb", ".so"}) || name.ends_with(".deps.json"))
+      loaded.push_back((built.assembly.parent_path() / name).string());
+  }
+  for (const std::string& path : loaded)
+    key += fmt::format("\n{} {}", fs::path(path).filename().string(), hash_text(read_file(path)));
+  return cache_folder() / "runs" / fmt::format("{:016x}", hash_text(key)) / (level.name + ".asm");
+}
+
+Recorded compile_or_recall(const Job& job, const Built& built, const Level& level, TemporaryFolder& scratch) {
+  const std::string name = built.assembly.filename().string();
+  const Runtime runtime = find_runtime(job.runtime, built.framework);
+  const fs::path entry = job.reads_cache ? cache_entry(job, built, runtime, level) : fs::path();
+  // The reported level is the entry's first line.
+  if (const std::optional<std::string> cached = job.reads_cache ? read_cached(entry) : std::nullopt) {
+    log_step(fmt::format("{} ({}): using the cached recording", name, level.name));
+    return {std::string(after(*cached, "\n")), runtime.version, std::string(before(*cached, "\n"))};
+  }
+  log_step(fmt::format("compiling every method of {} ({})", name, level.name));
+  const fs::path folder = scratch.make("level");
+  Recorded recorded = compile_ahead(job, built, runtime, level, folder);
+  // A raw listing can take a gigabyte.
+  remove_tree(folder);
+  if (job.reads_cache && job.writes_cache && recorded.is_repeatable)
+    write_cached(entry, recorded.level + "\n" + recorded.text);
+  return recorded;
+}
+
+void remove_old_listings(const fs::path& folder) {
+  for (const std::string& name : is_folder(folder.string()) ? list_files(folder.string()) : Strings{}) {
+    const std::string path = (folder / name).string();
+    const std::string level = fs::path("run." + name).stem().extension().string();
+    const bool is_of_level = name.ends_with(".asm") && !contains(name, '/') && is_level(after(level, "."));
+    if (is_of_level && read_start(path, canonical_header.size()) == canonical_header) remove_file(path);
+  }
+}
+
+}  // namespace
+
+Job make_job(const RecordingOptions& settings, const Strings& filter, const Variant& side, Parallel parallel) {
+  const Variant variant = side.over(settings.both);
+  Job job = {settings, filter, variant.runtime};
+  job.environment = variant.variables();
+  job.command = settings.command;
+  job.parallel = std::move(parallel);
+  return job;
+}
+
+Environment level_environment(const Job& job, const Level& level, const fs::path& scratch) {
+  Environment environment = job.environment;
+  for (const auto& [name, value] : level.settings) {
+    // What the user sets holds for the second JIT too.
+    if (!job.environment.contains(replace_all(name, "DOTNET_Cross", "DOTNET_"))) environment.insert({name, value});
+  }
+  for (const auto& [name, value] : job.environment) {
+    if (starts_with_any(name, {"DOTNET_EnableAVX", "DOTNET_EnableHWIntrinsic"}) && value == "0")
+      environment.erase("JITGATE_CROSS_AVX512");
+  }
+  environment.merge(dotnet_environment(scratch));
+  return environment;
+}
+
+std::vector<Level> levels_for(const std::vector<Job>& jobs, TemporaryFolder& scratch, Strings& notices) {
+  LevelRequest request = {jobs.at(0).settings};
+  for (const Job& job : jobs) {
+    if (!job.command.empty()) request.runtimes.push_back(find_runtime("", ""));
+    for (const Built& built : job.assemblies) {
+      request.assemblies.push_back(built);
+      request.runtimes.push_back(find_runtime(job.runtime, built.framework));
+    }
+  }
+  return choose_levels(request, scratch.make("levels"), notices);
+}
+
+std::set<std::string> record_run(const Job& job, const fs::path& output, TemporaryFolder& scratch) {
+  OutputFiles files;
+  std::string runtime;
+  std::set<std::string> reached;
+  const auto add = [&](const std::string& name, const Recorded& recorded) {
+    if (recorded.text.empty()) return;
+    files.write((output / (name + ".asm")).string(), [&](const Sink& sink) { sink(recorded.text); });
+    runtime = recorded.runtime;
+    reached.insert(recorded.level);
+  };
+  for (const Level& level : job.levels) {
+    if (!job.command.empty()) {
+      log_step(fmt::format("running {} ({})", job.command[0], level.name));
+      add(level.name, observe_command(job, level, scratch.make("level")));
+    }
+    std::map<std::string, int> uses;
+    for (const Built& built : job.assemblies) {
+      const std::string name = built.assembly.stem().string();
+      const std::string prefix = ++uses[name] > 1 ? fmt::format("{}-{}.", name, uses[name]) : name + ".";
+      add((job.assemblies.size() > 1 ? prefix : "") + level.name, compile_or_recall(job, built, level, scratch));
+    }
+  }
+  if (reached.empty()) return reached;
+  files.write((output / manifest_name).string(), [&](const Sink& sink) { sink(manifest(job, runtime)); });
+  remove_old_listings(output);
+  files.commit();
+  return reached;
+}
+
+void fail_for_lack_of_code(const Job& job) {
+  fail("{}: the JIT optimised none of its methods; check --filter, and that it is a Release build",
+       job.assemblies.at(0).assembly.filename().string());
+}
+
+}  // namespace jitgate

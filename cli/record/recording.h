@@ -1,0 +1,61 @@
+// Makes a run: a folder of canonical listings and a manifest, which `diff` and `show` take as it is.
+#pragma once
+
+#include "cli/record/levels.h"
+#include "normalize/model/listing.h"
+#include "normalize/support/parallel.h"
+
+namespace jitgate {
+
+constexpr Text manifest_name = "jitgate-run.json";
+
+struct Job {
+  const RecordingOptions& settings;
+  Strings filter;
+  std::string runtime;
+  Environment environment;
+  std::vector<Level> levels;
+  std::vector<Built> assemblies;  // unless there is a command
+  Strings command;                // with its paths led to the side's tree
+  fs::path source_root;           // source paths are made relative to it
+  fs::path folder;                // where a command runs
+  std::string commit;
+  Parallel parallel;
+  bool reads_cache = false;
+  bool writes_cache = false;
+  size_t run = 0;  // of several, each of which is recorded by itself
+};
+
+Job make_job(const RecordingOptions& settings, const Strings& filter, const Variant& side, Parallel parallel);
+
+// The levels for these jobs, which are the sides of one comparison and have their assemblies.
+std::vector<Level> levels_for(const std::vector<Job>& jobs, TemporaryFolder& scratch, Strings& notices);
+
+// Replaces the run in that folder, and returns the levels that the runtime reported. There are none, and nothing is
+// written, if the assemblies have no code that is wanted.
+std::set<std::string> record_run(const Job& job, const fs::path& output, TemporaryFolder& scratch);
+[[noreturn]] void fail_for_lack_of_code(const Job& job);
+
+// One level's canonical text, which is empty without code, and the runtime that made it, with the level that that
+// reported.
+struct Recorded {
+  std::string text;
+  std::string runtime;
+  std::string level;
+  bool is_repeatable = true;
+};
+
+// compile_ahead.cpp and observe.cpp
+Recorded compile_ahead(const Job& job, const Built& built, const Runtime& runtime, const Level& level,
+                       const fs::path& scratch);
+Recorded observe_command(const Job& job, const Level& level, const fs::path& scratch);
+
+// profile.cpp: the command under perf, and then what perf saw in one process.
+void require_perf(const fs::path& scratch);
+Command under_perf(Command command, const fs::path& scratch);
+Strings prepare_profile(const Strings& processes, const fs::path& scratch);
+Listing annotate_process(const std::string& process, double warm_up_seconds, const fs::path& scratch);
+
+Environment level_environment(const Job& job, const Level& level, const fs::path& scratch);
+
+}  // namespace jitgate

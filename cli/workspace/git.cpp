@@ -1,0 +1,96 @@
+#include "cli/workspace/git.h"
+
+#include "normalize/support/error.h"
+
+namespace jitgate {
+
+// Inside a git hook these variables point at the user's repository, wherever the command runs.
+Command Repository::git(Strings words) const {
+  // Below a file, where no folder can be made. On Windows, Git LFS would install hooks in the working tree's dev/null.
+  const std::string no_hooks = fmt::format("core.hooksPath={}/hooks", find_program("git"));
+  words.insert(words.begin(), {"git", "-c", no_hooks, "-c", "core.fsmonitor=false", "-c", "core.longpaths=true"});
+  return {std::move(words),
+          root_.string(),
+          {{"GIT_OPTIONAL_LOCKS", "0"}, {"GIT_DIR", ""}, {"GIT_WORK_TREE", ""}, {"GIT_INDEX_FILE", ""}}};
+}
+
+std::optional<std::string> Repository::ask(Strings words) const {
+  const Finished finished = run_process(git(std::move(words)));
+  return finished.ok() ? std::optional(std::string(finished.output.ends_with("\n") ? trim_right(finished.output)
+                                                                                   : finished.output))
+                       : std::nullopt;
+}
+
+Strings Repository::ask_for_paths(Strings words) const {
+  const std::string what = fmt::format("{}: git {}", root_.string(), words[0]);
+  const std::string list = run_checked(git(std::move(words)), what);
+  Strings names;
+  for (Text rest = list; !rest.empty();) names.emplace_back(take_until(rest, '\0'));
+  return names;
+}
+
+std::optional<Repository> Repository::find(std::string* refusal) {
+  Finished finished = {.status = 1, .errors = "git is not on PATH\n"};
+  if (!find_program("git").empty())
+    finished = run_process(Repository(fs::current_path()).git({"rev-parse", "--show-toplevel"}));
+  if (finished.ok()) return Repository(real_path(before(finished.output, "\n")));
+  if (refusal != nullptr) *refusal = finished.errors;
+  return std::nullopt;
+}
+
+std::optional<std::string> Repository::find_commit(const std::string& ref) const {
+  // A CI checkout often has a branch only as origin's.
+  for (const std::string& name : {ref, "origin/" + ref}) {
+    if (auto commit = ask({"rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}"})) return commit;
+  }
+  return std::nullopt;
+}
+
+std::string Repository::commit_of(const std::string& ref) const {
+  if (auto commit = find_commit(ref)) return *commit;
+  fail("{0}: no such commit in this clone; check the name, or run `git fetch origin {0}:refs/remotes/origin/{0}`", ref);
+}
+
+bool Repository::is_shallow() const { return ask({"rev-parse", "--is-shallow-repository"}) == "true"; }
+
+std::string Repository::merge_base(const std::string& ref) const {
+  if (auto base = ask({"merge-base", commit_of(ref), "HEAD"})) return *base;
+  if (is_shallow())
+    fail("{}: this shallow clone does not reach where the branch left it; run `git fetch --unshallow`", ref);
+  fail("{0}: has no history in common with HEAD; name both sides, as in `jitgate compare {0} HEAD`", ref);
+}
+
+std::string Repository::default_branch() const {
+  for (const char* name : {"origin/HEAD", "main", "master", "origin/main", "origin/master"}) {
+    if (ask({"rev-parse", "--verify", "--quiet", name})) return name;
+  }
+  return "";
+}
+
+Strings Repository::files() const {
+  return ask_for_paths({"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate"});
+}
+
+// `git diff` would refresh the index, so the working tree is held against HEAD by `git status`, which need not.
+Strings Repository::changed_files(const std::string& base, const std::string& diff) const {
+  Strings names =
+      ask_for_paths({"diff-tree", "-r", "-z", "--name-only", "--no-renames", base, diff.empty() ? "HEAD" : diff});
+  if (!diff.empty()) return names;
+  constexpr size_t status_columns = 3;
+  for (const std::string& entry : ask_for_paths(
+           {"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none"}))
+    names.push_back(entry.substr(status_columns));
+  return names;
+}
+
+bool Repository::has_file(const std::string& commit, const std::string& name) const {
+  return commit.empty() ? fs::exists(root_ / name)
+                        : ask({"cat-file", "-e", fmt::format("{}:{}", commit, name)}).has_value();
+}
+
+std::string Repository::describe_head() const {
+  const auto commit = ask({"rev-parse", "--verify", "--quiet", "HEAD"});
+  return commit ? *commit + (ask({"status", "--porcelain", "--untracked-files=no"}) == "" ? "" : "+edits") : "";
+}
+
+}  // namespace jitgate

@@ -1,0 +1,45 @@
+// Which two things `compare` and `bench` compare.
+#pragma once
+
+#include "cli/workspace/build_options.h"
+#include "cli/workspace/git.h"
+#include "engine/model/both.h"
+
+namespace jitgate {
+
+struct SideOptions {
+  Strings refs;
+  Both<Variant> variants;
+  std::string default_base;
+  bool refuse_equal_sides = false;
+};
+
+struct Baseline {
+  std::string path;       // empty if there is none
+  bool is_named = false;  // on the command line, and not only in the policy
+};
+
+struct Revision {
+  std::string commit;  // empty for the working tree
+  std::string label;
+  Variant variant;
+};
+
+struct Revisions {
+  std::optional<Repository> repository;
+  Both<Revision> sides;
+  bool from_baseline = false;  // the base is a file; its commit, if known, is only where the change starts
+  Strings changed_files;       // relative to the repository's root
+
+  // Whether only their source can make the sides differ.
+  bool differ_in_source_alone() const {
+    return !from_baseline && sides.base.variant.empty() && sides.diff.variant.empty();
+  }
+};
+
+Revisions choose_revisions(const SideOptions& settings, const BuildOptions& build, const Baseline& baseline);
+
+// Says where the change edits what decides whether it passes.
+Strings notices_of_silencing(const Revisions& revisions, const Strings& deciding_files);
+
+}  // namespace jitgate

@@ -1,0 +1,131 @@
+#include "cli/workspace/workspace.h"
+
+#include <algorithm>
+
+#include "cli/dotnet/dotnet.h"
+#include "cli/io/terminal.h"
+#include "cli/workspace/libraries.h"
+#include "normalize/support/error.h"
+
+namespace jitgate {
+namespace {
+
+SourceTree check_out(Side side, const WorkspaceRequest& request, SideTrees& sides, TemporaryFolder& scratch) {
+  const std::optional<Repository>& repository = request.revisions.repository;
+  const Parallel& parallel = request.options.parallel;
+  if (!repository || !request.build.assembly.empty()) return {sides.user_root};
+  const Revision& revision = request.revisions.sides[side];
+  log_step(fmt::format("{}: checking out", revision.label));
+  const fs::path root = scratch.make("tree");
+  const Repository copy = repository->export_to(revision.commit, root, sides.notices);
+  const MsBuild msbuild = {.root = root,
+                           .scratch = scratch.make("build"),
+                           .timeout_seconds = request.build.timeout_seconds,
+                           .may_write_in_tree = true};
+  return {root, std::make_unique<Projects>(msbuild, copy.files(), parallel)};
+}
+
+SideTrees with_diff_checked_out(const WorkspaceRequest& request, TemporaryFolder& scratch) {
+  const Revisions& revisions = request.revisions;
+  SideTrees sides = {
+      .user_root = revisions.repository ? revisions.repository->root() : source_root_of(request.build, std::nullopt),
+      .has_own_base = !revisions.from_baseline && revisions.sides.base.commit != revisions.sides.diff.commit};
+  sides.trees.diff = check_out(Side::diff, request, sides, scratch);
+  return sides;
+}
+
+bool choose_targets(const WorkspaceRequest& request, SideTrees& sides, TemporaryFolder& scratch) {
+  const Revisions& revisions = request.revisions;
+  auto& [base, diff] = sides.trees;
+  Projects& projects = *diff.projects;
+  if (const auto project = sides.has_own_base ? projects.find_mention_of(sides.user_root) : std::nullopt)
+    fail("{}: has a path into the working tree, so both sides would be built from one file; use a relative path",
+         *project);
+  Strings chosen = choose_projects(request.build, request.has_baseline, sides.user_root, projects);
+  if (revisions.differ_in_source_alone() && !revisions.changed_files.empty())
+    chosen = keep_affected(chosen, projects, revisions.changed_files, request.options, sides.notices);
+  if (chosen.empty()) return false;
+  if (sides.has_own_base) base = check_out(Side::base, request, sides, scratch);
+  const FrameworkChoice choice = request.framework_choice();
+  diff.targets = targets_of(chosen, projects, choice, sides.notices);
+  if (!sides.has_own_base) return true;
+  base.targets = counterparts_of(diff.targets, {base.projects.get(), &projects}, revisions.changed_files, choice);
+  if (base.targets.empty())
+    sides.notices.push_back(fmt::format("{} is new, so there is nothing to compare it with.", chosen[0]));
+  return !base.targets.empty();
+}
+
+// A change of framework must not bring a change of runtime with it.
+void agree_on_runtimes(Both<SourceTree>& trees) {
+  for (Built& base : trees.base.assemblies) {
+    for (Built& diff : trees.diff.assemblies) {
+      if (base.assembly.filename() != diff.assembly.filename()) continue;
+      base.framework = diff.framework = best_framework({base.framework, diff.framework}, UINT64_MAX);
+    }
+  }
+}
+
+void require_own_inputs(const std::string& project, const Built& built, const fs::path& root,
+                        const fs::path& user_root) {
+  for (const fs::path& input : built.inputs) {
+    const std::optional<fs::path> inside = path_within(input, root) ? std::nullopt : path_within(input, user_root);
+    // What the copy lacks is ignored by git, such as a folder of packages.
+    if (inside && fs::exists(root / *inside))
+      fail(
+          "{}: names {} by its place in the working tree, so both sides would be built from one file; use a relative "
+          "path",
+          project, input.string());
+  }
+}
+
+void build_targets(SourceTree& tree, const std::string& label, const fs::path& user_root) {
+  for (const auto& [project, framework] : tree.targets) {
+    log_step(fmt::format("{}: building {}", label, project));
+    try {
+      tree.assemblies.push_back(tree.projects->msbuild().build(tree.root / project, framework));
+    } catch (const ProgramError& error) {
+      const bool is_one_of_many = tree.targets.size() > 1;
+      throw ProgramError(
+          fmt::format("{}, in {}{}", error.what(), label, is_one_of_many ? "; --project chooses what to build" : ""),
+          error.tail);
+    }
+    require_own_inputs(project, tree.assemblies.back(), tree.root, user_root);
+  }
+}
+
+}  // namespace
+
+FrameworkChoice WorkspaceRequest::framework_choice() const {
+  const auto newest = [&](Side side) {
+    return newest_runtime_major(revisions.sides[side].variant.over(shared).runtime);
+  };
+  return {build.framework, std::min(newest(Side::base), newest(Side::diff))};
+}
+
+SideTrees check_out_sides(const WorkspaceRequest& request, TemporaryFolder& scratch) {
+  SideTrees sides = with_diff_checked_out(request, scratch);
+  if (sides.has_own_base) sides.trees.base = check_out(Side::base, request, sides, scratch);
+  return sides;
+}
+
+SideTrees build_sides(const WorkspaceRequest& request, TemporaryFolder& scratch) {
+  SideTrees sides = with_diff_checked_out(request, scratch);
+  SourceTree& diff = sides.trees.diff;
+  if (!request.build.assembly.empty()) {
+    diff.assemblies = {given_assembly(request.build)};
+    return sides;
+  }
+  if (!diff.projects)
+    diff.projects = projects_in_place(sides.user_root, std::nullopt, request.build, request.options.parallel, scratch);
+  sides.has_affected_code = choose_targets(request, sides, scratch);
+  if (!sides.has_affected_code) return sides;
+  // The diff is first, so that its errors are the ones shown.
+  request.options.parallel.parallel_for(2, [&](size_t index, size_t /*worker*/) {
+    const Side side = index == 0 ? Side::diff : Side::base;
+    build_targets(sides.trees[side], request.revisions.sides[side].label, sides.user_root);
+  });
+  agree_on_runtimes(sides.trees);
+  return sides;
+}
+
+}  // namespace jitgate

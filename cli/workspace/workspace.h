@@ -1,0 +1,44 @@
+// The two sides of a comparison, checked out and built.
+#pragma once
+
+#include "cli/workspace/revisions.h"
+#include "cli/workspace/targets.h"
+
+namespace jitgate {
+
+struct SourceTree {
+  fs::path root;
+  std::unique_ptr<Projects> projects;  // null where there is nothing to build
+  std::vector<Target> targets;
+  std::vector<Built> assemblies;
+};
+
+struct SideTrees {
+  fs::path user_root;
+  bool has_own_base = false;  // otherwise the diff's tree stands for both
+  Both<SourceTree> trees;
+  bool has_affected_code = true;  // otherwise a notice says why not
+  Strings notices;
+
+  SourceTree& operator[](Side side) { return has_own_base ? trees[side] : trees.diff; }
+  const SourceTree& operator[](Side side) const { return has_own_base ? trees[side] : trees.diff; }
+};
+
+struct WorkspaceRequest {
+  const Revisions& revisions;
+  const BuildOptions& build;
+  const Variant& shared;
+  const Options& options;
+  bool has_baseline = false;
+
+  // The newest framework that both sides' runtimes can run, unless one is named.
+  FrameworkChoice framework_choice() const;
+};
+
+// Copies of the sides' source in `scratch`.
+SideTrees check_out_sides(const WorkspaceRequest& request, TemporaryFolder& scratch);
+
+// The same, with the libraries that the change can affect built. If there is none, the base is not checked out.
+SideTrees build_sides(const WorkspaceRequest& request, TemporaryFolder& scratch);
+
+}  // namespace jitgate
