@@ -173,7 +173,7 @@ Recorded observe_command(const Job& job, const Level& level, const fs::path& scr
   for (const std::string& process : processes) {
     Listing part = jit_listing(process, scratch, store, annotator);
     if (settings.profile)
-      jit_listings.push_back(std::exchange(part, annotate_process(process, settings.warm_up_seconds, scratch)));
+      jit_listings.push_back(std::exchange(part, annotate_process(process, part, settings.warm_up_seconds, scratch)));
     for (Origin& origin : part.origins) {
       origin.scope = level.scope();
       if (settings.profile && processes.size() > 1)

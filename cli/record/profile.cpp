@@ -1,9 +1,14 @@
 // perf record, inject, report and annotate, with the settings that make the runtime describe its code to perf.
 #include <algorithm>
+#include <set>
 
 #include "cli/io/terminal.h"
 #include "cli/record/recording.h"
+#include "engine/cost/call_graph.h"
+#include "normalize/model/names.h"
 #include "normalize/read/formats.h"
+#include "normalize/read/mentions.h"
+#include "normalize/read/perf.h"
 #include "normalize/read/perf_report.h"
 #include "normalize/support/error.h"
 
@@ -11,7 +16,7 @@ namespace jitgate {
 namespace {
 
 // perf would otherwise copy every library into ~/.debug, and ask a server for symbols.
-Command perf(const fs::path& scratch, Strings words) {
+Command perf_command(const fs::path& scratch, Strings words) {
   words.insert(words.begin(), {"perf", "--buildid-dir", (scratch / "build-ids").string()});
   return {std::move(words),
           scratch.string(),
@@ -26,7 +31,8 @@ struct Activity {
 };
 
 std::map<std::string, Activity, std::less<>> activity_by_process(const fs::path& scratch) {
-  const std::string lines = run_checked(perf(scratch, {"script", "-i", "raw.data", "-F", "pid,time"}), "perf script");
+  const std::string lines =
+      run_checked(perf_command(scratch, {"script", "-i", "raw.data", "-F", "pid,time"}), "perf script");
   std::map<std::string, Activity, std::less<>> activity;
   for (Text rest = lines; !rest.empty();) {
     Text line = take_line(rest);
@@ -37,6 +43,36 @@ std::map<std::string, Activity, std::less<>> activity_by_process(const fs::path&
   return activity;
 }
 
+std::string sampled_name(const ReportRow& row) {
+  Method method;
+  perf::name_method(row.symbol, method);
+  return dotted_name(method.name);
+}
+
+// The dotted names of the methods with a telling share, and of their callers. A caller holds the loop, and some
+// processors give nearly all of a loop's samples to the small method that it calls.
+std::set<std::string> hot_methods_and_callers(const std::vector<ReportRow>& rows, const Listing& compiled) {
+  constexpr double least_telling_share = 1;  // percent
+  std::set<std::string> names;
+  for (const ReportRow& row : rows) {
+    if (row.share >= least_telling_share) names.insert(sampled_name(row));
+  }
+  std::vector<uint64_t> mentions;
+  for (int level = 0; level < deepest_call; ++level) {
+    std::set<uint64_t> callees;
+    for (const Method& method : compiled.methods) {
+      if (names.contains(dotted_name(method.name))) callees.insert(mention_key(method.name));
+    }
+    for (const Method& method : compiled.methods) {
+      mentions.clear();
+      find_mentions(method.body, mentions);
+      if (std::ranges::any_of(mentions, [&](uint64_t mention) { return callees.contains(mention); }))
+        names.insert(dotted_name(method.name));
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 void require_perf(const fs::path& scratch) {
@@ -44,7 +80,7 @@ void require_perf(const fs::path& scratch) {
     fail(
         "perf: not on PATH; install it (Debian: linux-perf, Ubuntu: linux-tools-generic), or record without --profile");
   const Finished trial = run_process(
-      perf(scratch, {"record", "-q", "-N", "-k", "1", "-e", "cpu-clock", "-o", "trial.data", "--", "true"}));
+      perf_command(scratch, {"record", "-q", "-N", "-k", "1", "-e", "cpu-clock", "-o", "trial.data", "--", "true"}));
   if (trial.ok()) return;
   fail_with_output(trial,
                    "perf: it may not sample here; run `sudo sysctl kernel.perf_event_paranoid=1`, give a container the "
@@ -52,8 +88,8 @@ void require_perf(const fs::path& scratch) {
 }
 
 Command under_perf(Command command, const fs::path& scratch) {
-  const Strings words = perf(scratch, {"record", "-q", "-N", "-k", "1", "-e", "cpu-clock", "-F", "4999", "-o",
-                                       (scratch / "raw.data").string(), "--"})
+  const Strings words = perf_command(scratch, {"record", "-q", "-N", "-k", "1", "-e", "cpu-clock", "-F", "4999", "-o",
+                                               (scratch / "raw.data").string(), "--"})
                             .words;
   command.words.insert(command.words.begin(), words.begin(), words.end());
   // Without the stub setting, .NET 10 stops writing its jitdump after the first stubs.
@@ -83,27 +119,30 @@ Strings prepare_profile(const Strings& processes, const fs::path& scratch) {
         std::ranges::any_of(chosen, [&](const std::string& process) { return entry.path() == dump_of(process); });
     if (entry.path().extension() == ".dump" && !is_chosen) fs::resize_file(entry.path(), header_bytes);
   }
-  run_checked(perf(scratch, {"inject", "--jit", "-i", "raw.data", "-o", "jit.data"}), "perf inject");
+  run_checked(perf_command(scratch, {"inject", "--jit", "-i", "raw.data", "-o", "jit.data"}), "perf inject");
   return chosen;
 }
 
-Listing annotate_process(const std::string& process, double warm_up_seconds, const fs::path& scratch) {
+Listing annotate_process(const std::string& process, const Listing& compiled, double warm_up_seconds,
+                         const fs::path& scratch) {
   const Activity activity = activity_by_process(scratch)[process];
   if (activity.last - activity.first <= warm_up_seconds)
     fail("the program ran for {:.1f} s, which is all warm-up; run it longer, or lower --warm-up",
          activity.last - activity.first);
-  const std::string report =
-      run_checked(perf(scratch, {"report", "--stdio", "-i", "jit.data", "--no-children", "--sort", "pid,dso,symbol",
-                                 "--pid", process, "--percentage", "relative", "--time",
-                                 fmt::format("{:.6f},{:.6f}", activity.first + warm_up_seconds, activity.last),
-                                 "--percent-limit", "1"}),
-                  "perf report");
+  const std::string report = run_checked(
+      perf_command(scratch, {"report", "--stdio", "-i", "jit.data", "--no-children", "--sort", "pid,dso,symbol",
+                             "--pid", process, "--percentage", "relative", "--time",
+                             fmt::format("{:.6f},{:.6f}", activity.first + warm_up_seconds, activity.last)}),
+      "perf report");
   std::string files;
-  for (const ReportRow& row : read_perf_report(report)) {
-    if (row.file.starts_with("jitted-" + process + "-")) files.append(files.empty() ? "" : ",").append(row.file);
+  const std::vector<ReportRow> rows = read_perf_report(report);
+  const std::set<std::string> wanted = hot_methods_and_callers(rows, compiled);
+  for (const ReportRow& row : rows) {
+    if (row.file.starts_with("jitted-" + process + "-") && wanted.contains(sampled_name(row)))
+      files.append(files.empty() ? "" : ",").append(row.file);
   }
   if (files.empty()) fail("perf saw no time in code from the JIT after the warm-up; run the program longer");
-  std::string text = run_checked(perf(scratch, {"annotate", "--stdio", "-i", "jit.data", "--dsos", files}),
+  std::string text = run_checked(perf_command(scratch, {"annotate", "--stdio", "-i", "jit.data", "--dsos", files}),
                                  "perf annotate (which needs objdump, from binutils)");
   Listing holder;
   Listing listing = read_listing(holder.keep(std::move(text)), "perf annotate", &perf_format);

@@ -193,6 +193,26 @@ TEST_SUITE("dotnet") {
     CHECK_HAS(box.read("jitgate-run/native.asm"), "; callee: Pairs.LostInlining:Step");
   }
 
+  TEST_CASE("a profile keeps the caller of a hot method, however few samples it has" * doctest::skip(cannot_sample())) {
+    const Sandbox box;
+    // The caller does a few thousandths of the work on any processor.
+    box.write("Program.cs", R"(using System.Runtime.CompilerServices;
+for (var clock = System.Diagnostics.Stopwatch.StartNew(); clock.Elapsed.TotalSeconds < 4;) Work.Caller(3);
+static class Work {
+  [MethodImpl(MethodImplOptions.NoInlining)] static long Hot(long x) { for (int i = 0; i < 20000; i++) x = x * 31 + (x >> 7); return x; }
+  [MethodImpl(MethodImplOptions.NoInlining)] public static long Caller(long x) {
+    for (int i = 0; i < 10; i++) { x = Hot(x); for (int j = 0; j < 80; j++) x = x * 31 + (x >> 7); }
+    return x;
+  }
+})");
+    const Finished run = box.shell(
+        "cp $FIXTURES/source/*.csproj .; dotnet build -c Release -o app >/dev/null && jitgate record --profile -- "
+        "dotnet app/$(basename *.csproj .csproj).dll && grep '^; method' jitgate-run/native.asm",
+        {{"JITGATE_CACHE", "cache"}});
+    CHECK_HAS(run.output + run.errors, "Work::Hot");
+    CHECK_HAS(run.output, "Work::Caller");
+  }
+
   TEST_CASE("a filtered command keeps the class-library callees that it reaches" * doctest::skip(lacks_dotnet())) {
     const Sandbox box;
     box.write("Program.cs", R"(Words.Parse("1.2");
