@@ -107,6 +107,8 @@ file(GLOB host_sources RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS cli/dotn
 list(REMOVE_ITEM host_sources cli/dotnet/host/StartupHook.cs)
 embed_list(jitgate_cli host_sources ${host_sources})
 embed_files(jitgate_cli cli/dotnet/host/StartupHook.cs)
+file(GLOB bench_host_sources RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS cli/dotnet/bench_host/*.cs)
+embed_list(jitgate_cli bench_host_sources ${bench_host_sources})
 embed_binary(jitgate_cli whole_methods)
 embed_binary(jitgate_cli cross_adapter)
 

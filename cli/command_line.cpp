@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
+#include "cli/commands/bench.h"
 #include "cli/commands/compare.h"
 #include "cli/commands/diff.h"
 #include "cli/commands/explain.h"
@@ -61,14 +62,18 @@ void add_reading(CLI::App& command, std::string& format) {
                      "Skip detection: perf, jit, benchmarkdotnet, samply, sharplab, snippet, canonical");
 }
 
-void add_selection(CLI::App& command, SelectionOptions& selection) {
-  add_list(command, "--filter", selection.filter, "GLOB", "Only the methods that match; may be repeated");
+void add_policy_and_threads(CLI::App& command, SelectionOptions& selection) {
   command.add_option("--config", selection.config, "The policy (default: the nearest jitgate.toml upward)")
       ->type_name("FILE");
   command.add_flag("--no-config", selection.no_config, "Use no policy file");
   command.add_option("-j,--jobs", selection.jobs, "Threads (default: all cores)")
       ->check(CLI::Range(1, 1024).description(""));
   command.add_flag_callback("-q,--quiet", silence_progress, "No progress on standard error");
+}
+
+void add_selection(CLI::App& command, SelectionOptions& selection) {
+  add_list(command, "--filter", selection.filter, "GLOB", "Only the methods that match; may be repeated");
+  add_policy_and_threads(command, selection);
 }
 
 void add_callees(CLI::App& command, SelectionOptions& selection) {
@@ -120,12 +125,7 @@ void add_comparison(CLI::App& command, SelectionOptions& selection, ReportOption
   command.add_option("--id", report.id, "The artifacts' ID (default: a hash of the code)");
 }
 
-void add_recording(CLI::App& command, RecordingOptions& record) {
-  add_list(command, "--project", record.build.projects, "PATH",
-           "A project, solution or folder; may be repeated (default: from jitgate.toml, or every library)");
-  command.add_option("--assembly", record.build.assembly, "An assembly that is already built")
-      ->type_name("FILE")
-      ->excludes("--project");
+void add_running(CLI::App& command, RecordingOptions& record) {
   command.add_option("-f,--framework", record.build.framework,
                      "The target framework, such as net9.0 (default: the newest)");
   command.add_option("--runtime", record.both.runtime, "A runtime version, or the path of a dotnet or corerun");
@@ -139,20 +139,29 @@ void add_recording(CLI::App& command, RecordingOptions& record) {
       "paths for");
   add_levels("--default-isa", record.default_isa,
              "The levels, unless --isa or the policy names some (default: native)");
+  command.add_option("--timeout", record.build.timeout_seconds, "Time for each build or program (default: 1800)")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.01, 1e7).description(""));
+  command
+      .add_option("--memory-limit", record.memory_megabytes,
+                  "For a process that compiles an assembly or runs a benchmark (default: 4096)")
+      ->type_name("MIB")
+      ->check(CLI::Range(1, 100'000'000).description(""));
+}
+
+void add_recording(CLI::App& command, RecordingOptions& record) {
+  add_list(command, "--project", record.build.projects, "PATH",
+           "A project, solution or folder; may be repeated (default: from jitgate.toml, or every library)");
+  command.add_option("--assembly", record.build.assembly, "An assembly that is already built")
+      ->type_name("FILE")
+      ->excludes("--project");
+  add_running(command, record);
   command.add_flag("--no-static-constructors", record.no_constructors,
                    "Do not run static constructors before compiling");
   command
       .add_option("--constructor-timeout", record.constructor_seconds, "Time for one static constructor (default: 5)")
       ->type_name("SECONDS")
       ->check(CLI::Range(0.01, 1e5).description(""));
-  command.add_option("--timeout", record.build.timeout_seconds, "Time for each build or program (default: 1800)")
-      ->type_name("SECONDS")
-      ->check(CLI::Range(0.01, 1e7).description(""));
-  command
-      .add_option("--memory-limit", record.memory_megabytes,
-                  "For the process that compiles an assembly (default: 4096)")
-      ->type_name("MIB")
-      ->check(CLI::Range(1, 100'000'000).description(""));
   command.add_flag("--profile", record.profile, "Sample the command after -- with perf");
   command.add_option("--warm-up", record.warm_up_seconds, "Time before samples count (default: 1)")
       ->type_name("SECONDS")
@@ -175,6 +184,27 @@ void add_sides(CLI::App& command, SideOptions& sides) {
       ->type_name("REF");
   command.add_flag("--refuse-equal-sides", sides.refuse_equal_sides,
                    "Exit with 2 if both sides are one commit with the same settings");
+}
+
+void add_measuring(CLI::App& command, MeasuringOptions& measuring, const char* filter_names) {
+  add_list(command, "--benchmarks", measuring.projects, "PROJECT",
+           "A benchmark project; may be repeated (default: from jitgate.toml, or all that use BenchmarkDotNet)");
+  add_list(command, filter_names, measuring.filter, "GLOB",
+           "Only the benchmarks that match, by BenchmarkDotNet's names; may be repeated");
+  command.add_option("--budget", measuring.budget_seconds, "Time for the measuring, without the builds (default: 300)")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(1.0, 1e7).description(""));
+  const auto set_shard = [&measuring](const std::string& text) {
+    try {
+      measuring.shard = shard_named(text);
+    } catch (const Error& error) {
+      throw CLI::ValidationError(error.what());
+    }
+  };
+  command
+      .add_option_function<std::string>("--shard", set_shard,
+                                        "Time one of N shares of the benchmarks; `merge` joins the reports")
+      ->type_name("I/N");
 }
 
 void add_diff(CLI::App& app, Chosen& chosen) {
@@ -217,7 +247,7 @@ void add_normalize(CLI::App& app, Chosen& chosen) {
 void add_compare(CLI::App& app, Chosen& chosen) {
   const auto [command, options] =
       add_command(app, chosen, "compare", run_compare, "Build and record two git refs, and gate on the result",
-                  "  jitgate compare main\n  jitgate compare v1.0 v2.0 --isa all\n"
+                  "  jitgate compare main --measure\n  jitgate compare v1.0 v2.0 --isa all\n"
                   "  jitgate compare --diff-env DOTNET_EnableAVX2=0\n"
                   "  jitgate compare main --profile -- dotnet run -c Release");
   add_recording(command, options.recording);
@@ -225,7 +255,23 @@ void add_compare(CLI::App& app, Chosen& chosen) {
   command.add_option("--runs", options.recording.runs, "Record each side this many times")
       ->check(CLI::Range(1, 20).description(""));
   command.add_flag("--no-cache", options.recording.no_cache, "Record the base even if it is cached");
+  command.add_flag("--measure,!--no-measure", options.measuring.is_wanted,
+                   "Time the BenchmarkDotNet benchmarks that reach the change (default: from jitgate.toml, or no)");
+  add_measuring(command, options.measuring, "--bench-filter");
   add_comparison(command, options.selection, options.report);
+}
+
+void add_bench(CLI::App& app, Chosen& chosen) {
+  const auto [command, options] = add_command(
+      app, chosen, "bench", run_bench, "Time the BenchmarkDotNet benchmarks on two git refs, and gate on the result",
+      "  jitgate bench main\n  jitgate bench v1.0 v2.0 --filter '*Parse*'\n"
+      "  jitgate bench --base-runtime 9 --diff-runtime 10");
+  add_sides(command, options.sides);
+  add_measuring(command, options.measuring, "--filter,--bench-filter");
+  add_running(command, options.running);
+  add_policy_and_threads(command, options.selection);
+  add_allow_partial(command, options.selection);
+  add_reports(command, options.report);
 }
 
 void add_record(CLI::App& app, Chosen& chosen) {
@@ -283,7 +329,7 @@ bool parse_words(CLI::App& app, const Strings& words, Chosen& chosen) {
   app.require_subcommand(0, 1);
   // Or else, on Windows, a path that starts with a slash would be an option.
   app.allow_windows_style_options(false);
-  for (const auto add : {add_diff, add_show, add_normalize, add_compare, add_record, add_merge, add_explain})
+  for (const auto add : {add_diff, add_show, add_normalize, add_compare, add_bench, add_record, add_merge, add_explain})
     add(app, chosen);
   // A command hands back what follows its `--`, and this keeps that as it is.
   app.prefix_command();
@@ -300,7 +346,7 @@ bool parse_words(CLI::App& app, const Strings& words, Chosen& chosen) {
     fail("{}; see `jitgate --help`", error.what());
   }
   if (!chosen.run)
-    fail("give a command: diff, show, normalize, compare, record, merge or explain; see `jitgate --help`");
+    fail("give a command: diff, show, normalize, compare, bench, record, merge or explain; see `jitgate --help`");
   const Strings rest = app.remaining();
   const bool takes_program = chosen.program != nullptr;
   const bool follows_dashes = words[words.size() - rest.size() - 1] == "--";

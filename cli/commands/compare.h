@@ -1,7 +1,8 @@
-// `jitgate compare`: builds, records and compares two revisions.
+// `jitgate compare`: builds, records, compares and times two revisions.
 #pragma once
 
 #include "cli/input/selection.h"
+#include "cli/measure/measuring_options.h"
 #include "cli/output/report_options.h"
 #include "cli/record/recording_options.h"
 #include "cli/workspace/revisions.h"
@@ -12,6 +13,7 @@ struct CompareOptions {
   SideOptions sides;
   SelectionOptions selection;
   RecordingOptions recording;
+  MeasuringOptions measuring;
   ReportOptions report;
 };
 

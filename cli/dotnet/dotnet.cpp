@@ -21,6 +21,15 @@ std::vector<fs::path> versions_in(const fs::path& folder) {
   return versions;
 }
 
+// What its project set for the runtime, such as server GC.
+Json properties_of(const fs::path& program) {
+  const std::string path = fs::path(program).replace_extension(".runtimeconfig.json").string();
+  if (program.empty() || !is_file(path)) return Json::object();
+  const Json config = Json::parse(read_file(path), nullptr, false, true);
+  if (!config.is_object()) fail("{}: is not valid JSON", path);
+  return config.value("runtimeOptions", Json::object()).value("configProperties", Json::object());
+}
+
 }  // namespace
 
 fs::path dotnet_on_path() {
@@ -59,14 +68,28 @@ Environment dotnet_environment(const fs::path& scratch) {
   return environment;
 }
 
-std::vector<std::string> Runtime::command_for(const fs::path& assembly, const fs::path& scratch) const {
-  if (version.empty()) return {host, assembly.string()};
-  const bool has_web = is_folder((folder / "../../Microsoft.AspNetCore.App" / version).string());
-  const std::string config = (scratch / "host.runtimeconfig.json").string();
-  const Json framework = {{"name", has_web ? "Microsoft.AspNetCore.App" : "Microsoft.NETCore.App"},
-                          {"version", version}};
-  write_file(config, json_text({{"runtimeOptions", {{"rollForward", "Disable"}, {"framework", framework}}}}));
-  return {host, "exec", "--runtimeconfig", config, assembly.string()};
+Strings Runtime::command_for(const fs::path& assembly, const fs::path& scratch, const fs::path& model) const {
+  const Json properties = properties_of(model);
+  Strings words = {host};
+  if (version.empty()) {
+    for (const auto& [name, value] : properties.items())
+      words.insert(words.end(),
+                   {"-p", fmt::format("{}={}", name, value.is_string() ? value.get<std::string>() : json_text(value))});
+  } else {
+    const bool has_web = is_folder((folder / "../../Microsoft.AspNetCore.App" / version).string());
+    const std::string config = (scratch / "host.runtimeconfig.json").string();
+    const Json framework = {{"name", has_web ? "Microsoft.AspNetCore.App" : "Microsoft.NETCore.App"},
+                            {"version", version}};
+    write_file(config,
+               json_text({{"runtimeOptions",
+                           {{"rollForward", "Disable"}, {"framework", framework}, {"configProperties", properties}}}}));
+    words.insert(words.end(), {"exec", "--runtimeconfig", config});
+    if (const std::string dependencies = fs::path(model).replace_extension(".deps.json").string();
+        !model.empty() && is_file(dependencies))
+      words.insert(words.end(), {"--depsfile", dependencies});
+  }
+  words.push_back(assembly.string());
+  return words;
 }
 
 Runtime find_runtime(const std::string& choice, const std::string& framework) {

@@ -11,7 +11,8 @@ struct Runtime {
   std::string version;  // empty for a corerun
 
   // The command that runs an assembly on it. May write a configuration file into `scratch`.
-  std::vector<std::string> command_for(const fs::path& assembly, const fs::path& scratch) const;
+  // With a `model`, the assembly gets that program's dependencies and settings, and has to lie beside it.
+  Strings command_for(const fs::path& assembly, const fs::path& scratch, const fs::path& model = {}) const;
 
   // Changes when the runtime does.
   std::string stamp() const;

@@ -83,6 +83,11 @@ class Answer {
   Json json_;
 };
 
+// Its diagnosers and its test adapter bring it with them.
+bool is_benchmarkdotnet_package(const Json& package) {
+  return lower_case(package.value("Identity", "")).starts_with("benchmarkdotnet");
+}
+
 bool is_tooling_package(const Json& package) {
   const std::string name = lower_case(package.value("Identity", ""));
   return is_one_of(name, {"microsoft.net.test.sdk", "xunit", "xunit.v3", "nunit", "mstest", "mstest.testframework",
@@ -106,6 +111,7 @@ ProjectFacts MsBuild::evaluate(const fs::path& project, const std::string& frame
                     answer.is("EnforceExtendedAnalyzerRules", "true") ||
                     answer.is("ProduceOnlyReferenceAssembly", "true") ||
                     std::ranges::any_of(answer.items("PackageReference"), is_tooling_package),
+      .uses_benchmarkdotnet = std::ranges::any_of(answer.items("PackageReference"), is_benchmarkdotnet_package),
       .sources = answer.paths({"Compile", "EmbeddedResource", "AdditionalFiles"})};
   const std::string frameworks = answer[answer["TargetFramework"].empty() ? "TargetFrameworks" : "TargetFramework"];
   for (Text rest = frameworks; !rest.empty();) {
@@ -153,6 +159,9 @@ Built MsBuild::build(const fs::path& project, const std::string& framework) cons
         reference.contains("FrameworkReferenceName") || reference.value("NuGetPackageId", "") == "NETStandard.Library";
     if (!is_of_framework && !fs::exists(built.assembly.parent_path() / path.filename()))
       built.references.push_back(path.string());
+    if (reference.value("ReferenceSourceTarget", "") == "ProjectReference")
+      built.referenced_builds.push_back(
+          {reference.value("MSBuildSourceProjectFile", ""), reference.value("NearestTargetFramework", ""), path});
   }
   return built;
 }

@@ -12,9 +12,17 @@ struct ProjectFacts {
   bool is_library = false;
   bool is_packable = false;
   bool is_tooling = false;  // tests, benchmarks, an analyzer, a build task or a reference assembly
+  bool uses_benchmarkdotnet = false;
   std::vector<fs::path> references;
   std::vector<fs::path> analyzers;  // projects that run in its compiler
   std::vector<fs::path> sources;    // complete only for one framework
+};
+
+// What another project made for a build that refers to it, directly or not.
+struct ReferencedBuild {
+  fs::path project;
+  std::string framework;
+  fs::path assembly;
 };
 
 struct Built {
@@ -22,6 +30,7 @@ struct Built {
   std::string framework;
   Strings references;            // the assemblies that it needs but does not carry, apart from the framework's
   std::vector<fs::path> inputs;  // its source files, and the projects that it refers to
+  std::vector<ReferencedBuild> referenced_builds;
 };
 
 struct MsBuild {

@@ -14,6 +14,12 @@ std::vector<Text> host_sources() {
   };
 }
 
+std::vector<Text> bench_host_sources() {
+  return {
+#include "bench_host_sources.inc"
+  };
+}
+
 constexpr Text startup_hook_source =
 #include "StartupHook.cs.inc"
     ;
@@ -44,7 +50,7 @@ fs::path compile_into_cache(const std::string& name, const std::vector<Text>& so
   // The compiler splits its arguments at commas, so it is given no path that the user chose, or that in quotes.
   Command command = {
       {dotnet_on_path().string(), newest_compiler().string(), "-nologo", "-noconfig", "-nostdlib", "-optimize",
-       "-deterministic", "-nullable:enable", fmt::format("-target:{}", target), "-out:" + name + ".dll"},
+       "-deterministic", "-nullable:enable", "-unsafe", fmt::format("-target:{}", target), "-out:" + name + ".dll"},
       scratch.path().string(),
       dotnet_environment(scratch.path())};
   for (const Text reference : references)
@@ -70,6 +76,11 @@ fs::path host_assembly(const Runtime& runtime) {
   return compile_into_cache("JitgateHost", host_sources(), runtime, "exe",
                             {"Private.CoreLib", "Runtime", "Console", "Reflection.Metadata", "Collections.Immutable",
                              "IO.Compression", "Security.Cryptography"});
+}
+
+fs::path bench_host_assembly(const Runtime& runtime) {
+  return compile_into_cache("JitgateBench", bench_host_sources(), runtime, "exe",
+                            {"Private.CoreLib", "Runtime", "Console"});
 }
 
 fs::path startup_hook_assembly() {

@@ -9,6 +9,9 @@ namespace jitgate {
 fs::path host_assembly(const Runtime& runtime);
 fs::path startup_hook_assembly();
 
+// The C# in bench_host/.
+fs::path bench_host_assembly(const Runtime& runtime);
+
 // preload/whole_methods.cpp, which is only for Linux.
 fs::path whole_methods_library();
 

@@ -1,129 +1,14 @@
 #include "cli/io/process.h"
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 
-#include "cli/io/open_file.h"
+#include "cli/io/child.h"
 #include "cli/io/terminal.h"
 #include "normalize/support/error.h"
-#include "normalize/support/limits.h"
 
 namespace jitgate {
 namespace {
-
-std::vector<std::string> merged_environment(const Environment& wanted) {
-  std::map<std::string, std::string> by_name;
-  const auto set = [&](const std::string& name, Text value) {
-    by_name[this_system().variables_ignore_case ? lower_case(name) : name] =
-        value.empty() ? "" : fmt::format("{}={}", name, value);
-  };
-  uv_env_item_t* inherited = nullptr;
-  int count = 0;
-  uv_os_environ(&inherited, &count);
-  for (int index = 0; index < count; ++index) set(inherited[index].name, inherited[index].value);
-  uv_os_free_environ(inherited, count);
-  for (const auto& [name, value] : wanted) set(name, value);
-  std::vector<std::string> entries;
-  for (const auto& [name, entry] : by_name) {
-    if (!entry.empty()) entries.push_back(entry);
-  }
-  return entries;
-}
-
-std::vector<char*> pointers_to(std::vector<std::string>& strings) {
-  std::vector<char*> pointers(strings.size() + 1);
-  for (size_t i = 0; i < strings.size(); ++i) pointers[i] = strings[i].data();
-  return pointers;
-}
-
-// A file, since a pipe stays open for as long as anything that the child left running, such as a compiler server.
-OpenFile file_for_output() {
-  OpenFile file = OpenFile::nameless();
-  if (!file.is_open()) fail_for_temporary_folder(file.number());
-  return file;
-}
-
-std::string written_to(const OpenFile& file) {
-  constexpr size_t most = 256 * limits::mebibyte;
-  const size_t size = FileCall(uv_fs_fstat, file.number()).request.statbuf.st_size;
-  std::string text(std::min(size, most), '\0');
-  const int count = read_some(file.number(), text.data(), text.size(), static_cast<int64_t>(size - text.size()));
-  text.resize(static_cast<size_t>(std::max(count, 0)));
-  return text;
-}
-
-// Each has a loop of its own, so that any thread can run one.
-class Child {
- public:
-  Child() {
-    if (const int error = uv_loop_init(&loop_); error < 0) fail("cannot start a program: {}", uv_strerror(error));
-    uv_timer_init(&loop_, &timer_);
-  }
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
-
-  ~Child() {
-    while (tree_ && !status_) {
-      tree_->kill();
-      wait_briefly();
-    }
-    uv_walk(&loop_, [](uv_handle_t* handle, void* /*context*/) { uv_close(handle, nullptr); }, nullptr);
-    uv_run(&loop_, UV_RUN_DEFAULT);
-    uv_loop_close(&loop_);
-  }
-
-  // Returns libuv's error, or 0.
-  int start(const std::string& program, const Command& command, const OpenFile& output, const OpenFile& errors) {
-    std::vector<std::string> words = command.words;
-    std::vector<std::string> environment = merged_environment(command.environment);
-    std::vector<char*> word_pointers = pointers_to(words);
-    std::vector<char*> environment_pointers = pointers_to(environment);
-    std::array<uv_stdio_container_t, 3> streams = {{{.flags = UV_IGNORE},
-                                                    {.flags = UV_INHERIT_FD, .data = {.fd = output.number()}},
-                                                    {.flags = UV_INHERIT_FD, .data = {.fd = errors.number()}}}};
-    const uv_process_options_t options = {.exit_cb = on_exit,
-                                          .file = program.c_str(),
-                                          .args = word_pointers.data(),
-                                          .env = environment_pointers.data(),
-                                          .cwd = command.folder.empty() ? nullptr : command.folder.c_str(),
-                                          .flags = prepare_for_child(),
-                                          .stdio_count = static_cast<int>(streams.size()),
-                                          .stdio = streams.data()};
-    process_.data = this;
-    const int error = uv_spawn(&loop_, &process_, &options);
-    if (error == 0) tree_.emplace(process_.pid);
-    return error;
-  }
-
-  // Until it ends, or for a tenth of a second.
-  void wait_briefly() {
-    constexpr uint64_t milliseconds = 100;
-    uv_update_time(&loop_);
-    uv_timer_start(&timer_, [](uv_timer_t* timer) { uv_stop(timer->loop); }, milliseconds, 0);
-    uv_run(&loop_, UV_RUN_DEFAULT);
-  }
-
-  const ProcessTree& tree() const { return *tree_; }
-  std::optional<int> status() const { return status_; }
-
- private:
-  static void on_exit(uv_process_t* process, int64_t status, int signal) {
-    static_cast<Child*>(process->data)->status_ = signal == 0 ? static_cast<int>(status) : 128 + signal;
-    uv_stop(process->loop);
-  }
-
-  uv_loop_t loop_{};
-  uv_timer_t timer_{};
-  uv_process_t process_{};
-  std::optional<ProcessTree> tree_;
-  std::optional<int> status_;
-};
-
-// libuv would search the child's PATH, and on Windows first its working directory, which a pull request fills.
-std::string program_to_run(const std::string& name) {
-  return fs::path(name).has_parent_path() ? name : find_program(name);
-}
 
 std::string last_lines(Text text, int count) {
   text = trim_right(text);
@@ -139,16 +24,13 @@ Finished run_process(const Command& command) {
   throw_if_signalled();
   const OpenFile output = file_for_output();
   const OpenFile errors = file_for_output();
-  const std::string program = program_to_run(command.words[0]);
   Child child;
-  if (const int error = program.empty() ? UV_ENOENT : child.start(program, command, output, errors); error < 0)
-    fail("{}: cannot run it: {}; install it, or put it on PATH", command.words[0], uv_strerror(error));
+  child.start(command, {{{.flags = UV_IGNORE}, stream_to(output), stream_to(errors)}});
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(command.timeout_seconds);
   Finished finished;
   for (child.wait_briefly(); !child.status(); child.wait_briefly()) {
     finished.timed_out = std::chrono::steady_clock::now() > deadline;
-    if (command.most_megabytes > 0 && child.tree().resident_bytes() / limits::mebibyte > command.most_megabytes)
-      finished.grew_too_large = true;
+    if (child.is_too_large()) finished.grew_too_large = true;
     if (finished.timed_out || finished.grew_too_large || signal_is_pending()) child.tree().kill();
     if (command.while_running) command.while_running();
   }

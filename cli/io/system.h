@@ -28,6 +28,14 @@ struct Conventions {
 
 const Conventions& this_system();
 
+constexpr Text machine_architecture() {
+#if defined(__aarch64__) || defined(_M_ARM64)
+  return "arm64";
+#else
+  return "x64";
+#endif
+}
+
 // Prepares the standard streams and the console, and returns the program's name and arguments in UTF-8.
 std::vector<std::string> start_program(int count, const char* const* words);
 
@@ -72,6 +80,10 @@ class ProcessTree {
 
   // Of the child alone.
   size_t resident_bytes() const;
+  bool has_thread_named(Text start) const;
+
+  // Keeps the child's first thread, or on Windows all of them, on one core, if the system allows that.
+  void pin_to(int core) const;
 
  private:
   int child_;

@@ -6,13 +6,16 @@
 #include <unistd.h>
 #include <uv.h>
 #ifdef __linux__
+#include <sched.h>
 #include <sys/prctl.h>
 #endif
 
+#include <array>
 #include <clocale>
 #include <csignal>
 
 #include "cli/io/files.h"
+#include "cli/io/open_file.h"
 #include "cli/io/system.h"
 #include "cli/io/terminal.h"
 #include "normalize/support/error.h"
@@ -110,6 +113,29 @@ size_t ProcessTree::resident_bytes() const {
   const std::string sizes = read_start(fmt::format("/proc/{}/statm", child_), 100);
   const uint64_t pages = parse_decimal(first_token(after(sizes, " "))).value_or(0);
   return pages * static_cast<size_t>(sysconf(_SC_PAGESIZE));
+}
+
+bool ProcessTree::has_thread_named(Text start) const {
+  std::error_code error;
+  for (fs::directory_iterator it(fmt::format("/proc/{}/task", child_), error), end; !error && it != end;
+       it.increment(error)) {
+    // The thread may end at any moment, and reading its name then fails.
+    std::array<char, 16> name{};
+    const OpenFile file((it->path() / "comm").string(), UV_FS_O_RDONLY);
+    if (file.is_open() && read_some(file.number(), name.data(), name.size()) > 0 &&
+        Text(name.data(), name.size()).starts_with(start))
+      return true;
+  }
+  return false;
+}
+
+void ProcessTree::pin_to([[maybe_unused]] int core) const {
+#ifdef __linux__
+  cpu_set_t cores;
+  CPU_ZERO(&cores);
+  CPU_SET(core, &cores);
+  sched_setaffinity(child_, sizeof cores, &cores);
+#endif
 }
 
 void end_orphans() {

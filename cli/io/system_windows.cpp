@@ -1,13 +1,15 @@
-#include <uv.h>  // includes windows.h, which the next two need
+#include <uv.h>  // includes windows.h, which the next three need
 // clang-format off
 #include <psapi.h>
 #include <shellapi.h>
+#include <tlhelp32.h>
 // clang-format on
 #include <fcntl.h>
 #include <intrin.h>
 #include <io.h>
 
 #include <array>
+#include <bit>
 #include <csignal>
 #include <mutex>
 
@@ -98,6 +100,21 @@ void wait_until_empty(HANDLE job) {
       return;
     Sleep(pause_milliseconds);
   }
+}
+
+// MinGW's headers and import libraries lack GetThreadDescription.
+std::string name_of_thread(DWORD thread_id) {
+  using Describe = HRESULT(WINAPI*)(HANDLE, PWSTR*);
+  static const auto describe =
+      std::bit_cast<Describe>(GetProcAddress(GetModuleHandleW(L"kernelbase.dll"), "GetThreadDescription"));
+  HANDLE thread = OpenThread(THREAD_QUERY_LIMITED_INFORMATION, FALSE, thread_id);
+  PWSTR description = nullptr;
+  std::string name;
+  if (thread != nullptr && describe != nullptr && SUCCEEDED(describe(thread, &description)))
+    name = fs::path(description).string();
+  LocalFree(description);
+  CloseHandle(thread);
+  return name;
 }
 
 }  // namespace
@@ -216,6 +233,23 @@ size_t ProcessTree::resident_bytes() const {
   GetProcessMemoryInfo(process, &memory, sizeof memory);
   CloseHandle(process);
   return memory.WorkingSetSize;
+}
+
+bool ProcessTree::has_thread_named(Text start) const {
+  HANDLE snapshot = CreateToolhelp32Snapshot(TH32CS_SNAPTHREAD, 0);
+  THREADENTRY32 thread = {.dwSize = sizeof thread};
+  bool found = false;
+  for (BOOL more = Thread32First(snapshot, &thread); more != 0 && !found; more = Thread32Next(snapshot, &thread))
+    found = thread.th32OwnerProcessID == static_cast<DWORD>(child_) &&
+            name_of_thread(thread.th32ThreadID).starts_with(start);
+  CloseHandle(snapshot);
+  return found;
+}
+
+void ProcessTree::pin_to(int core) const {
+  HANDLE process = OpenProcess(PROCESS_SET_INFORMATION, FALSE, static_cast<DWORD>(child_));
+  SetProcessAffinityMask(process, DWORD_PTR{1} << core);
+  CloseHandle(process);
 }
 
 void end_orphans() {

@@ -27,6 +27,8 @@ spdlog::logger& logger() {
 
 bool stdout_is_terminal() { return uv_guess_handle(standard_output) == UV_TTY; }
 
+bool stderr_is_terminal() { return uv_guess_handle(standard_error) == UV_TTY; }
+
 size_t terminal_width() {
   if (const size_t columns = terminal_columns(); columns > 0) return columns;
   return parse_decimal(environment_value("COLUMNS")).value_or(160);
@@ -47,9 +49,7 @@ void silence_progress() { logger().set_level(spdlog::level::err); }
 
 void show_progress(Text text) {
   static std::atomic<bool> showing = false;
-  if ((text.empty() && !showing) || uv_guess_handle(standard_error) != UV_TTY ||
-      !logger().should_log(spdlog::level::info))
-    return;
+  if ((text.empty() && !showing) || !stderr_is_terminal() || !logger().should_log(spdlog::level::info)) return;
   showing = !text.empty();
   write_all(standard_error, std::string("\r\x1b[K").append(text.empty() ? "" : "jitgate: ").append(text));
 }

@@ -6,6 +6,7 @@
 namespace jitgate {
 
 bool stdout_is_terminal();
+bool stderr_is_terminal();
 size_t terminal_width();
 
 // Empty where it is not set.

@@ -16,14 +16,13 @@ namespace jitgate {
 namespace {
 
 void run_loop(size_t workers, size_t count, const Parallel::Task& task) {
-  using Clock = std::chrono::steady_clock;
   constexpr auto quiet_time = std::chrono::milliseconds(250);
   const size_t chunk = std::clamp<size_t>(count / (workers * 16), 1, 64);
   std::atomic<size_t> next = 0;
   std::mutex mutex;
   size_t failed_at = count;
   std::exception_ptr failure;
-  auto last_shown = Clock::now();
+  auto last_shown = std::chrono::steady_clock::now();
   const auto work = [&](size_t worker) {
     for (size_t first = next.fetch_add(chunk); first < count; first = next.fetch_add(chunk)) {
       for (size_t index = first; index < std::min(count, first + chunk); ++index) {
@@ -37,8 +36,8 @@ void run_loop(size_t workers, size_t count, const Parallel::Task& task) {
           return;
         }
       }
-      if (worker != 0 || count < 100 || Clock::now() - last_shown < quiet_time) continue;
-      last_shown = Clock::now();
+      if (worker != 0 || count < 100 || std::chrono::steady_clock::now() - last_shown < quiet_time) continue;
+      last_shown = std::chrono::steady_clock::now();
       show_progress(fmt::format("{} of {}", first, count));
     }
   };

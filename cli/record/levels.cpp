@@ -143,6 +143,31 @@ std::vector<Level> choose_levels(const LevelRequest& request, const fs::path& sc
   return levels;
 }
 
+std::vector<Level> runnable_levels(const Strings& asked, const std::vector<Level>& compiled, const Runtime& runtime,
+                                   const fs::path& scratch, Strings& notices) {
+  Strings names = compiled.empty() ? asked : Strings{};
+  for (const Level& level : compiled) names.push_back(level.name);
+  if (names.empty() || names == Strings{"native"}) return {{"native"}};
+  const CpuReport cpu = ask_runtime(runtime, {}, {}, scratch);
+  std::vector<Level> levels;
+  Strings left_out;
+  for (const std::string& name : spelled_out(names, cpu, true)) {
+    if (!can_compile(name, cpu) || (is_one_of(name, {"avx512", "arm64"}) && name != cpu.level)) {
+      left_out.push_back(name);
+    } else if (name == "avx512") {
+      // The runtime's own JIT makes this code here.
+      levels.push_back({name, {{"DOTNET_PreferredVectorBitWidth", "512"}}});
+    } else {
+      levels.push_back(level_named(name, cpu.level == "arm64"));
+    }
+  }
+  if (levels.empty())
+    fail("--isa: this CPU cannot run the level {}, so nothing can be timed; add native", joined(left_out, " or "));
+  if (!left_out.empty())
+    notices.push_back(fmt::format("Not timed: {}, which this CPU cannot run.", joined(left_out, " and ")));
+  return levels;
+}
+
 void add_notice_of_unchecked(const RecordingOptions& settings, const std::set<std::string>& reached, Strings& notices) {
   // The library then has no path for the others, or each that was left out has its own notice.
   if (std::ranges::count(settings.isa, "auto") > 0 && settings.command.empty()) return;

@@ -37,6 +37,11 @@ struct LevelRequest {
 // The levels of `settings.isa` that can be compiled here. `notices` gets what became of the others.
 std::vector<Level> choose_levels(const LevelRequest& request, const fs::path& scratch, Strings& notices);
 
+// Those that this CPU can run, of the levels that were compiled or, without any, of those that are asked for by name.
+// `notices` gets the others. Fails if none is left.
+std::vector<Level> runnable_levels(const Strings& asked, const std::vector<Level>& compiled, const Runtime& runtime,
+                                   const fs::path& scratch, Strings& notices);
+
 // `reached` holds the levels that the runtime reported.
 void add_notice_of_unchecked(const RecordingOptions& settings, const std::set<std::string>& reached, Strings& notices);
 

@@ -58,11 +58,11 @@ RecordedSides record_sides(const SideTrees& sides, const Revisions& revisions, c
     if (side == Side::diff || !revisions.from_baseline)
       jobs.push_back(job_in_tree(make_job(settings, filter, revision.variant, parallel), side, sides, revision.commit));
   }
-  const std::vector<Level> levels = levels_for(jobs, scratch, recorded.notices);
+  recorded.levels = levels_for(jobs, scratch, recorded.notices);
   Both<bool> has_code = {true, true};
   for (Job& job : jobs) {
     const Side side = &job == &jobs.back() ? Side::diff : Side::base;
-    job.levels = levels;
+    job.levels = recorded.levels;
     std::set<std::string> reached;
     for (; job.run < settings.runs; ++job.run)
       reached = record_run(job, recorded.runs[side].emplace_back(scratch.make("run").string()), scratch);

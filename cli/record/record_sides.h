@@ -8,6 +8,7 @@ namespace jitgate {
 
 struct RecordedSides {
   Both<Strings> runs;  // folders; none for a base that is a baseline, and none at all if there is no code to compare
+  std::vector<Level> levels;
   Strings notices;
 };
 

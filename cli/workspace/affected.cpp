@@ -66,6 +66,15 @@ void Projects::add_inputs(const std::string& project, Inputs& inputs) {
   }
 }
 
+Strings Projects::files_of(const std::string& project) const {
+  Strings files;
+  std::ranges::copy_if(files_, std::back_inserter(files), [&](const std::string& file) {
+    return is_under(file, folder_of(project)) && project_folder_of(file) == folder_of(project) &&
+           is_file((msbuild_.root / file).string());
+  });
+  return files;
+}
+
 Strings Projects::touched_by(const Strings& changed) const {
   std::set<std::optional<std::string>> folders;
   for (const std::string& file : changed) {

@@ -17,6 +17,7 @@ struct Variant {
   std::string runtime;  // a version, a `dotnet` or a `corerun`
   Strings environment;
 
+  bool operator==(const Variant&) const = default;
   bool empty() const { return runtime.empty() && environment.empty(); }
 
   // This side's settings on top of those that both sides have.

@@ -38,10 +38,18 @@ class Projects {
   // Those with a changed file that is no document.
   Strings touched_by(const Strings& changed) const;
 
- private:
+  // Those under its folder that are not under another project's.
+  Strings files_of(const std::string& project) const;
+
+  // benchmark_projects.cpp: those that use BenchmarkDotNet. The first only reads their text, and so is quick.
+  Strings likely_benchmark_projects() const;
+  Strings benchmark_projects();
+
   const ProjectFacts& facts_of(const std::string& project, const std::string& framework = "");
-  std::string text_of(const std::string& name) const;
   std::string name_of(const fs::path& path) const;
+
+ private:
+  std::string text_of(const std::string& name) const;
   Strings members_of(const Strings& solutions) const;
   Strings candidates_at(const std::string& place) const;
   Strings keep_libraries(const Strings& candidates);

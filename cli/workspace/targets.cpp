@@ -24,6 +24,8 @@ bool has(const Projects& projects, const std::string& project) {
   return is_file((projects.msbuild().root / project).string());
 }
 
+}  // namespace
+
 // A project that moved keeps its file's name.
 std::optional<std::string> counterpart_of(const std::string& project, const Both<Projects*>& projects) {
   if (has(*projects.base, project)) return project;
@@ -32,8 +34,6 @@ std::optional<std::string> counterpart_of(const std::string& project, const Both
   }
   return std::nullopt;
 }
-
-}  // namespace
 
 Strings keep_affected(const Strings& libraries, Projects& projects, const Strings& changed, const Options& options,
                       Strings& notices) {

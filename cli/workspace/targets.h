@@ -23,6 +23,9 @@ Strings keep_affected(const Strings& libraries, Projects& projects, const String
 std::vector<Target> targets_of(const Strings& libraries, Projects& projects, const FrameworkChoice& choice,
                                Strings& notices);
 
+// The base's name for a project of the diff; nothing if it is new.
+std::optional<std::string> counterpart_of(const std::string& project, const Both<Projects*>& projects);
+
 // The base's targets for those of the diff.
 std::vector<Target> counterparts_of(const std::vector<Target>& targets, const Both<Projects*>& projects,
                                     const Strings& changed, const FrameworkChoice& choice);

@@ -108,6 +108,19 @@ SideTrees check_out_sides(const WorkspaceRequest& request, TemporaryFolder& scra
   return sides;
 }
 
+void complete_sides(const WorkspaceRequest& request, SideTrees& sides, TemporaryFolder& scratch) {
+  auto& [base, diff] = sides.trees;
+  if (!diff.projects)
+    diff.projects = projects_in_place(sides.user_root, std::nullopt, request.build, request.options.parallel, scratch);
+  // A baseline cannot be run, so the commit at which the change starts stands in for it.
+  const Revisions& revisions = request.revisions;
+  if (revisions.from_baseline && revisions.sides.base.commit.empty())
+    fail(
+        "--measure: a baseline cannot be run, and the base branch is not in this clone; fetch it, or use --no-measure");
+  sides.has_own_base = revisions.sides.base.commit != revisions.sides.diff.commit;
+  if (sides.has_own_base && !base.projects) base = check_out(Side::base, request, sides, scratch);
+}
+
 SideTrees build_sides(const WorkspaceRequest& request, TemporaryFolder& scratch) {
   SideTrees sides = with_diff_checked_out(request, scratch);
   SourceTree& diff = sides.trees.diff;

@@ -38,7 +38,11 @@ struct WorkspaceRequest {
 // Copies of the sides' source in `scratch`.
 SideTrees check_out_sides(const WorkspaceRequest& request, TemporaryFolder& scratch);
 
-// The same, with the libraries that the change can affect built. If there is none, the base is not checked out.
+// Gives `sides` what building more projects needs and they still lack: the diff's projects, and the base's tree.
+void complete_sides(const WorkspaceRequest& request, SideTrees& sides, TemporaryFolder& scratch);
+
+// The same as `check_out_sides`, with the libraries that the change can affect built.
+// If there is none, the base is not checked out.
 SideTrees build_sides(const WorkspaceRequest& request, TemporaryFolder& scratch);
 
 }  // namespace jitgate

@@ -12,6 +12,10 @@ namespace {
 constexpr int size_bits = 16;
 constexpr uint64_t size_mask = (uint64_t{1} << size_bits) - 1;
 
+// The first four digits of a benchmark's fingerprint.
+constexpr uint64_t measured_mark = 0xbe7c;
+constexpr int measured_mark_shift = 48;
+
 // Rises with the size: exact below 2^15, and from there on a float with 10 bits of fraction.
 uint64_t size_code(int64_t size) {
   constexpr int exact_bits = 15;
@@ -91,6 +95,13 @@ uint64_t cause_of(const Observation& observation) {
 uint64_t fingerprint_of(const Observation& observation, uint64_t method, const Tally& tally) {
   return (mix_hash(cause_of(observation), method) & ~size_mask) | size_code(tally.size);
 }
+
+uint64_t measured_fingerprint(Text benchmark, Text kind, int64_t size) {
+  const uint64_t identity = mix_hash(hash_text(benchmark), hash_text(kind)) >> (64 - measured_mark_shift);
+  return measured_mark << measured_mark_shift | (identity & ~size_mask) | size_code(size);
+}
+
+bool is_measured_fingerprint(uint64_t fingerprint) { return fingerprint >> measured_mark_shift == measured_mark; }
 
 uint64_t without_size(uint64_t fingerprint) { return fingerprint >> size_bits; }
 

@@ -25,6 +25,10 @@ uint64_t fingerprint_of(const Observation& observation, uint64_t method, const T
 const Acceptance* find_acceptance(const Policy& policy, const Observation& observation, Text method, const Tally& tally,
                                   const std::vector<std::string>& callees);
 
+// Of a benchmark's finding. It can be told from a method's, since only a run that measures knows whether it is stale.
+uint64_t measured_fingerprint(Text benchmark, Text kind, int64_t size);
+bool is_measured_fingerprint(uint64_t fingerprint);
+
 // What stays the same when the change grows or shrinks.
 uint64_t without_size(uint64_t fingerprint);
 

@@ -37,6 +37,11 @@ class Section {
     return table_[key].value_or(std::string());
   }
 
+  bool flag(Text key) const {
+    if (has(key) && !table_[key].is_boolean()) reject(key, "true or false");
+    return table_[key].value_or(false);
+  }
+
   std::optional<double> number(Text key, double most) const {
     const std::optional<double> value = table_[key].value<double>();
     if (has(key) && !(value && *value >= 0 && *value <= most))
@@ -124,6 +129,28 @@ Acceptance read_acceptance(const Section& section) {
   return {*fingerprint, section.text("reason")};
 }
 
+double read_slower(const Section& section, std::optional<double> usual) {
+  const double slower = section.number("slower", 1000).value_or(usual.value_or(0));
+  if (slower <= 1) section.reject("slower", "more than 1, such as 1.5 for half as long again");
+  return slower;
+}
+
+MeasureSettings read_measuring(const Section& root) {
+  const Section section = root.table("measure", {"enabled", "project", "filter", "budget", "slower", "override"});
+  const MeasureSettings usual;
+  MeasureSettings settings = {.enabled = section.flag("enabled"),
+                              .projects = section.texts("project"),
+                              .filter = section.texts("filter"),
+                              .budget_seconds = section.number("budget", 1e7).value_or(usual.budget_seconds),
+                              .slower = read_slower(section, usual.slower)};
+  if (settings.budget_seconds < 1) section.reject("budget", "at least 1 second");
+  for (const Section& entry : section.tables("override", {"benchmarks", "slower"})) {
+    if (entry.texts("benchmarks").empty()) entry.reject("benchmarks", "given, as a pattern or a list of patterns");
+    settings.overrides.push_back({entry.texts("benchmarks"), read_slower(entry, std::nullopt)});
+  }
+  return settings;
+}
+
 Policy read_policy(const Section& root) {
   Policy policy;
   if (root.number("version", 1e6).value_or(policy_version) != policy_version)
@@ -138,11 +165,10 @@ Policy read_policy(const Section& root) {
 
   const Section limits = root.table("thresholds", {"slower", "hot_in_method", "hot_in_run", "shift"});
   const Thresholds usual;
-  policy.thresholds = {.slower = limits.number("slower", 1000).value_or(usual.slower),
+  policy.thresholds = {.slower = read_slower(limits, usual.slower),
                        .hot_in_method = limits.number("hot_in_method", 100).value_or(usual.hot_in_method),
                        .hot_in_run = limits.number("hot_in_run", 100).value_or(usual.hot_in_run),
                        .shift = limits.number("shift", 100).value_or(usual.shift)};
-  if (policy.thresholds.slower <= 1) limits.reject("slower", "more than 1, such as 1.5 for half as long again");
 
   const Section size = root.table("size", {"max_growth_bytes", "max_growth_percent"});
   if (const auto bytes = size.number("max_growth_bytes", 1e12)) policy.max_growth_bytes = static_cast<int64_t>(*bytes);
@@ -162,6 +188,7 @@ Policy read_policy(const Section& root) {
                    .isa = record.texts("isa"),
                    .instantiate = record.texts("instantiate")};
   std::erase(policy.record.projects, "");
+  policy.measure = read_measuring(root);
   return policy;
 }
 
@@ -173,7 +200,7 @@ Policy parse_policy(Text toml, const std::string& path) {
     Policy policy = read_policy({table,
                                  path,
                                  {"version", "fail_on", "include", "ignore", "hot", "rules", "thresholds", "size",
-                                  "override", "require", "accept", "record"}});
+                                  "override", "require", "accept", "record", "measure"}});
     policy.path = path;
     return policy;
   } catch (const toml::parse_error& error) {

@@ -46,7 +46,9 @@ void require_patterns_match(const std::vector<const Listing*>& listings, const O
   require(policy.include, policy.path, "include");
   require(policy.ignore, policy.path, "ignore");
   require(policy.hot, policy.path, "hot");
-  for (const Override& entry : policy.overrides) require(entry.methods, policy.path, "[[override]]");
+  for (const Override& entry : policy.overrides) {
+    if (!entry.sets_measured_rule()) require(entry.methods, policy.path, "[[override]]");
+  }
   for (const Requirement& entry : policy.requirements) {
     if (entry.archs.empty() ||
         std::ranges::any_of(entry.archs, [&](Arch arch) { return has_arch(*listings.back(), arch); }))

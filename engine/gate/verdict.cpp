@@ -4,6 +4,8 @@
 #include <map>
 #include <numeric>
 
+#include "engine/gate/fingerprints.h"
+#include "engine/gate/shards.h"
 #include "engine/model/rule.h"
 #include "engine/model/wording.h"
 
@@ -74,14 +76,34 @@ void add_leg_totals(const std::string& name, const Outcome& leg, Outcome& merged
   }
 }
 
+std::string scope_in_leg(const std::string& leg, const std::string& scope) {
+  return scope.empty() ? leg : fmt::format("{}, {}", leg, scope);
+}
+
+void add_leg_measurement(const std::string& name, Measurement leg, Outcome& merged) {
+  Measurement& all = merged.measured ? *merged.measured : merged.measured.emplace();
+  for (Benchmark& benchmark : leg.benchmarks) {
+    benchmark.scope = scope_in_leg(name, benchmark.scope);
+    all.benchmarks.push_back(std::move(benchmark));
+  }
+  for (const std::string& method : leg.untimed_hot_methods) {
+    if (std::ranges::count(all.untimed_hot_methods, method) == 0) all.untimed_hot_methods.push_back(method);
+  }
+}
+
 }  // namespace
+
+void note_if_stale(Outcome& outcome, const Acceptance& acceptance, const Policy& policy) {
+  if (std::ranges::count(outcome.findings, acceptance.fingerprint, &Finding::accepted_as) > 0) return;
+  outcome.notices.push_back(
+      fmt::format("Stale entry in {}: nothing has the fingerprint {:016x} (\"{}\"), so it can be removed.", policy.path,
+                  acceptance.fingerprint, acceptance.reason));
+}
 
 void decide(Outcome& outcome, const Policy& policy) {
   for (const Acceptance& acceptance : policy.accepted) {
-    if (std::ranges::count(outcome.findings, acceptance.fingerprint, &Finding::accepted_as) == 0)
-      outcome.notices.push_back(
-          fmt::format("Stale entry in {}: nothing has the fingerprint {:016x} (\"{}\"), so it can be removed.",
-                      policy.path, acceptance.fingerprint, acceptance.reason));
+    if (outcome.summary.paired > 0 && !is_measured_fingerprint(acceptance.fingerprint))
+      note_if_stale(outcome, acceptance, policy);
   }
   rank(outcome);
 }
@@ -125,6 +147,7 @@ Outcome merge_legs(std::vector<std::pair<std::string, Outcome>> legs) {
                     .diff_label = fmt::format("diff on {}", counted(static_cast<int64_t>(legs.size()), "leg")),
                     .legs = std::ssize(legs),
                     .fail_on = legs[0].second.fail_on};
+  legs = join_shards(std::move(legs));
   Summary& total = merged.summary;
   bool failed = false;
   for (auto& [name, leg] : legs) {
@@ -147,8 +170,9 @@ Outcome merge_legs(std::vector<std::pair<std::string, Outcome>> legs) {
             .push_back({std::move(entry.method), fmt::format("{}, {}", name, entry.side), std::move(entry.reason)});
     }
     add_leg_totals(name, leg, merged);
+    if (leg.measured) add_leg_measurement(name, std::move(*leg.measured), merged);
     for (Finding& finding : leg.findings) {
-      finding.scope = finding.scope.empty() ? name : fmt::format("{}, {}", name, finding.scope);
+      finding.scope = scope_in_leg(name, finding.scope);
       finding.pair = static_cast<int>(merged.findings.size());
       merged.findings.push_back(std::move(finding));
     }

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/model/both.h"
+#include "engine/model/benchmark.h"
 #include "normalize/support/text.h"
 
 namespace jitgate {
@@ -164,6 +164,7 @@ struct Outcome {
   std::vector<Mover> size_movers;  // from the largest growth to the largest shrinkage
   std::vector<Mover> score_movers;
   std::vector<NamespaceTotal> namespaces;  // in which something changed
+  std::optional<Measurement> measured;
 
   // Each is said once.
   void put_notices_first(const std::vector<std::string>& first) {

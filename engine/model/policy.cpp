@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "engine/model/rule.h"
 #include "normalize/model/names.h"
 
 namespace jitgate {
@@ -26,6 +27,18 @@ bool matches_any(const Patterns& patterns, Text method) {
   return std::ranges::any_of(patterns, [&](const std::string& pattern) { return matches_method(pattern, method); });
 }
 
+bool Override::sets_measured_rule() const {
+  return std::ranges::any_of(rules, [](const auto& entry) { return is_measured_rule(entry.first); });
+}
+
+double MeasureSettings::threshold_for(Text benchmark) const {
+  double threshold = slower;
+  for (const OwnThreshold& entry : overrides) {
+    if (matches_benchmark(entry.benchmarks, benchmark)) threshold = entry.slower;
+  }
+  return threshold;
+}
+
 bool Policy::needs_every_method() const {
   return !include.empty() || !ignore.empty() || !hot.empty() || !overrides.empty() || !requirements.empty() ||
          !accepted.empty() || max_growth_percent.has_value();
@@ -45,7 +58,9 @@ std::optional<Severity> Policy::severity_for(Text rule, Text method) const {
   std::optional<Severity> severity;
   if (const auto set = rules.find(rule); set != rules.end()) severity = set->second;
   for (const Override& entry : overrides) {
-    if (const auto set = entry.rules.find(rule); set != entry.rules.end() && matches_any(entry.methods, method))
+    const auto set = entry.rules.find(rule);
+    if (set == entry.rules.end()) continue;
+    if (is_measured_rule(rule) ? matches_benchmark(entry.methods, method) : matches_any(entry.methods, method))
       severity = set->second;
   }
   return severity;

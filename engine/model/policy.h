@@ -25,6 +25,9 @@ struct Thresholds {
 struct Override {
   Patterns methods;
   Severities rules;
+
+  // Whether its patterns may be the names of benchmarks.
+  bool sets_measured_rule() const;
 };
 
 struct Requirement {
@@ -49,6 +52,23 @@ struct RecordSettings {
   Patterns instantiate;
 };
 
+struct MeasureSettings {
+  struct OwnThreshold {
+    Patterns benchmarks;
+    double slower = 0;
+  };
+
+  bool enabled = false;
+  Patterns projects;  // relative to the policy file
+  Patterns filter;
+  double budget_seconds = 300;
+  // Times the time. Builds that differ only in where their code lies can differ by half of this.
+  double slower = 1.1;
+  std::vector<OwnThreshold> overrides;
+
+  double threshold_for(Text benchmark) const;
+};
+
 struct Policy {
   std::string path;
   Severity fail_on = Severity::error;
@@ -63,6 +83,7 @@ struct Policy {
   std::vector<Requirement> requirements;
   std::vector<Acceptance> accepted;
   RecordSettings record;
+  MeasureSettings measure;
 
   // Whether it says anything about particular methods, or about all of them together.
   bool needs_every_method() const;

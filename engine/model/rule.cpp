@@ -31,7 +31,9 @@ const std::vector<Text>& rule_names() {
                                           "loop-alignment",
                                           "frame-size",
                                           "code-size",
-                                          "perf-score"};
+                                          "perf-score",
+                                          "measured-time",
+                                          "measured-allocation"};
   return names;
 }
 
@@ -41,6 +43,10 @@ std::optional<RuleId> rule_named(Text name) {
   const auto found = std::ranges::find(rule_names(), name);
   if (found == rule_names().end()) return std::nullopt;
   return static_cast<RuleId>(found - rule_names().begin());
+}
+
+bool is_measured_rule(Text name) {
+  return name == name_of(RuleId::measured_time) || name == name_of(RuleId::measured_allocation);
 }
 
 void require_rule(Text name) {

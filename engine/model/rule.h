@@ -32,10 +32,14 @@ enum class RuleId : uint8_t {
   frame_size,
   code_size,
   perf_score,
+  measured_time,
+  measured_allocation,
 };
 
 Text name_of(RuleId rule);
 std::optional<RuleId> rule_named(Text name);
+// Whether its findings are about a benchmark, and not about a method.
+bool is_measured_rule(Text name);
 // Fails with the nearest name.
 void require_rule(Text name);
 const std::vector<Text>& rule_names();

@@ -5,6 +5,14 @@
 #include "normalize/isa/isa.h"
 
 namespace jitgate {
+namespace {
+
+std::string three_digits(double value) {
+  if (value < 0.1) return fmt::format("{:.2g}", value);
+  return fmt::format("{:.{}f}", value, (value < 9.995 ? 1 : 0) + (value < 99.95 ? 1 : 0));
+}
+
+}  // namespace
 
 std::string width_text(int bits) {
   if (bits == scalable_bits) return "scalable";
@@ -21,6 +29,21 @@ std::string rough_number(double value) {
   while (value * up < 10) up *= 10;
   while (value / down >= 100) down *= 10;
   return fmt::format("{:.10g}", std::round(value * up / down) * down / up);
+}
+
+std::string ratio_text(double ratio) { return three_digits(ratio) + "x"; }
+
+std::string time_text(double nanoseconds) {
+  constexpr double rounds_up_to_thousand = 999.5;
+  for (const Text unit : {"ns", "us", "ms"}) {
+    if (nanoseconds < rounds_up_to_thousand) return fmt::format("{} {}", three_digits(nanoseconds), unit);
+    nanoseconds /= 1000;
+  }
+  return three_digits(nanoseconds) + " s";
+}
+
+std::string bytes_text(double bytes) {
+  return bytes < 100 ? fmt::format("{:.3g} B", bytes) : fmt::format("{:.0f} B", bytes);
 }
 
 Text noun_for(Expense expense) {

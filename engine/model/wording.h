@@ -17,6 +17,15 @@ std::string counted(int64_t count, Text noun);
 // Two significant digits: "0.25", "4.5", "16", "1200"
 std::string rough_number(double value);
 
+// Three significant digits: "1.08x", "12.5x", "140x"
+std::string ratio_text(double ratio);
+
+// Likewise: "0.42 ns", "830 ns", "1.25 us", "3.10 s"
+std::string time_text(double nanoseconds);
+
+// "0 B", "0.024 B", "1048600 B"
+std::string bytes_text(double bytes);
+
 // "range or overflow check"
 Text noun_for(Expense expense);
 

@@ -3,6 +3,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "engine/model/rule.h"
 #include "normalize/model/names.h"
 
 namespace jitgate {
@@ -45,7 +46,8 @@ std::vector<Entry> group_findings(const Outcome& outcome, Severity least, const 
   std::unordered_map<uint64_t, size_t> places;
   for (const Finding* finding : shown) {
     const uint64_t cause = with_standing(finding->cause, *finding);
-    const bool is_widespread = finding->names_culprit && sharing[cause] >= least_methods_in_group;
+    const bool is_widespread =
+        is_measured_rule(finding->rule) || (finding->names_culprit && sharing[cause] >= least_methods_in_group);
     const auto [place, is_new] =
         places.try_emplace(is_widespread ? cause : mix_hash(cause, definition_of(*finding)), entries.size());
     if (is_new) {

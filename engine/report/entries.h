@@ -20,7 +20,8 @@ struct Entry {
   std::vector<const Finding*> others;
 };
 
-// In the findings' order. The instantiations of a generic are one entry, and so are many methods that name one culprit.
+// In the findings' order. The instantiations of a generic are one entry, and so are many methods that name one culprit,
+// and the benchmarks that have one cause.
 std::vector<Entry> group_findings(const Outcome& outcome, Severity least, const FindingFilter& filter = {});
 
 // Those with the largest estimated gain, one for each method.

@@ -8,6 +8,7 @@
 
 #include "engine/gate/fingerprints.h"
 #include "engine/model/rule.h"
+#include "engine/report/benchmarks.h"
 #include "engine/report/escape.h"
 #include "engine/report/excerpts.h"
 #include "engine/report/html_code.h"
@@ -145,6 +146,7 @@ class PageWriter {
                  {"label", severity_label(finding)},
                  {"direction", name_of(finding.direction)},
                  {"message", plain_text(finding.message)}};
+    if (is_measured_rule(finding.rule)) json["benchmark"] = plain_text(finding.method);
     set_unless_empty(json, "reasoning", joined(reasoning_sentences(finding), " "));
     set_unless_empty(json, "place", finding_place(finding));
     set_unless_empty(json, "statement", quoted_statement(finding));
@@ -207,6 +209,7 @@ class PageWriter {
                    {"shares", shares_json()},
                    {"direction", style_.filter.only_improvements ? name_of(Direction::improvement) : ""},
                    {"rule", style_.filter.rules.size() == 1 ? style_.filter.rules[0] : ""}};
+    if (outcome_.measured) report["measured"] = page_measurement_json(*outcome_.measured, methods_);
     for (const char* list : {"notices", "skipped", "best"}) report[list] = Json::array();
     for (const std::string& notice : outcome_.notices) report["notices"].push_back(plain_text(notice));
     for (const Skipped& entry : outcome_.skipped)

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "engine/model/rule.h"
-#include "engine/report/json_stream.h"
+#include "engine/report/benchmarks.h"
 #include "engine/report/overview.h"
 #include "engine/report/reports.h"
 #include "normalize/isa/isa.h"
@@ -11,9 +11,8 @@
 namespace jitgate {
 namespace {
 
-Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-Json or_null(const std::optional<int64_t>& value) { return value ? Json(*value) : Json(); }
-Json or_null(const std::optional<double>& value) { return value ? Json(rounded(*value)) : Json(); }
+Json number_or_null(const std::optional<int64_t>& value) { return value ? Json(*value) : Json(); }
+Json number_or_null(const std::optional<double>& value) { return value ? Json(rounded(*value)) : Json(); }
 
 Json side_json(const Finding& finding, const Evidence& evidence, char other_sign) {
   Json side = Json::object();
@@ -134,17 +133,18 @@ void write_json(const Outcome& outcome, const ReportStyle& style, const Sink& si
                  {"skipped", summary.skipped},
                  {"judged", summary.gating},
                  {"unselected", summary.unselected},
-                 {"base_bytes", or_null(summary.base_bytes)},
-                 {"diff_bytes", or_null(summary.diff_bytes)},
-                 {"base_perf_score", or_null(summary.base_perf_score)},
-                 {"diff_perf_score", or_null(summary.diff_perf_score)},
-                 {"sample_coverage", or_null(summary.sample_coverage)}}},
+                 {"base_bytes", number_or_null(summary.base_bytes)},
+                 {"diff_bytes", number_or_null(summary.diff_bytes)},
+                 {"base_perf_score", number_or_null(summary.base_perf_score)},
+                 {"diff_perf_score", number_or_null(summary.diff_perf_score)},
+                 {"sample_coverage", number_or_null(summary.sample_coverage)}}},
                {"overview", overview_json(overview_of(outcome))},
                {"notices", outcome.notices},
                {"skipped", skipped_json(outcome.skipped)},
                {"unaccounted", skipped_json(outcome.unaccounted)},
                {"size_movers", movers_json(outcome.size_movers)},
                {"perf_score_movers", movers_json(outcome.score_movers)}};
+  add_measurement_json(outcome.measured, head);
   const auto add_findings = [&](const AddItem& add) {
     constexpr size_t batch = 1024;
     for (size_t first = 0; first < outcome.findings.size(); first += batch) {

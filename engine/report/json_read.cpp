@@ -1,24 +1,12 @@
 // Reads a JSON report back, of this release or an earlier one.
 #include "engine/model/rule.h"
-#include "engine/report/json_stream.h"
+#include "engine/report/benchmarks.h"
 #include "engine/report/reports.h"
 #include "normalize/isa/isa.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {
-
-template <class Value>
-std::optional<Value> optional_at(const Json& json, const char* key) {
-  return json.contains(key) && !json[key].is_null() ? std::optional(json[key].get<Value>()) : std::nullopt;
-}
-
-template <class Enum, size_t Count>
-Enum named(const Json& json, const std::array<Text, Count>& names) {
-  const auto found = std::ranges::find(names, json.get<std::string>());
-  if (found == names.end()) fail("unknown value {}", json_text(json));
-  return static_cast<Enum>(found - names.begin());
-}
 
 Evidence read_side(const Json& side) {
   return {side.value("bits", Json(-1)).is_string() ? scalable_bits : side.value("bits", -1),
@@ -121,6 +109,7 @@ Outcome read_outcome(const Json& json) {
         {row.at("name"), row.at("methods"), row.at("changed"), {row.at("base_bytes"), row.at("diff_bytes")}});
   outcome.size_movers = read_movers(json.value("size_movers", Json::array()));
   outcome.score_movers = read_movers(json.value("perf_score_movers", Json::array()));
+  outcome.measured = read_measurement(json);
   for (const Json& finding : json.at("findings")) outcome.findings.push_back(read_finding(finding));
   return outcome;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/model/wording.h"
+#include "engine/report/benchmarks.h"
 #include "engine/report/escape.h"
 #include "engine/report/overview.h"
 #include "engine/report/reports.h"
@@ -55,19 +56,31 @@ std::string folded_details(const Outcome& outcome, const Entry& entry) {
                      details);
 }
 
+std::string markdown_table(const Table& table) {
+  if (table.empty()) return "";
+  std::string text = fmt::format("\n| {} |\n|---|", joined(table[0], " | "));
+  for (size_t column = 1; column < table[0].size(); ++column) text += "--:|";
+  for (const std::vector<std::string>& row : std::span(table).subspan(1)) {
+    text += fmt::format("\n| {} |", markdown_code(row[0], true));
+    for (const std::string& figure : std::span(row).subspan(1)) text += fmt::format(" {} |", figure);
+  }
+  return text + '\n';
+}
+
 std::string overview_text(const Outcome& outcome) {
   constexpr size_t most_namespaces = 8;
   std::string text;
-  for (const Table& table : overview_tables(outcome, most_namespaces)) {
-    text += fmt::format("\n| {} |\n|---|", joined(table[0], " | "));
-    for (size_t column = 1; column < table[0].size(); ++column) text += "--:|";
-    for (const std::vector<std::string>& row : std::span(table).subspan(1)) {
-      text += fmt::format("\n| {} |", markdown_code(row[0], true));
-      for (const std::string& figure : std::span(row).subspan(1)) text += fmt::format(" {} |", figure);
-    }
-    text += '\n';
-  }
+  for (const Table& table : overview_tables(outcome, most_namespaces)) text += markdown_table(table);
   return text;
+}
+
+std::string benchmarks_text(const Outcome& outcome, size_t room) {
+  // About a screen.
+  constexpr size_t most_benchmarks = 30;
+  for (size_t rows = most_benchmarks; outcome.measured && rows > 0; rows /= 2) {
+    if (std::string text = markdown_table(benchmark_table(*outcome.measured, rows)); text.size() <= room) return text;
+  }
+  return "";
 }
 
 std::string improvements_text(const Outcome& outcome) {
@@ -99,18 +112,36 @@ Remarks notices_of(const Outcome& outcome, size_t room) {
   return {lines, room};
 }
 
-Remarks skipped_of(const Outcome& outcome, size_t room) {
-  std::vector<std::string> lines;
-  lines.reserve(outcome.skipped.size());
-  for (const Skipped& skipped : outcome.skipped)
-    lines.push_back(
-        fmt::format("- {}: {}\n", name_code(skipped.method), markdown_text(shortened(skipped.reason, 200))));
+Remarks folded_list(Text summary, const std::vector<std::string>& lines, size_t room) {
   Remarks remarks(lines, room);
-  if (!remarks.text.empty()) {
-    remarks.text = fmt::format("\n<details><summary>Skipped: {}</summary>\n\n{}\n</details>\n",
-                               counted(std::ssize(lines), "method"), remarks.text);
-  }
+  if (!remarks.text.empty())
+    remarks.text = fmt::format("\n<details><summary>{}</summary>\n\n{}\n</details>\n", summary, remarks.text);
   return remarks;
+}
+
+std::string name_and_reason(Text name, Text reason) {
+  return fmt::format("- {}: {}\n", name_code(name), markdown_text(shortened(reason, longest_name)));
+}
+
+// The methods that were skipped, and what was not timed. Each list gets `room`.
+Remarks omissions_of(const Outcome& outcome, size_t room) {
+  std::vector<std::string> skipped;
+  skipped.reserve(outcome.skipped.size());
+  for (const Skipped& entry : outcome.skipped) skipped.push_back(name_and_reason(entry.method, entry.reason));
+  Remarks all = folded_list("Skipped: " + counted(std::ssize(skipped), "method"), skipped, room);
+  if (!outcome.measured) return all;
+  std::vector<std::string> reasons;
+  for (const NotMeasured& reason : not_measured(*outcome.measured))
+    reasons.push_back(name_and_reason(reason.benchmarks, reason.why));
+  std::vector<std::string> methods;
+  for (const std::string& method : outcome.measured->untimed_hot_methods)
+    methods.push_back(fmt::format("- {}\n", name_code(method)));
+  for (const Remarks& list :
+       {folded_list("Not measured", reasons, room), folded_list(untimed_hot_heading, methods, room)}) {
+    all.text += list.text;
+    all.left_out += list.left_out;
+  }
+  return all;
 }
 
 }  // namespace
@@ -122,14 +153,14 @@ void write_markdown(const Outcome& outcome, const ReportStyle& style, const Sink
   const size_t share = style.markdown_bytes / 12;
   const auto if_it_fits = [](const std::string& text, size_t room) { return text.size() <= room ? text : ""; };
   const Remarks notices = notices_of(outcome, share);
-  const Remarks skipped = skipped_of(outcome, share);
+  const Remarks skipped = omissions_of(outcome, share);
   const std::vector<Entry> entries = group_findings(outcome, Severity::note, style.filter);
   const std::string overview = if_it_fits(overview_text(outcome), 3 * share);
   const std::string head = fmt::format(
       "{}\n### {} jitgate {}: {}\n\n{}\n{}{}", comment_marker, outcome.failed ? "❌" : "✅",
       outcome.failed ? "failed" : "passed", headline(outcome),
       trim(fmt::format("{} {} {}", coverage_sentence(outcome), size_sentence(outcome), filter_sentence(style.filter))),
-      overview, notices.text);
+      benchmarks_text(outcome, 2 * share) + overview, notices.text);
   const std::string gains =
       overview.empty() || style.filter.is_set() ? "" : if_it_fits(improvements_text(outcome), share);
   const size_t fixed = head.size() + table_head.size() + gains.size() + skipped.text.size();

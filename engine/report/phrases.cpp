@@ -5,6 +5,7 @@
 #include "engine/gate/fingerprints.h"
 #include "engine/model/wording.h"
 #include "engine/report/aligned_pair.h"
+#include "engine/report/benchmarks.h"
 #include "engine/report/escape.h"
 #include "engine/report/reports.h"
 
@@ -18,9 +19,7 @@ Text noun_of(const Finding& finding) {
   return finding.unstable ? "unstable finding" : "accepted finding";
 }
 
-}  // namespace
-
-std::string headline(const Outcome& outcome) {
+std::string findings_phrase(const Outcome& outcome) {
   std::map<Text, int64_t> counts;
   for (const Finding& finding : outcome.findings) counts[noun_of(finding)] += finding.is_repeat ? 0 : 1;
   std::string text;
@@ -29,14 +28,22 @@ std::string headline(const Outcome& outcome) {
   }
   if (!text.empty()) return text;
   const Summary& summary = outcome.summary;
-  if (summary.paired == 0) return "nothing to compare";
+  const bool has_times = outcome.measured && !timed_benchmarks(*outcome.measured).empty();
+  if (summary.paired == 0) return has_times ? "no findings" : "nothing to compare";
   if (summary.changed + summary.added + summary.removed + summary.skipped > 0 || !outcome.unaccounted.empty())
     return "no findings";
   return summary.unselected > 0 ? "no change in the selected code" : "no change in the code";
 }
 
+}  // namespace
+
+std::string headline(const Outcome& outcome) {
+  return findings_phrase(outcome) + (outcome.measured ? "; " + measurement_phrase(*outcome.measured) : "");
+}
+
 std::string coverage_sentence(const Outcome& outcome) {
   const Summary& summary = outcome.summary;
+  if (outcome.measured && summary.paired == 0) return "Only benchmarks were judged, and no code.";
   const std::string samples =
       summary.sample_coverage ? fmt::format(" with {:.0f}% of the samples", *summary.sample_coverage) : "";
   return fmt::format("Judged {}{}. In all: {} paired, {} changed, {} added, {} removed, {} skipped.",

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "engine/model/wording.h"
+#include "engine/report/benchmarks.h"
 #include "engine/report/colour.h"
 #include "engine/report/escape.h"
 #include "engine/report/overview.h"
@@ -73,6 +74,28 @@ std::string improvements_text(const Outcome& outcome, std::span<const Entry> sho
   return out.empty() ? "" : "\nBest improvements (--improvements shows more):\n" + out;
 }
 
+std::string painted_table(const Table& table, const ReportStyle& style) {
+  const std::string text = table_text(table, "      ");
+  return fmt::format("\n{}\n{}", painted(style.colour, colour::bold, before(text, "\n")), after(text, "\n"));
+}
+
+// Of the first few lines.
+std::string headed_list(Text heading, const std::vector<std::string>& lines, size_t most) {
+  std::string out = lines.empty() ? "" : fmt::format("\n{}:\n", heading);
+  for (const std::string& line : std::span(lines).first(std::min(lines.size(), most)))
+    out += fmt::format("  {}\n", plain_text(line));
+  return lines.size() > most ? out + fmt::format("  ... and {} more; use --all.\n", lines.size() - most) : out;
+}
+
+std::string untimed_text(const Measurement& measurement, size_t most) {
+  std::vector<std::string> reasons;
+  for (const NotMeasured& reason : not_measured(measurement))
+    reasons.push_back(fmt::format("{}: {}", reason.benchmarks, reason.why));
+  std::vector<std::string> methods;
+  for (const std::string& method : measurement.untimed_hot_methods) methods.push_back(shortened(method, 140));
+  return headed_list("Not measured", reasons, most) + headed_list(untimed_hot_heading, methods, most);
+}
+
 void write_acceptances(const Outcome& outcome, const Sink& sink) {
   constexpr size_t most = 3;
   std::vector<uint64_t> shown;
@@ -102,11 +125,13 @@ void write_terminal(const Outcome& outcome, const ReportStyle& style, const Sink
       painted(style.colour, outcome.failed ? colour::bold_red : colour::bold_green, outcome.failed ? "FAIL" : "PASS"),
       headline(outcome), coverage_sentence(outcome)));
   if (const std::string size = size_sentence(outcome); !size.empty()) sink(fmt::format("      {}\n", size));
-  const std::vector<Table> tables = overview_tables(outcome, style.count);
-  for (const Table& table : tables) {
-    const std::string text = table_text(table, "      ");
-    sink(fmt::format("\n{}\n{}", painted(style.colour, colour::bold, before(text, "\n")), after(text, "\n")));
+  std::vector<Table> tables = overview_tables(outcome, style.count);
+  if (outcome.measured) {
+    // Without any code, the times are the whole report.
+    Table times = benchmark_table(*outcome.measured, outcome.summary.paired == 0 ? SIZE_MAX : style.count);
+    if (!times.empty()) tables.insert(tables.begin(), std::move(times));
   }
+  for (const Table& table : tables) sink(painted_table(table, style));
   if (!tables.empty() && !outcome.notices.empty()) sink("\n");
   for (const std::string& notice : outcome.notices)
     sink(fmt::format("{} {}\n", painted(style.colour, colour::cyan, "Note:"), plain_text(notice)));
@@ -127,20 +152,16 @@ void write_terminal(const Outcome& outcome, const ReportStyle& style, const Sink
   }
   if (style.filter.is_set()) return;
 
+  if (outcome.measured) sink(untimed_text(*outcome.measured, style.count));
   if (rest > 0) sink(improvements_text(outcome, shown, few));
   if (outcome.summary.changed > 1)
     sink(movers_text(outcome.size_movers, "code size in bytes", few) +
          movers_text(outcome.score_movers, "PerfScore", few));
-  for (size_t i = 0; i < outcome.skipped.size(); ++i) {
-    const Skipped& skipped = outcome.skipped[i];
-    if (i == 0) sink("\nSkipped:\n");
-    if (i == style.count) {
-      sink(fmt::format("  ... and {} more; use --all.\n", outcome.skipped.size() - i));
-      break;
-    }
-    sink(fmt::format("  {}: {} ({})\n", plain_text(shortened(skipped.method, 140)), plain_text(skipped.reason),
-                     plain_text(skipped.side)));
-  }
+  std::vector<std::string> skipped;
+  skipped.reserve(outcome.skipped.size());
+  for (const Skipped& entry : outcome.skipped)
+    skipped.push_back(fmt::format("{}: {} ({})", shortened(entry.method, 140), entry.reason, entry.side));
+  sink(headed_list("Skipped", skipped, style.count));
   write_acceptances(outcome, sink);
 }
 

@@ -4,9 +4,10 @@
 //   ROLE                 `facts` describes the assembly's methods; `context` also compiles what they call outside it
 //   PLAN                 see Plan.cs
 // OUTPUT.progress gets a line now and then, with how many methods are done and how many there are.
-// In the role `facts`, OUTPUT.statements gets the source lines. It also answers two questions without compiling:
-//   cpu ASSEMBLY...                  the level of this runtime's code, and what the assemblies ask about the CPU
-//   lines ROOT [ASSEMBLY OUTPUT]...  their source lines, with paths relative to ROOT
+// In the role `facts`, OUTPUT.statements gets the source lines. It also answers three questions without compiling:
+//   cpu ASSEMBLY...                     the level of this runtime's code, and what the assemblies ask about the CPU
+//   lines ROOT [ASSEMBLY OUTPUT]...     their source lines, with paths relative to ROOT
+//   changes BASE DIFF ROOT LIST OUTPUT  see Changes.cs; LIST is a file that names the files in which the two folders differ
 using System;
 using System.Buffers;
 using System.Collections.Generic;
@@ -25,6 +26,7 @@ internal static class Program
         if (args is [_, _, _, "facts" or "context", _]) return CompileAssembly(args);
         if (args is ["cpu", ..]) return DescribeCpu(args[1..]);
         if (args is ["lines", string root, ..]) return WriteLines(root, args[2..]);
+        if (args is ["changes", _, _, _, _, _]) return WriteChanges(args[1..]);
         Console.Error.WriteLine("Arguments: ASSEMBLY OUTPUT CONSTRUCTOR_SECONDS facts|context PLAN");
         return 2;
     }
@@ -44,6 +46,13 @@ internal static class Program
             using var source = new SourceLines(assembliesAndOutputs[i], root, isJustBuilt: false);
             source.Write(assembliesAndOutputs[i + 1]);
         }
+        return 0;
+    }
+
+    private static int WriteChanges(string[] args)
+    {
+        using var output = new StreamWriter(args[4]) { NewLine = "\n" };
+        Changes.Write(output, args[0], args[1], args[2], File.ReadAllLines(args[3]));
         return 0;
     }
 

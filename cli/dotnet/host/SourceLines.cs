@@ -52,12 +52,18 @@ internal sealed class SourceLines : IDisposable
     }
 
     // Empty without a statement.
-    public string FirstPlace(int token)
+    public string FirstPlace(int token) => StatementAt(token, -1).Split('\t')[0];
+
+    // file:line, a tab and the text, of the statement at that IL offset or else the first. Empty without one.
+    public string StatementAt(int token, int offset)
     {
         if (symbols == null) return "";
+        SequencePoint? found = null;
         foreach (SequencePoint point in symbols.GetMethodDebugInformation(MetadataTokens.MethodDefinitionHandle(token)).GetSequencePoints())
-            if (!point.IsHidden) return $"{FileOf(point.Document).Path}:{point.StartLine}";
-        return "";
+            if (!point.IsHidden && (found == null || point.Offset <= offset)) found = point;
+        if (found is not SequencePoint statement) return "";
+        SourceFile file = FileOf(statement.Document);
+        return $"{file.Path}:{statement.StartLine}\t{Quote(file.Lines, statement)}";
     }
 
     public void Write(string path)

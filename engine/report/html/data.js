@@ -9,13 +9,14 @@
 /**
  * @typedef {{id: string, method: number, rule: string, label: string, direction: string, message: string,
  *   reasoning?: string, place?: string, statement?: string, accepted?: string, accept?: string, repeat?: boolean,
- *   leader?: number, marks?: number[][], excerpt?: string[]}} Finding
+ *   benchmark?: string, leader?: number, marks?: number[][], excerpt?: string[]}} Finding
  */
 /** @typedef {{name: string, from: number, to: number}} Move */
 /**
  * @typedef {{failed: boolean, merged: boolean, headline: string, coverage: string, base: string, diff: string,
  *   tables: string[][][], movers: string[][][], shares: {scope: string, moves: Move[]}[], direction: string,
- *   rule: string, notices: string[], skipped: string[], best: number[], rules: Record<string, string>}} Summary
+ *   rule: string, notices: string[], skipped: string[], best: number[], rules: Record<string, string>,
+ *   measured?: Measured}} Summary
  */
 
 const SIDE_NAMES = ["base", "diff"];

@@ -26,7 +26,7 @@ function drawTitle(finding, more) {
 function drawCard(finding) {
   const method = methods[finding.method];
   const title = drawTitle(finding, hasCode(method) || report.merged || !method.status ? "" : "code left out of this page");
-  return link(`#f/${finding.id}`, "finding", title, element("code", "", method.name), ...drawAccount(finding));
+  return link(`#f/${finding.id}`, "finding", title, element("code", "", finding.benchmark ?? method.name), ...drawAccount(finding));
 }
 
 /** @param {Finding} finding @param {string} text @returns {HTMLElement} */
@@ -36,7 +36,7 @@ function drawBriefly(finding, text) {
 
 /** @param {Finding} first @param {Finding[]} others @returns {HTMLElement[]} */
 function drawGroup(first, others) {
-  const members = () => others.map((other) => drawBriefly(other, methods[other.method].name));
+  const members = () => others.map((other) => drawBriefly(other, other.benchmark ?? methods[other.method].name));
   return others.length ? [disclosure(`group-${first.id}`, `The same in ${others.length} more`, members)] : [];
 }
 
@@ -51,7 +51,7 @@ function drawExcerpt(lines) {
 function drawOtherScopes(finding) {
   const own = methods[finding.method];
   const others = findings.filter((other) => other.rule === finding.rule && other.direction === finding.direction &&
-    methods[other.method].name === own.name && methods[other.method].scope !== own.scope);
+    other.benchmark === finding.benchmark && methods[other.method].name === own.name && methods[other.method].scope !== own.scope);
   const links = others.map((other) => link(`#f/${other.id}`, "scope", methods[other.method].scope || "native"));
   return links.length ? [element("div", "quiet", "See it at: ", ...links)] : [];
 }
@@ -60,7 +60,7 @@ function drawOtherScopes(finding) {
 function drawInFull(finding) {
   const lines = finding.accept;
   const place = findings.indexOf(finding);
-  return element("section", "card", drawTitle(finding), ...drawAccount(finding), ...drawOtherScopes(finding),
+  return element("section", "card", drawTitle(finding, finding.benchmark), ...drawAccount(finding), ...drawOtherScopes(finding),
     ...(finding.excerpt ? [drawExcerpt(finding.excerpt)] : []),
     ...drawGroup(finding, findings.filter((other) => other.leader === place)),
     disclosure("rule", `What ${finding.rule} means, and what to try`, () => [element("pre", "explanation", report.rules[finding.rule])]),

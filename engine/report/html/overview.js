@@ -85,6 +85,7 @@ function showOverview(matches, narrow) {
   const gains = report.tables.length ? report.best.map((at) => drawCard(findings[at])) : [];
   const skipped = () => report.skipped.map((line) => element("div", "notice", line));
   view.replaceChildren(title,
+    ...drawMeasurement(),
     element("div", "tables", ...report.tables.map((table) => drawTable(table, narrow))),
     ...report.notices.map((notice) => element("div", "notice", notice)),
     ...drawSharesOfRun(),

@@ -1,0 +1,87 @@
+using System;
+using System.Globalization;
+using System.Reflection;
+using System.Runtime;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+
+namespace JitgateBench;
+
+// What some calls of a benchmark took. Times are in nanoseconds. The fields are sent in this order.
+[StructLayout(LayoutKind.Sequential)]
+internal struct Slice
+{
+    public long Calls, Wall, ProcessCpu, ThreadCpu, Bytes, Collections, Waits;
+    public long Elapsed; // with the iterations' setup and cleanup
+    public long CompiledInBackground; // since the process started
+    public long Core;
+}
+
+// A case between its global setup and its global cleanup.
+internal sealed class OpenCase
+{
+    private readonly Action<long> benchmark;
+    private readonly Action<long>? iterationSetup, iterationCleanup, globalCleanup;
+    private readonly long callsPerIteration;
+
+    public OpenCase(Case chosen)
+    {
+        object? instance = Activator.CreateInstance(chosen.Type);
+        foreach ((MemberInfo member, object? value) in chosen.Members)
+        {
+            if (member is FieldInfo field) field.SetValue(instance, CallLoop.Converted(value, field.FieldType));
+            if (member is PropertyInfo property) property.SetValue(instance, CallLoop.Converted(value, property.PropertyType));
+        }
+        Action<long>? Step(string attribute) =>
+            Classes.StepFor(chosen.Type, chosen.Method, attribute) is MethodInfo step ? CallLoop.Of(step, instance, []) : null;
+        benchmark = CallLoop.Of(chosen.Method, instance, chosen.Arguments);
+        iterationSetup = Step("IterationSetup");
+        iterationCleanup = Step("IterationCleanup");
+        globalCleanup = Step("GlobalCleanup");
+        callsPerIteration = long.Parse(Environment.GetEnvironmentVariable(Jobs.InvocationCount) ?? "1", CultureInfo.InvariantCulture);
+        OperationsPerCall = (int)Annotations.On(chosen.Method, "Benchmark")[0].Get("OperationsPerInvoke")!;
+        Step("GlobalSetup")?.Invoke(1);
+    }
+
+    public int OperationsPerCall { get; }
+
+    public void Close() => globalCleanup?.Invoke(1);
+
+    [MethodImpl(Untiered.Code)]
+    public Slice Run(long calls)
+    {
+        Slice slice = new() { Elapsed = -Clocks.Wall() };
+        bool hasIterations = iterationSetup != null || iterationCleanup != null;
+        while (slice.Calls < calls)
+        {
+            iterationSetup?.Invoke(1);
+            Time(hasIterations ? callsPerIteration : calls, ref slice);
+            iterationCleanup?.Invoke(1);
+        }
+        slice.Elapsed += Clocks.Wall();
+        // A benchmark that compiles code as part of its work does so on this thread, and is warm all the same.
+        slice.CompiledInBackground = JitInfo.GetCompiledMethodCount() - JitInfo.GetCompiledMethodCount(currentThread: true);
+        slice.Core = Clocks.Core();
+        return slice;
+    }
+
+    // The readings nest, with the clocks that decide innermost.
+    [MethodImpl(Untiered.Code)]
+    private void Time(long calls, ref Slice slice)
+    {
+        slice.Calls += calls;
+        slice.Bytes -= GC.GetTotalAllocatedBytes(precise: true);
+        slice.Collections -= GC.CollectionCount(0);
+        slice.Waits -= Clocks.Waits();
+        slice.ThreadCpu -= Clocks.Cpu(ofWholeProcess: false);
+        slice.ProcessCpu -= Clocks.Cpu(ofWholeProcess: true);
+        slice.Wall -= Clocks.Wall();
+        benchmark(calls);
+        slice.Wall += Clocks.Wall();
+        slice.ProcessCpu += Clocks.Cpu(ofWholeProcess: true);
+        slice.ThreadCpu += Clocks.Cpu(ofWholeProcess: false);
+        slice.Waits += Clocks.Waits();
+        slice.Collections += GC.CollectionCount(0);
+        slice.Bytes += GC.GetTotalAllocatedBytes(precise: true);
+    }
+}

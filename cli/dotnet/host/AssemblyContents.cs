@@ -1,0 +1,167 @@
+// An assembly's methods, types and static fields in a form that is equal in two builds unless they behave differently:
+// tokens are spelled out, and the numbers that the compiler gives to lambdas and state machines are left out.
+using System;
+using System.Collections.Generic;
+using System.IO;
+using System.Reflection;
+using System.Reflection.Emit;
+using System.Reflection.Metadata;
+using System.Reflection.Metadata.Ecma335;
+using System.Reflection.PortableExecutable;
+using System.Security.Cryptography;
+using System.Text;
+
+namespace JitgateHost;
+
+// `Uses` holds the keys of the types, static fields and assembly whose change is also a change of this.
+internal record Definition(string Key, string Text, HashSet<string> Uses);
+
+// `Name` is Type:Method, as the JIT spells it without type arguments.
+internal sealed record MethodContents(string Key, string Text, HashSet<string> Uses, string Name, int Token, int IlSize, List<(int Offset, string Text)> Instructions)
+    : Definition(Key, Text, Uses);
+
+internal sealed class AssemblyContents : IDisposable
+{
+    // Those that the runtime acts on.
+    private static readonly HashSet<string> TellingAttributes =
+    [
+        "System.Diagnostics.DebuggableAttribute", "System.Runtime.CompilerServices.DisableRuntimeMarshallingAttribute",
+        "System.Runtime.CompilerServices.InlineArrayAttribute", "System.ThreadStaticAttribute",
+        "System.Runtime.InteropServices.SuppressGCTransitionAttribute",
+    ];
+
+    private readonly PEReader image;
+    private readonly MetadataReader metadata;
+    private readonly MetadataNames names;
+
+    public AssemblyContents(string path)
+    {
+        image = new PEReader(File.OpenRead(path));
+        metadata = image.GetMetadataReader();
+        names = new MetadataNames(metadata);
+    }
+
+    public void Dispose() => image.Dispose();
+
+    // False for native code and for precompiled code, neither of which the JIT lists when it is entered.
+    public static bool IsPlainIl(string path)
+    {
+        try
+        {
+            using var file = new PEReader(File.OpenRead(path));
+            return file.HasMetadata && file.GetMetadataReader().IsAssembly && file.PEHeaders.CorHeader!.ManagedNativeHeaderDirectory.Size == 0;
+        }
+        catch (BadImageFormatException) { return false; }
+    }
+
+    public bool RefersTo(HashSet<string> assemblies)
+    {
+        foreach (AssemblyReferenceHandle reference in metadata.AssemblyReferences)
+            if (assemblies.Contains(metadata.GetString(metadata.GetAssemblyReference(reference).Name))) return true;
+        return false;
+    }
+
+    public List<Definition> Read()
+    {
+        AssemblyDefinition assembly = metadata.GetAssemblyDefinition();
+        string assemblyKey = "assembly " + metadata.GetString(assembly.Name);
+        List<Definition> definitions = [new(assemblyKey, Attributes(assembly.GetCustomAttributes()) + Resources(), [])];
+        foreach (TypeDefinitionHandle handle in metadata.TypeDefinitions)
+        {
+            TypeDefinition type = metadata.GetTypeDefinition(handle);
+            string key = names.Of(handle);
+            definitions.Add(ReadType(key, type));
+            foreach (FieldDefinitionHandle field in type.GetFields())
+                if (IsStatic(field)) definitions.Add(new(names.Of(field), FieldText(field), []));
+            foreach (MethodDefinitionHandle method in type.GetMethods())
+                definitions.Add(ReadMethod(method, names.AsWritten(handle), [assemblyKey, key]));
+        }
+        return definitions;
+    }
+
+    private bool IsStatic(FieldDefinitionHandle field) => metadata.GetFieldDefinition(field).Attributes.HasFlag(FieldAttributes.Static);
+
+    // Its layout, and the methods that run without being named in a call.
+    private Definition ReadType(string key, TypeDefinition type)
+    {
+        var uses = new HashSet<string>();
+        names.Mentioned = uses;
+        var text = new StringBuilder().AppendJoin(' ', type.Attributes & ~TypeAttributes.VisibilityMask, type.GetLayout().Size,
+            type.GetLayout().PackingSize, names.Of(type.BaseType), Attributes(type.GetCustomAttributes()));
+        foreach (FieldDefinitionHandle field in type.GetFields())
+        {
+            if (IsStatic(field)) continue;
+            // Only a struct's layout becomes part of this one.
+            names.Mentioned = names.HoldsValueType(field) ? uses : [];
+            text.Append('\n').Append(FieldText(field));
+        }
+        names.Mentioned = [];
+        foreach (InterfaceImplementationHandle implemented in type.GetInterfaceImplementations())
+            text.Append('\n').Append(names.Of(metadata.GetInterfaceImplementation(implemented).Interface));
+        foreach (MethodDefinitionHandle method in type.GetMethods())
+        {
+            MethodAttributes attributes = metadata.GetMethodDefinition(method).Attributes;
+            bool isStaticConstructor = attributes.HasFlag(MethodAttributes.RTSpecialName | MethodAttributes.Static);
+            if (attributes.HasFlag(MethodAttributes.Virtual) || isStaticConstructor) text.Append('\n').AppendJoin(' ', names.Of(method), attributes);
+        }
+        return new Definition(key, text.ToString(), uses);
+    }
+
+    private string FieldText(FieldDefinitionHandle handle)
+    {
+        FieldDefinition field = metadata.GetFieldDefinition(handle);
+        // The compiler names constant data after its hash, so the name stands for the bytes.
+        return $"{names.Of(handle)} {field.DecodeSignature(names, null)} {field.GetOffset()} {field.Attributes & ~FieldAttributes.FieldAccessMask} {Attributes(field.GetCustomAttributes())}";
+    }
+
+    private MethodContents ReadMethod(MethodDefinitionHandle handle, string typeName, HashSet<string> uses)
+    {
+        names.Mentioned = uses;
+        MethodDefinition method = metadata.GetMethodDefinition(handle);
+        string key = names.Of(handle);
+        var text = new StringBuilder().AppendJoin(' ', method.ImplAttributes, Attributes(method.GetCustomAttributes()));
+        var instructions = new List<(int, string)>();
+        byte[] il = [];
+        if (method.RelativeVirtualAddress != 0)
+        {
+            MethodBodyBlock body = image.GetMethodBody(method.RelativeVirtualAddress);
+            text.AppendJoin(' ', "", body.LocalVariablesInitialized, names.Of(body.LocalSignature));
+            foreach (ExceptionRegion region in body.ExceptionRegions)
+                text.AppendJoin(' ', "", region.Kind, region.TryOffset, region.TryLength, region.HandlerOffset, names.Of(region.CatchType));
+            il = body.GetILBytes()!;
+        }
+        var codes = new List<(OpCode Code, int Offset)>(IlReader.Instructions(il));
+        for (int i = 0; i < codes.Count; i++)
+        {
+            (OpCode code, int operand) = codes[i];
+            int end = i + 1 < codes.Count ? codes[i + 1].Offset - codes[i + 1].Code.Size : il.Length;
+            string operandText = IlReader.HasToken(code) ? names.OfToken(BitConverter.ToInt32(il, operand)) : Convert.ToHexString(il, operand, end - operand);
+            text.Append('\n').Append(code.Name).Append(' ').Append(operandText);
+            // An edit moves the targets of the branches before it, which are not where the edit is.
+            bool isBranch = code.FlowControl is FlowControl.Branch or FlowControl.Cond_Branch;
+            instructions.Add((operand - code.Size, isBranch ? code.Name!.Replace(".s", "") : $"{code.Name} {operandText}"));
+        }
+        names.Mentioned = [];
+        return new MethodContents(key, text.ToString(), uses, $"{typeName}:{metadata.GetString(method.Name)}", MetadataTokens.GetToken(handle), il.Length, instructions);
+    }
+
+    private string Attributes(CustomAttributeHandleCollection attributes)
+    {
+        var text = new StringBuilder();
+        foreach (CustomAttributeHandle handle in attributes)
+        {
+            CustomAttribute attribute = metadata.GetCustomAttribute(handle);
+            if (attribute.Constructor.Kind != HandleKind.MemberReference) continue;
+            string type = names.Of(metadata.GetMemberReference((MemberReferenceHandle)attribute.Constructor).Parent);
+            if (TellingAttributes.Contains(type)) text.Append(type).Append(Convert.ToHexString(metadata.GetBlobBytes(attribute.Value)));
+        }
+        return text.ToString();
+    }
+
+    private string Resources()
+    {
+        DirectoryEntry resources = image.PEHeaders.CorHeader!.ResourcesDirectory;
+        if (resources.Size == 0) return "";
+        return Convert.ToHexString(SHA256.HashData(image.GetSectionData(resources.RelativeVirtualAddress).GetContent(0, resources.Size).AsSpan()));
+    }
+}

@@ -1,0 +1,204 @@
+#include "cli/measure/suites.h"
+
+#include <algorithm>
+
+#include "cli/dotnet/dotnet.h"
+#include "cli/io/output.h"
+#include "cli/io/terminal.h"
+#include "normalize/support/error.h"
+
+namespace jitgate {
+namespace {
+
+Strings choose_benchmark_projects(const Strings& named, const fs::path& user_root, Projects& projects) {
+  Strings chosen;
+  for (const std::string& path : named) {
+    const std::optional<fs::path> inside = path_within(path, user_root);
+    if (!inside || !fs::exists(projects.msbuild().root / *inside))
+      fail("{}: no such project in the repository; check --benchmarks, or `project` under [measure] in jitgate.toml",
+           path);
+    const std::string place = inside->generic_string();
+    Strings found = is_project_file(place) ? Strings{place} : projects.benchmark_projects();
+    std::erase_if(found, [&](const std::string& name) {
+      return name != place && place != "." && !name.starts_with(place + "/");
+    });
+    if (found.empty())
+      fail("{}: holds no project that uses BenchmarkDotNet; name a project file with --benchmarks", path);
+    std::ranges::copy_if(found, std::back_inserter(chosen),
+                         [&](const std::string& name) { return std::ranges::count(chosen, name) == 0; });
+  }
+  if (named.empty()) chosen = projects.benchmark_projects();
+  if (chosen.empty())
+    fail("{}: has no project that uses BenchmarkDotNet, so there is nothing to time; name one with --benchmarks",
+         user_root.string());
+  return chosen;
+}
+
+// --framework is usually the library's, which a benchmark project need not have.
+std::string framework_to_build(const std::string& project, Projects& projects, const FrameworkChoice& choice) {
+  const Strings& frameworks = projects.facts_of(project).frameworks;
+  return std::ranges::count(frameworks, choice.named) > 0 ? choice.named
+                                                          : best_framework(frameworks, choice.newest_major);
+}
+
+Built build_in(const SourceTree& tree, const Target& target, const std::string& label, Text advice) {
+  log_step(fmt::format("{}: building {}", label, target.project));
+  try {
+    return tree.projects->msbuild().build(tree.root / target.project, target.framework);
+  } catch (const ProgramError& error) {
+    throw ProgramError(fmt::format("{}, in {}{}", error.what(), label, advice), error.tail);
+  }
+}
+
+void copy_making_folders(const fs::path& path, const fs::path& original) {
+  make_folder(path.parent_path().string());
+  copy_file_to(path.string(), original.string());
+}
+
+// Beside the build's own folder, since benchmarks look for their data from there upward. Each side may write files.
+Both<fs::path> copy_for_each_side(const fs::path& assembly) {
+  const fs::path built = assembly.parent_path();
+  const Strings files = list_files(built.string());
+  return for_both([&](Side side) {
+    const fs::path folder = built.parent_path() / fmt::format("jitgate-{}-{}", assembly.stem().string(), name_of(side));
+    for (const std::string& file : files) copy_making_folders(folder / file, built / file);
+    return folder / assembly.filename();
+  });
+}
+
+// It describes a build, and differs with the commit even where the code does not.
+bool is_only_description(Text file) {
+  return std::ranges::any_of(std::array<Text, 5>{".pdb", ".xml", ".deps.json", ".runtimeconfig.json", ".resources.dll"},
+                             [&](Text ending) { return file.ends_with(ending); });
+}
+
+// What the change did not touch stays as the benchmarks' build has it, which may have chosen a newer package.
+void take_from_base(const Both<fs::path>& outputs, const Strings& files, Suite& suite) {
+  for (const std::string& file : files) {
+    const std::string of_diff = (outputs.diff / file).string();
+    if (is_file(of_diff) && read_file(of_diff) == read_file((outputs.base / file).string())) continue;
+    copy_making_folders(suite.assemblies.base.parent_path() / file, outputs.base / file);
+    if (!is_only_description(file) && std::ranges::count(suite.changed_files, file) == 0)
+      suite.changed_files.push_back(file);
+  }
+}
+
+// A benchmark that needs the file then has no base, where the change's own copy would pass for one.
+void remove_from_base(const fs::path& file, Suite& suite) {
+  remove_file((suite.assemblies.base.parent_path() / file).string());
+  suite.changed_files.push_back(file.string());
+}
+
+class SuiteBuilder {
+ public:
+  SuiteBuilder(const WorkspaceRequest& request, SideTrees& sides, Strings& notices)
+      : revisions_(request.revisions), choice_(request.framework_choice()), sides_(sides), notices_(notices) {
+    const SourceTree& base = sides.trees.base;
+    for (size_t index = 0; index < base.assemblies.size(); ++index) {
+      // A project with one framework was built without naming it.
+      const auto& [project, framework] = base.targets[index];
+      base_builds_[{project, framework_to_build(project, *base.projects, {framework, UINT64_MAX})}] =
+          base.assemblies[index].assembly;
+    }
+  }
+
+  std::optional<Suite> build(const std::string& project) {
+    Projects& projects = *sides_.trees.diff.projects;
+    const Target target = {project, framework_to_build(project, projects, choice_)};
+    if (!contains(target.framework, '.')) {
+      notices_.push_back(fmt::format("{} is only for the .NET Framework, so its benchmarks were not run.", project));
+      return std::nullopt;
+    }
+    const Built built = build_in(sides_.trees.diff, target, revisions_.sides.diff.label,
+                                 "; --benchmarks chooses the benchmarks to build");
+    Suite suite = {project, built.framework, copy_for_each_side(built.assembly)};
+    if (!sides_.has_own_base) return suite;
+    for (const ReferencedBuild& library : built.referenced_builds) use_base_of(library, suite);
+    if (is_compiled_from_changed_code(target, built)) compile_in_base(target, built, suite);
+    if (built.referenced_builds.empty() && suite.changed_files.empty() && revisions_.differ_in_source_alone())
+      notices_.push_back(fmt::format(
+          "{} refers to no other project. Both sides run the change's benchmarks, so they ran the same code.",
+          project));
+    return suite;
+  }
+
+ private:
+  void use_base_of(const ReferencedBuild& library, Suite& suite) {
+    const auto& [base, diff] = sides_.trees;
+    const std::string project = diff.projects->name_of(library.project);
+    // A project of tests or benchmarks holds the benchmarks' helpers, which are the change's like themselves.
+    if (!path_within(library.project, diff.root) || diff.projects->facts_of(project).is_tooling) return;
+    const std::optional<std::string> counterpart = counterpart_of(project, {base.projects.get(), diff.projects.get()});
+    if (!counterpart) return remove_from_base(library.assembly.filename(), suite);
+    const FrameworkChoice like_diff = {library.framework,
+                                       major_version_of(suite.framework).value_or(choice_.newest_major)};
+    const Target target = {*counterpart, framework_to_build(*counterpart, *base.projects, like_diff)};
+    fs::path& assembly = base_builds_[{target.project, target.framework}];
+    if (assembly.empty()) assembly = build_in(base, target, revisions_.sides.base.label, "").assembly;
+    if (assembly.filename() != library.assembly.filename()) remove_from_base(library.assembly.filename(), suite);
+    take_from_base({assembly.parent_path(), library.assembly.parent_path()},
+                   list_files(assembly.parent_path().string()), suite);
+  }
+
+  // By a source generator of the repository's, or from a library's source files.
+  bool is_compiled_from_changed_code(const Target& target, const Built& built) {
+    Projects& projects = *sides_.trees.diff.projects;
+    const Strings own = projects.files_of(target.project);
+    const Strings& changed = revisions_.changed_files;
+    const auto is_changed_link = [&](const fs::path& input) {
+      const std::string name = projects.name_of(input);
+      return !is_project_file(name) && std::ranges::count(changed, name) > 0 && std::ranges::count(own, name) == 0;
+    };
+    const auto is_changed_generator = [&](const fs::path& path) {
+      return projects.may_be_affected(projects.name_of(path), changed);
+    };
+    return std::ranges::any_of(built.inputs, is_changed_link) ||
+           std::ranges::any_of(projects.facts_of(target.project).analyzers, is_changed_generator);
+  }
+
+  // The base's tree is a copy, so the change's benchmarks can be put into it.
+  void compile_in_base(const Target& target, const Built& built, Suite& suite) {
+    const auto& [base, diff] = sides_.trees;
+    for (const std::string& file : base.projects->files_of(target.project)) remove_file((base.root / file).string());
+    for (const std::string& file : diff.projects->files_of(target.project))
+      copy_making_folders(base.root / file, diff.root / file);
+    try {
+      const fs::path assembly = build_in(base, target, revisions_.sides.base.label, "").assembly;
+      take_from_base({assembly.parent_path(), built.assembly.parent_path()}, {assembly.filename().string()}, suite);
+    } catch (const ProgramError& error) {
+      notices_.push_back(fmt::format("The change's {} does not build on the base, so its benchmarks have no base: {}",
+                                     target.project, before(error.tail, "\n")));
+      remove_from_base(built.assembly.filename(), suite);
+    }
+  }
+
+  const Revisions& revisions_;
+  FrameworkChoice choice_;
+  SideTrees& sides_;
+  Strings& notices_;
+  std::map<std::pair<std::string, std::string>, fs::path> base_builds_;  // by project and framework
+};
+
+}  // namespace
+
+BuiltSuites build_suites(const Strings& named, const WorkspaceRequest& request, SideTrees& sides) {
+  BuiltSuites built;
+  const Strings projects = choose_benchmark_projects(named, sides.user_root, *sides.trees.diff.projects);
+  SuiteBuilder builder(request, sides, built.notices);
+  for (const std::string& project : projects) {
+    if (std::optional<Suite> suite = builder.build(project)) built.suites.push_back(std::move(*suite));
+  }
+  if (built.suites.empty())
+    fail("{}: is only for the .NET Framework; give it a target framework of .NET 8 or later", projects[0]);
+  return built;
+}
+
+std::string hint_of_benchmarks(const SideTrees& sides) {
+  const Projects* const projects = sides.trees.diff.projects.get();
+  const Strings found = projects == nullptr ? Strings{} : projects->likely_benchmark_projects();
+  if (found.empty()) return "";
+  return fmt::format("Nothing was timed. --measure runs those of the benchmarks in {} that reach this change.",
+                     found[0]);
+}
+
+}  // namespace jitgate

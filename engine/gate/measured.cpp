@@ -1,0 +1,226 @@
+#include "engine/gate/measured.h"
+
+#include <cmath>
+#include <set>
+
+#include "engine/gate/fingerprints.h"
+#include "engine/gate/measured_cause.h"
+#include "engine/gate/verdict.h"
+#include "engine/model/rule.h"
+#include "engine/model/wording.h"
+#include "normalize/support/error.h"
+
+namespace jitgate {
+namespace {
+
+// Above every estimate's weight, so that what was measured comes first.
+constexpr float measured_weight = 1000;
+
+// A ratio differs by this much from one machine to the next, so only what is larger still is a new regression.
+constexpr double accepted_growth = 1.2;
+
+constexpr Text time_kind = "time";
+constexpr Text bytes_kind = "bytes";
+constexpr Text breakage_kind = "breaks";
+
+// A finding before the policy has had its say.
+struct Observed {
+  RuleId rule;
+  Text kind;
+  Direction direction;
+  Severity severity;
+  std::string message;
+  double size = 0;        // what the fingerprint holds
+  double least_size = 0;  // what it is beyond doubt
+  float weight = 0;
+  bool is_certain = true;
+};
+
+std::string allocation_sentence(const MeasuredAllocation& allocated) {
+  const auto [base, diff] = allocated.bytes;
+  if (base != diff) return fmt::format("Allocates {} -> {} an operation.", bytes_text(base), bytes_text(diff));
+  return base == 0 ? "Allocates nothing on either side."
+                   : fmt::format("Allocates {} an operation on both sides.", bytes_text(base));
+}
+
+std::optional<Observed> observe_time(const Benchmark& benchmark) {
+  if (benchmark.breaks_with_change)
+    return Observed{RuleId::measured_time, breakage_kind, Direction::regression, Severity::error, benchmark.why, 0, 0,
+                    measured_weight};
+  if (!benchmark.time || !benchmark.allocated || benchmark.result == BenchmarkResult::same) return std::nullopt;
+  constexpr double percent = 100;
+  const MeasuredTime& time = *benchmark.time;
+  Observed seen = {.rule = RuleId::measured_time,
+                   .kind = time_kind,
+                   .direction = Direction::regression,
+                   .severity = Severity::error,
+                   .message = fmt::format("{} the {}time ({} to {}): {} -> {}. {}", ratio_text(time.ratio),
+                                          time.is_wall_time ? "wall " : "", ratio_text(time.low), ratio_text(time.high),
+                                          time_text(time.nanoseconds.base), time_text(time.nanoseconds.diff),
+                                          allocation_sentence(*benchmark.allocated)),
+                   .size = percent * time.ratio,
+                   .least_size = percent * time.low,
+                   .weight = static_cast<float>(std::abs(std::log2(time.ratio)))};
+  if (benchmark.result == BenchmarkResult::faster)
+    std::tie(seen.direction, seen.severity) = std::pair(Direction::improvement, Severity::note);
+  if (benchmark.result == BenchmarkResult::unsure) {
+    std::tie(seen.severity, seen.is_certain) = std::pair(Severity::warning, false);
+    seen.message += " " + benchmark.why;
+  }
+  return seen;
+}
+
+std::optional<Observed> observe_bytes(const Benchmark& benchmark) {
+  if (!benchmark.allocated || benchmark.allocated->change == AllocationChange::none) return std::nullopt;
+  const MeasuredAllocation& allocated = *benchmark.allocated;
+  Observed seen = {.rule = RuleId::measured_allocation,
+                   .kind = bytes_kind,
+                   .direction = Direction::regression,
+                   .severity = allocated.change == AllocationChange::first ? Severity::error : Severity::warning,
+                   .message = allocation_sentence(allocated),
+                   .size = allocated.bytes.diff,
+                   .least_size = allocated.bytes.diff};
+  if (allocated.change == AllocationChange::shrank)
+    std::tie(seen.direction, seen.severity) = std::pair(Direction::improvement, Severity::note);
+  return seen;
+}
+
+Finding finding_under(const Policy& policy, const Benchmark& benchmark, const Observed& seen) {
+  const auto fingerprint = [&](double size) {
+    return measured_fingerprint(benchmark.name, seen.kind, std::llround(std::ceil(size)));
+  };
+  Finding finding = {.rule = name_of(seen.rule),
+                     .direction = seen.direction,
+                     .severity = seen.severity,
+                     .weight = measured_weight + seen.weight,
+                     .fingerprint = fingerprint(seen.size),
+                     .method = benchmark.name,
+                     .message = seen.message,
+                     .scope = benchmark.scope};
+  const bool is_regression = seen.direction == Direction::regression;
+  // The policy can lower anything, but makes no error of what may be noise.
+  if (const std::optional<Severity> chosen = policy.severity_for(finding.rule, benchmark.name))
+    finding.severity = is_regression && seen.is_certain ? *chosen : std::min(*chosen, seen.severity);
+  for (const Acceptance& acceptance : policy.accepted) {
+    if (is_regression && covers(acceptance.fingerprint, fingerprint(seen.least_size / accepted_growth)))
+      std::tie(finding.accepted, finding.accepted_as) = std::tie(acceptance.reason, acceptance.fingerprint);
+  }
+  return finding;
+}
+
+// An equal time clears nothing, since the benchmark may only touch the code.
+void lower_errors_measured_faster(std::vector<Finding>& findings, const std::vector<Benchmark>& benchmarks,
+                                  const Policy& policy) {
+  for (Finding& finding : findings) {
+    const bool is_estimated = finding.estimate && finding.rule != name_of(RuleId::requirement) &&
+                              !policy.severity_for(finding.rule, finding.method);
+    if (finding.severity != Severity::error || !is_estimated || is_borne_out(finding, benchmarks)) continue;
+    const auto faster = std::ranges::find_if(benchmarks, [&](const Benchmark& benchmark) {
+      return benchmark.result == BenchmarkResult::faster && runs_method_of(benchmark, finding);
+    });
+    if (faster == benchmarks.end() || !faster->time) continue;
+    finding.severity = Severity::warning;
+    finding.doubts.push_back({std::string(measured_faster_doubt),
+                              fmt::format("{} runs it in {} the time, and no benchmark that runs it is slower",
+                                          faster->name, ratio_text(faster->time->ratio))});
+  }
+}
+
+std::vector<std::string> find_untimed_hot_methods(const Comparison& comparison,
+                                                  const std::vector<Benchmark>& benchmarks) {
+  std::set<std::string> hot;
+  for (const PairResult& pair : comparison.pairs) {
+    if ((pair.status == Status::changed || pair.status == Status::added) && pair.heat == Heat::hot)
+      hot.insert(display_name(comparison.method_of(pair).name));
+  }
+  // Only hot code gets an estimate.
+  for (const Finding& finding : comparison.outcome.findings) {
+    if (finding.estimate && finding.pair >= 0 && comparison.pairs[finding.pair].status == Status::changed)
+      hot.insert(finding.method);
+  }
+  for (const Benchmark& benchmark : benchmarks) {
+    for (const ReachedMethod& method : benchmark.reaches) {
+      if (benchmark.time) hot.erase(method.name);
+    }
+  }
+  return {hot.begin(), hot.end()};
+}
+
+// The acceptance of a benchmark that was left out of this run may be needed in another.
+void note_stale_acceptances(Outcome& outcome, const std::vector<Benchmark>& benchmarks, const Policy& policy) {
+  for (const Acceptance& acceptance : policy.accepted) {
+    const auto is_its = [&](const Benchmark& benchmark) {
+      return benchmark.result != BenchmarkResult::not_measured &&
+             std::ranges::any_of(std::array{time_kind, bytes_kind, breakage_kind}, [&](Text kind) {
+               return without_size(measured_fingerprint(benchmark.name, kind, 0)) ==
+                      without_size(acceptance.fingerprint);
+             });
+    };
+    if (std::ranges::any_of(benchmarks, is_its)) note_if_stale(outcome, acceptance, policy);
+  }
+}
+
+}  // namespace
+
+bool is_borne_out(const Finding& finding, const std::vector<Benchmark>& benchmarks) {
+  const bool is_about_bytes = finding.rule == name_of(RuleId::allocation);
+  return std::ranges::any_of(benchmarks, [&](const Benchmark& benchmark) {
+    const AllocationChange bytes = benchmark.allocated ? benchmark.allocated->change : AllocationChange::none;
+    const bool is_worse = benchmark.result == BenchmarkResult::slower || benchmark.result == BenchmarkResult::unsure ||
+                          benchmark.breaks_with_change || (is_about_bytes && bytes == AllocationChange::first);
+    return is_worse && runs_method_of(benchmark, finding);
+  });
+}
+
+void judge_measurement(Comparison& comparison, Measurement measurement, const Policy& policy) {
+  Outcome& outcome = comparison.outcome;
+  lower_errors_measured_faster(outcome.findings, measurement.benchmarks, policy);
+  measurement.untimed_hot_methods = find_untimed_hot_methods(comparison, measurement.benchmarks);
+  std::vector<const Finding*> of_code;
+  of_code.reserve(outcome.findings.size());
+  for (const Finding& finding : outcome.findings) of_code.push_back(&finding);
+  std::vector<Finding> measured;
+  for (const Benchmark& benchmark : measurement.benchmarks) {
+    for (const std::optional<Observed>& seen : {observe_time(benchmark), observe_bytes(benchmark)}) {
+      if (!seen) continue;
+      Finding finding = finding_under(policy, benchmark, *seen);
+      if (finding.severity == Severity::off) continue;
+      // How fast the code looks says nothing of why it throws.
+      explain_measured(finding, benchmark, benchmark.breaks_with_change ? std::vector<const Finding*>{} : of_code);
+      if (benchmark.breaks_with_change) finding.cause = mix_hash(finding.cause, hash_text(benchmark.why));
+      measured.push_back(std::move(finding));
+    }
+  }
+  std::ranges::move(measured, std::back_inserter(outcome.findings));
+  note_stale_acceptances(outcome, measurement.benchmarks, policy);
+  outcome.measured = std::move(measurement);
+}
+
+void require_something_timed(const Measurement& measurement) {
+  const std::vector<Benchmark>& benchmarks = measurement.benchmarks;
+  const auto first = std::ranges::find(benchmarks, BenchmarkResult::not_measured, &Benchmark::result);
+  const auto tells = [](const Benchmark& benchmark) { return benchmark.time || benchmark.breaks_with_change; };
+  if (first == benchmarks.end() || std::ranges::any_of(benchmarks, tells)) return;
+  const int64_t others = std::ranges::count(benchmarks, BenchmarkResult::not_measured, &Benchmark::result) - 1;
+  fail("{}: could not be timed{}. {} To go on without a time, use --allow-partial", first->name,
+       others > 0 ? fmt::format(", nor could the {} that were selected with it", counted(others, "benchmark")) : "",
+       first->why);
+}
+
+void require_benchmark_patterns_match(const std::vector<std::string>& names, const Policy& policy) {
+  const auto require = [&](const Patterns& patterns, Text key) {
+    for (const std::string& pattern : patterns) {
+      if (std::ranges::none_of(names, [&](const std::string& name) { return matches_benchmark({pattern}, name); }))
+        fail("{}: no benchmark matches the pattern '{}' of {}; correct or remove it", policy.path, pattern, key);
+    }
+  };
+  for (const MeasureSettings::OwnThreshold& entry : policy.measure.overrides)
+    require(entry.benchmarks, "[[measure.override]]");
+  for (const Override& entry : policy.overrides) {
+    if (entry.sets_measured_rule() &&
+        std::ranges::all_of(entry.rules, [](const auto& set) { return is_measured_rule(set.first); }))
+      require(entry.methods, "[[override]]");
+  }
+}
+
+}  // namespace jitgate
