@@ -1,5 +1,5 @@
 name: jitgate
-description: Fails a change that makes the .NET JIT's machine code slower, and says how.
+description: Fails a change that makes .NET code slower, by its benchmarks and its machine code, and says which line.
 inputs:
   project:
     description: Projects, solutions or folders, one on each line. By default, those in jitgate.toml, or every library that the change can affect.
@@ -9,6 +9,9 @@ inputs:
     default: ""
   isa:
     description: Instruction-set levels, with commas between. By default, those in jitgate.toml or the baseline, or else all that the libraries have paths for.
+    default: ""
+  measure:
+    description: Whether to time the BenchmarkDotNet benchmarks that reach the change, `true` or `false`. By default, as jitgate.toml says, or else not.
     default: ""
   arguments:
     description: More arguments for `jitgate compare`, one on each line.
@@ -79,6 +82,7 @@ runs:
         INPUT_PROJECT: ${{ inputs.project }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_ISA: ${{ inputs.isa }}
+        INPUT_MEASURE: ${{ inputs.measure }}
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
         INPUT_MERGE: ${{ inputs.merge }}
         INPUT_LEGS: ${{ inputs.legs }}

@@ -21,7 +21,8 @@ constexpr double quiet_nanoseconds_of_slow_calls = 500e6;
 constexpr double warm_up_collections = 2;
 // One collection more or less on a side must not decide the ratio.
 constexpr double timed_collections = 4;
-// A benchmark that needs longer than this for those allocates too little for either to show in its time.
+// Below this rate, 50 MB a second, neither shows in a benchmark's time. A heap that is slow to fill is not waited for.
+constexpr double least_bytes_per_nanosecond = 0.05;
 constexpr double longest_wait_for_collections = 250e6;
 
 constexpr size_t wanted_pairs = 20;
@@ -54,7 +55,7 @@ struct Stretch {
   }
 
   bool awaits_collections(double seen, double wanted) const {
-    return bytes >= calls && seen < wanted && elapsed < longest_wait_for_collections;
+    return bytes >= least_bytes_per_nanosecond * elapsed && seen < wanted && elapsed < longest_wait_for_collections;
   }
 };
 

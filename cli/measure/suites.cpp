@@ -92,7 +92,11 @@ void remove_from_base(const fs::path& file, Suite& suite) {
 class SuiteBuilder {
  public:
   SuiteBuilder(const WorkspaceRequest& request, SideTrees& sides, Strings& notices)
-      : revisions_(request.revisions), choice_(request.framework_choice()), sides_(sides), notices_(notices) {
+      : revisions_(request.revisions),
+        parallel_(request.options.parallel),
+        choice_(request.framework_choice()),
+        sides_(sides),
+        notices_(notices) {
     const SourceTree& base = sides.trees.base;
     for (size_t index = 0; index < base.assemblies.size(); ++index) {
       // A project with one framework was built without naming it.
@@ -109,13 +113,32 @@ class SuiteBuilder {
       notices_.push_back(fmt::format("{} is only for the .NET Framework, so its benchmarks were not run.", project));
       return std::nullopt;
     }
-    const Built built = build_in(sides_.trees.diff, target, revisions_.sides.diff.label,
-                                 "; --benchmarks chooses the benchmarks to build");
+    Built built;
+    std::optional<fs::path> compiled_in_base;
+    parallel_.parallel_for(2, [&](size_t index, size_t /*worker*/) {
+      if (index == 0)
+        built = build_in(sides_.trees.diff, target, revisions_.sides.diff.label,
+                         "; --benchmarks chooses the benchmarks to build");
+      if (index == 1 && sides_.has_own_base && !revisions_.changed_files.empty())
+        compiled_in_base = compile_in_base(target);
+    });
     Suite suite = {project, built.framework, copy_for_each_side(built.assembly)};
     if (!sides_.has_own_base) return suite;
     for (const ReferencedBuild& library : built.referenced_builds) use_base_of(library, suite);
-    if (is_compiled_from_changed_code(target, built)) compile_in_base(target, built, suite);
-    if (built.referenced_builds.empty() && suite.changed_files.empty() && revisions_.differ_in_source_alone())
+    // Where that does not compile, as when one benchmark uses a new API, the change's own build still serves the
+    // others.
+    if (compiled_in_base) {
+      take_from_base({compiled_in_base->parent_path(), built.assembly.parent_path()},
+                     {built.assembly.filename().string()}, suite);
+    } else if (is_compiled_from_changed_code(target, built)) {
+      notices_.push_back(
+          fmt::format("{} is compiled from code that changed, and does not compile with the base's, so its benchmarks "
+                      "have no base.",
+                      project));
+      remove_from_base(built.assembly.filename(), suite);
+    }
+    if (built.referenced_builds.empty() && !is_compiled_from_changed_code(target, built) &&
+        revisions_.differ_in_source_alone())
       notices_.push_back(fmt::format(
           "{} refers to no other project. Both sides run the change's benchmarks, so they ran the same code.",
           project));
@@ -156,23 +179,35 @@ class SuiteBuilder {
            std::ranges::any_of(projects.facts_of(target.project).analyzers, is_changed_generator);
   }
 
-  // The base's tree is a copy, so the change's benchmarks can be put into it.
-  void compile_in_base(const Target& target, const Built& built, Suite& suite) {
-    const auto& [base, diff] = sides_.trees;
+  // The change's benchmarks, put into the copy of the base. They then get its signatures, constants and generated code.
+  std::optional<fs::path> compile_in_base(const Target& target) {
+    const SourceTree& base = sides_.trees.base;
+    const SourceTree& diff = sides_.trees.diff;
+    const fs::path folder = (diff.root / target.project).parent_path();
+    // The files in its folder could then be a library's.
+    const auto shares_folder = [&](const std::string& other) {
+      return other != target.project && path_within(diff.root / other, folder);
+    };
+    if (std::ranges::any_of(diff.projects->all(), shares_folder) ||
+        std::ranges::any_of(base.projects->all(), shares_folder))
+      return std::nullopt;
+    Strings files = diff.projects->files_of(target.project);
+    for (const fs::path& input : diff.projects->facts_of(target.project).sources) {
+      const bool is_data = !is_one_of(input.extension().string(), {".cs", ".fs", ".vb"});
+      if (is_data && is_file(input.string()) && path_within(input, diff.root))
+        files.push_back(diff.projects->name_of(input));
+    }
     for (const std::string& file : base.projects->files_of(target.project)) remove_file((base.root / file).string());
-    for (const std::string& file : diff.projects->files_of(target.project))
-      copy_making_folders(base.root / file, diff.root / file);
+    for (const std::string& file : files) copy_making_folders(base.root / file, diff.root / file);
     try {
-      const fs::path assembly = build_in(base, target, revisions_.sides.base.label, "").assembly;
-      take_from_base({assembly.parent_path(), built.assembly.parent_path()}, {assembly.filename().string()}, suite);
-    } catch (const ProgramError& error) {
-      notices_.push_back(fmt::format("The change's {} does not build on the base, so its benchmarks have no base: {}",
-                                     target.project, before(error.tail, "\n")));
-      remove_from_base(built.assembly.filename(), suite);
+      return build_in(base, target, revisions_.sides.base.label, "").assembly;
+    } catch (const ProgramError&) {
+      return std::nullopt;
     }
   }
 
   const Revisions& revisions_;
+  const Parallel& parallel_;
   FrameworkChoice choice_;
   SideTrees& sides_;
   Strings& notices_;

@@ -1,4 +1,4 @@
-name: codegen
+name: performance
 on:
   pull_request:
   merge_group:
@@ -13,3 +13,4 @@ jobs:
       - uses: actions/setup-dotnet@v4
         with: {dotnet-version: 10.x}
       - uses: OWNER/jitgate@main # your copy of jitgate; at a release's tag it needs no build
+        with: {measure: true} # needs a BenchmarkDotNet project; without it, only the code is judged

@@ -80,6 +80,11 @@ std::optional<Observed> observe_bytes(const Benchmark& benchmark) {
                    .message = allocation_sentence(allocated),
                    .size = allocated.bytes.diff,
                    .least_size = allocated.bytes.diff};
+  // A table or a cache that pays for itself, with its collections counted, is a trade and no accident.
+  if (seen.severity == Severity::error && benchmark.result == BenchmarkResult::faster) {
+    seen.severity = Severity::warning;
+    seen.message += " Would be an error, but the benchmark is faster for it.";
+  }
   if (allocated.change == AllocationChange::shrank)
     std::tie(seen.direction, seen.severity) = std::pair(Direction::improvement, Severity::note);
   return seen;
@@ -163,11 +168,9 @@ void note_stale_acceptances(Outcome& outcome, const std::vector<Benchmark>& benc
 }  // namespace
 
 bool is_borne_out(const Finding& finding, const std::vector<Benchmark>& benchmarks) {
-  const bool is_about_bytes = finding.rule == name_of(RuleId::allocation);
   return std::ranges::any_of(benchmarks, [&](const Benchmark& benchmark) {
-    const AllocationChange bytes = benchmark.allocated ? benchmark.allocated->change : AllocationChange::none;
     const bool is_worse = benchmark.result == BenchmarkResult::slower || benchmark.result == BenchmarkResult::unsure ||
-                          benchmark.breaks_with_change || (is_about_bytes && bytes == AllocationChange::first);
+                          benchmark.breaks_with_change;
     return is_worse && runs_method_of(benchmark, finding);
   });
 }

@@ -11,10 +11,11 @@ namespace {
 
 constexpr size_t most_causes_named = 3;
 
-// These say that the code is different, and nothing of why that would take time.
-bool is_about_size(const Finding& finding) {
-  return is_one_of(finding.rule,
-                   {name_of(RuleId::code_size), name_of(RuleId::frame_size), name_of(RuleId::perf_score)});
+// Sizes say nothing of why code would take time, and in the benchmark's process a loop lies elsewhere than it was
+// recorded.
+bool explains_nothing(const Finding& finding) {
+  return is_one_of(finding.rule, {name_of(RuleId::code_size), name_of(RuleId::frame_size), name_of(RuleId::perf_score),
+                                  name_of(RuleId::loop_alignment)});
 }
 
 // The likeliest first, and one for each rule and line: a callee's finding is made again wherever it is inlined.
@@ -23,7 +24,7 @@ std::vector<const Finding*> findings_behind(const Finding& measured, const Bench
   const bool is_about_bytes = measured.rule == name_of(RuleId::measured_allocation);
   std::vector<const Finding*> candidates;
   std::ranges::copy_if(of_code, std::back_inserter(candidates), [&](const Finding* finding) {
-    return finding->direction == measured.direction && !is_about_size(*finding) &&
+    return finding->direction == measured.direction && !explains_nothing(*finding) &&
            (!is_about_bytes || finding->rule == name_of(RuleId::allocation)) && runs_method_of(benchmark, *finding);
   });
   const auto is_in_edited_method = [&](const Finding* finding) {
@@ -71,10 +72,15 @@ void explain_measured(Finding& finding, const Benchmark& benchmark, const std::v
     if (!is_named && (method.is_edited || (!has_edited && causes.empty()))) others.push_back(&method);
   }
 
+  // The compiler's own methods, such as a closure's constructor, have no line to change.
+  const auto lacks_source = [](const ReachedMethod* method) { return method->source.empty(); };
+  if (!causes.empty() || !std::ranges::all_of(others, lacks_source)) std::erase_if(others, lacks_source);
+
   std::vector<std::string> sentences;
   for (const Finding* cause : causes) {
-    sentences.push_back(fmt::format("{}: {} in {}. {}", sentences.empty() ? "Cause" : "Also", cause->rule,
-                                    method_and_place(cause->method, cause->source), cause->message));
+    const std::string found = fmt::format("{} in {}", cause->rule, method_and_place(cause->method, cause->source));
+    sentences.push_back(sentences.empty() ? fmt::format("Cause: {}. {}", found, cause->message)
+                                          : fmt::format("Also {}.", found));
   }
   if (!others.empty()) {
     sentences.push_back(fmt::format("It {}runs the {} {}.", causes.empty() ? "" : "also ",

@@ -2,12 +2,12 @@
 // code come out differently each time. So a launch counts as one observation, the log of its ratio, and launches are
 // added until the answer is plain. With m their mean, h its margin and L the log of the threshold:
 //
-//   from 2 launches   not slower if m < L/2
-//   from 4            slower if m > L and m - h > L/2; not slower if m + h < L
+//   from 2 launches   not slower if m < L/2, and no launch is past the threshold
+//   from 4            slower if m > L, m - h > L/2 and m > 2h; not slower if m < L/2 or m + h < L
 //   at 10             unsure
 //
-// Equal code thus costs two launches, and an error needs both a mean past the threshold and an interval well clear of
-// no change. Faster is the mirror image.
+// Equal code thus costs two launches. Every look at the launches is a chance of a false alarm, and a suite has many
+// benchmarks: m > 2h is what keeps the noisy ones from failing. Faster is the mirror image.
 #include "engine/measure/stopping_rule.h"
 
 #include <algorithm>
@@ -23,12 +23,13 @@ constexpr size_t launches_for_a_change = 4;
 
 enum class Answer : uint8_t { no, open, yes };
 
-// Whether log ratios with this mean and margin are above the threshold's log.
-Answer is_above(double mean, double margin, double limit, size_t launches) {
-  if (mean < limit / 2) return Answer::no;
-  if (launches < launches_for_a_change) return Answer::open;
-  if (mean > limit && mean - margin > limit / 2) return Answer::yes;
-  return mean + margin < limit ? Answer::no : Answer::open;
+// Whether the log ratios, whose mean has this margin, are above the threshold's log.
+Answer is_above(std::span<const double> log_ratios, double margin, double limit) {
+  const double mean = mean_of(log_ratios);
+  if (log_ratios.size() < launches_for_a_change)
+    return mean < limit / 2 && std::ranges::max(log_ratios) < limit ? Answer::no : Answer::open;
+  if (mean > limit && mean - margin > limit / 2 && mean > 2 * margin) return Answer::yes;
+  return mean < limit / 2 || mean + margin < limit ? Answer::no : Answer::open;
 }
 
 struct ClockReading {
@@ -59,8 +60,9 @@ ClockReading read_clock(std::span<const Launch> launches, Both<double> Launch::*
   time.low = std::exp(mean - margin);
   time.high = std::exp(mean + margin);
   const double limit = std::log(threshold);
-  return {std::move(time), is_above(mean, margin, limit, launches.size()),
-          is_above(-mean, margin, limit, launches.size())};
+  const Answer slower = is_above(log_ratios, margin, limit);
+  std::ranges::transform(log_ratios, log_ratios.begin(), std::negate<>());
+  return {std::move(time), slower, is_above(log_ratios, margin, limit)};
 }
 
 // CPU time is the steadier clock. For a benchmark that waits or uses threads, wall time is what its caller feels; but

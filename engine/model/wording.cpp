@@ -8,7 +8,7 @@ namespace jitgate {
 namespace {
 
 std::string three_digits(double value) {
-  if (value < 0.1) return fmt::format("{:.2g}", value);
+  if (value < 0.1) return fmt::format("{:#.2g}", value);
   return fmt::format("{:.{}f}", value, (value < 9.995 ? 1 : 0) + (value < 99.95 ? 1 : 0));
 }
 

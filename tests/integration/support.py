@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -16,6 +17,28 @@ def run(*words, **options):
 def needs(program):
     """Skips a test without the program, unless every test has to run."""
     return unittest.skipUnless(shutil.which(program) or os.environ.get("JITGATE_REQUIRE_DOTNET"), f"needs {program}")
+
+
+def dotnet_with_runtime(folder, major):
+    """This SDK's host in a new folder, with the runtime of that version from NuGet."""
+    package = "microsoft.netcore.app.runtime.linux-x64"
+    own = Path(shutil.which("dotnet")).resolve()
+    # The SDK chooses the patch of a version that it knows.
+    is_known = major <= int(run(own, "--version", check=True).stdout.partition(".")[0])
+    wanted = f"""<PropertyGroup><TargetFramework>net{major}.0</TargetFramework><SelfContained>true</SelfContained>
+        <RuntimeIdentifier>linux-x64</RuntimeIdentifier></PropertyGroup>""" if is_known else f"""
+        <PropertyGroup><TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework></PropertyGroup>
+        <ItemGroup><PackageDownload Include="{package}" Version="[{major}.0.0]"/></ItemGroup>"""
+    (folder / "fetch").mkdir(parents=True)
+    (folder / "fetch/Fetch.csproj").write_text(f'<Project Sdk="Microsoft.NET.Sdk">{wanted}</Project>')
+    run(own, "restore", "-p:NuGetAudit=false", "--disable-build-servers", cwd=folder / "fetch", check=True)
+    restored = json.loads((folder / "fetch/obj/project.nuget.cache").read_text())["expectedPackageFiles"]
+    pack = next(Path(path).parent for path in restored if Path(path).parents[1].name == package)
+    shutil.copytree(own.parent / "host", folder / "host")
+    for part in ("native", f"lib/net{major}.0"):
+        shutil.copytree(pack / "runtimes/linux-x64" / part, folder / "shared/Microsoft.NETCore.App" / pack.name,
+                        dirs_exist_ok=True)
+    return shutil.copy(own, folder)
 
 
 def jit_method(name, *lines):

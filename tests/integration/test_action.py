@@ -186,6 +186,15 @@ class Events(Runner):
         self.assertEqual(self.output("status"), "2")
         self.assertFalse((self.folder / "checkout/hit").exists())
 
+    @needs("dotnet")
+    def test_measure_is_passed_on_and_overrides_the_policy(self):
+        self.check_out("pull_request", self.pull_request, "refs/pull/7/merge")
+        self.assertIn("no project that uses BenchmarkDotNet", self.gate(measure="true", isa="native"))
+        self.assertEqual(self.output("status"), "2")
+        (self.folder / "checkout/jitgate.toml").write_text("[measure]\nenabled = true\n")
+        self.gate(measure="false", isa="native")
+        self.assertEqual(self.output("status"), "1")
+
     def test_the_policys_baseline_is_used_unless_a_base_is_given(self):
         self.check_out("pull_request", self.pull_request, "refs/pull/7/merge")
         (self.folder / "checkout/jitgate.toml").write_text("[record]\nbaseline = 'codegen.asm'\n")

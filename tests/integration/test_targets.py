@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support import FIXTURES, JITGATE, needs, run
+from support import FIXTURES, JITGATE, dotnet_with_runtime, needs, run
 
 PROJECT = """<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>{framework}</TargetFramework>
 <AllowUnsafeBlocks>true</AllowUnsafeBlocks><NuGetAudit>false</NuGetAudit>{more}</PropertyGroup></Project>"""
@@ -127,21 +127,6 @@ class Targets(unittest.TestCase):
         return report, {(finding["method"].partition("(")[0], finding["rule"], finding["scope"]): finding
                         for finding in report["findings"]}
 
-    def older_dotnet(self, major):
-        """This SDK's host, with the runtime that it would publish a program of that version with."""
-        self.project("Old", "", f"net{major}.0", "<SelfContained>true</SelfContained>"
-                     "<RuntimeIdentifier>linux-x64</RuntimeIdentifier>")
-        answer = self.succeed("dotnet", "msbuild", "-restore", "-t:ResolveFrameworkReferences", "-nodeReuse:false",
-                              "-getItem:ResolvedRuntimePack", folder="Old")
-        pack = next(item for item in json.loads(answer)["Items"]["ResolvedRuntimePack"]
-                    if item["FrameworkName"] == "Microsoft.NETCore.App")
-        root, own = self.folder / "dotnet", Path(shutil.which("dotnet")).resolve()
-        shutil.copytree(own.parent / "host", root / "host")
-        for part in ("native", f"lib/net{major}.0"):
-            shutil.copytree(Path(pack["PackageDirectory"], "runtimes/linux-x64", part),
-                            root / "shared/Microsoft.NETCore.App" / pack["NuGetPackageVersion"], dirs_exist_ok=True)
-        return shutil.copy(own, root)
-
     def check_lines_and_reasons(self, findings, levels):
         for level in levels:
             with self.subTest(level=level):
@@ -180,7 +165,8 @@ class OnThisCpu(Targets):
             with self.subTest(major=major):
                 self.setUp()
                 self.change_library("net8.0")
-                _, findings = self.compare("--isa", "avx512,avx2,arm64", "--runtime", self.older_dotnet(major))
+                _, findings = self.compare("--isa", "avx512,avx2,arm64", "--runtime",
+                                           dotnet_with_runtime(self.folder / "older", major))
                 self.check_lines_and_reasons(findings, ["avx512", "avx2", "arm64"])
 
     def test_avx512_has_the_vector_of_t_of_a_real_cpu(self):

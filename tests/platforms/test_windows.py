@@ -10,6 +10,7 @@ import time
 import zipfile
 from pathlib import Path
 
+from measuring import WRITTEN, by_name
 from packages import DIST, InFolder, LINUX, UNUSUAL_NAME, VERSION, WINDOWS, environment, on_windows
 from support import FIXTURES, run
 
@@ -172,6 +173,24 @@ class Recording(InFolder):
         narrowed = findings["Pairs.NarrowedCount:CountSpaces", "vector-width", None]
         self.assertIn("narrowed from 256", narrowed["message"])
         self.assertRegex(narrowed["source"], r"^Pairs\.cs:\d+$")
+
+    def test_benchmarks_with_settings_as_sides(self):
+        shutil.rmtree(self.folder)
+        shutil.copytree(FIXTURES / "benchmarks", self.folder)
+        cleaned = self.folder.parent / "cleaned"
+        # Wine's SDK cannot check the signatures of packages, so this machine's fills the folder that both use.
+        packages = self.folder.parent / "packages"
+        run("dotnet", "restore", "Benchmarks", "--packages", packages, cwd=self.folder, check=True)
+        for folder in list(self.folder.glob("*/obj")):
+            shutil.rmtree(folder)
+        report = json.loads(self.jitgate("bench", "--diff-env", "ROUNDS=3200", "--filter", "*BySetting*", "--filter",
+                                         "Written.*", "--json", "-", status=1, CLEANED=on_windows(cleaned),
+                                         NUGET_PACKAGES=on_windows(packages)))
+        benchmarks = by_name(report)
+        self.assertEqual({name: found["why"] for name, found in benchmarks.items() if not found["time"]}, {})
+        self.assertEqual([benchmarks.pop(f"Gated.BySetting.{name}")["result"] for name in ("Mix", "Waits")],
+                         ["slower", "slower"])
+        self.assertEqual(sorted(benchmarks), sorted(WRITTEN))
 
     def test_a_broken_build_gives_the_compilers_message(self):
         self.write("Größe.cs", "class Größe { Unbekannt測定 field; }")
