@@ -255,8 +255,10 @@ void add_compare(CLI::App& app, Chosen& chosen) {
   command.add_option("--runs", options.recording.runs, "Record each side this many times")
       ->check(CLI::Range(1, 20).description(""));
   command.add_flag("--no-cache", options.recording.no_cache, "Record the base even if it is cached");
-  command.add_flag("--measure,!--no-measure", options.measuring.is_wanted,
-                   "Time the BenchmarkDotNet benchmarks that reach the change (default: from jitgate.toml, or no)");
+  const auto set_measure = [&measuring = options.measuring](int64_t count) { measuring.is_wanted = count > 0; };
+  command.add_flag_function(
+      "--measure,!--no-measure", set_measure,
+      "Time the BenchmarkDotNet benchmarks that reach the change (default: from jitgate.toml, or no)");
   add_measuring(command, options.measuring, "--bench-filter");
   add_comparison(command, options.selection, options.report);
 }

@@ -80,6 +80,8 @@ class ProcessTree {
 
   // Of the child alone.
   size_t resident_bytes() const;
+  // How long its first thread has been ready to run while others had the processor. Nothing if the system does not say.
+  std::optional<double> queued_nanoseconds() const;
   bool has_thread_named(Text start) const;
 
   // Keeps the child's first thread, or on Windows all of them, on one core, if the system allows that.

@@ -21,6 +21,17 @@
 #include "normalize/support/error.h"
 
 namespace jitgate {
+namespace {
+
+// The start of a file in /proc. A thread may end at any moment, and its files are then empty.
+std::string read_if_running(const std::string& path) {
+  std::array<char, 128> text{};
+  const OpenFile file(path, UV_FS_O_RDONLY);
+  const int count = file.is_open() ? read_some(file.number(), text.data(), text.size()) : 0;
+  return {text.data(), static_cast<size_t>(std::max(count, 0))};
+}
+
+}  // namespace
 
 const Conventions& this_system() {
 #ifdef __APPLE__
@@ -110,21 +121,22 @@ ProcessTree::ProcessTree(int child) : child_(child) {}
 void ProcessTree::kill() const { ::kill(-child_, SIGKILL); }
 
 size_t ProcessTree::resident_bytes() const {
-  const std::string sizes = read_start(fmt::format("/proc/{}/statm", child_), 100);
+  const std::string sizes = read_if_running(fmt::format("/proc/{}/statm", child_));
   const uint64_t pages = parse_decimal(first_token(after(sizes, " "))).value_or(0);
   return pages * static_cast<size_t>(sysconf(_SC_PAGESIZE));
+}
+
+std::optional<double> ProcessTree::queued_nanoseconds() const {
+  // The time on a processor, the time in its queue, and the number of turns. A kernel that does not count gives zeros.
+  const std::string figures = read_if_running(fmt::format("/proc/{}/schedstat", child_));
+  return figures.starts_with("0 0 0") ? std::nullopt : parse_real(first_token(after(figures, " ")));
 }
 
 bool ProcessTree::has_thread_named(Text start) const {
   std::error_code error;
   for (fs::directory_iterator it(fmt::format("/proc/{}/task", child_), error), end; !error && it != end;
        it.increment(error)) {
-    // The thread may end at any moment, and reading its name then fails.
-    std::array<char, 16> name{};
-    const OpenFile file((it->path() / "comm").string(), UV_FS_O_RDONLY);
-    if (file.is_open() && read_some(file.number(), name.data(), name.size()) > 0 &&
-        Text(name.data(), name.size()).starts_with(start))
-      return true;
+    if (read_if_running((it->path() / "comm").string()).starts_with(start)) return true;
   }
   return false;
 }

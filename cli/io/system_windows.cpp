@@ -235,6 +235,9 @@ size_t ProcessTree::resident_bytes() const {
   return memory.WorkingSetSize;
 }
 
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): it needs the process on Linux
+std::optional<double> ProcessTree::queued_nanoseconds() const { return std::nullopt; }
+
 bool ProcessTree::has_thread_named(Text start) const {
   HANDLE snapshot = CreateToolhelp32Snapshot(TH32CS_SNAPTHREAD, 0);
   THREADENTRY32 thread = {.dwSize = sizeof thread};

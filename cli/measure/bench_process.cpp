@@ -23,7 +23,10 @@ BenchFailure failure_of(const Finished& finished, size_t most_megabytes) {
   if (finished.grew_too_large)
     return {BenchFailure::Kind::crashed, fmt::format("uses more than the {} MiB of --memory-limit", most_megabytes)};
   if (finished.timed_out) return {BenchFailure::Kind::timed_out, "does not return"};
-  const Text last_words = trim(before(trim(finished.errors), "\n"));
+  // Up to the stack trace.
+  std::string last_words;
+  for (Text rest = trim(finished.errors); !rest.empty() && !is_blank(rest[0]) && last_words.size() < longest_failure;)
+    last_words.append(last_words.empty() ? "" : " ").append(take_line(rest));
   return {BenchFailure::Kind::crashed,
           fmt::format("ends its process with status {}{}{}", finished.status, last_words.empty() ? "" : ": ",
                       shortened(last_words, longest_failure))};
@@ -38,7 +41,15 @@ bool BenchFailure::is_missing_api() const {
                                            (exception.starts_with("FileNotFound") && contains(exception, "assembly")));
 }
 
-BenchProcess::BenchProcess(const Command& command) : conversation_(command), most_megabytes_(command.most_megabytes) {}
+BenchProcess::BenchProcess(const Command& command)
+    : conversation_(command),
+      folder_((fs::path(command.folder) / "").string()),
+      most_megabytes_(command.most_megabytes) {}
+
+// The folder is a temporary one, whose path would tell the reader of a report nothing but the user's name.
+std::string BenchProcess::as_thrown(Text exception) const {
+  return fmt::format("throws {}", shortened(replace_all(exception, folder_, ""), longest_failure));
+}
 
 void BenchProcess::ask(Text request) {
   if (!failure_) conversation_.send(request);
@@ -51,7 +62,7 @@ std::vector<Strings> BenchProcess::answer(Clock::time_point deadline) {
     if (!line) {
       failure_ = failure_of(conversation_.finish(deadline), most_megabytes_);
     } else if (line->starts_with("error\t")) {
-      failure_ = {BenchFailure::Kind::threw, "throws " + shortened(after(*line, "\t"), longest_failure)};
+      failure_ = {BenchFailure::Kind::threw, as_thrown(after(*line, "\t"))};
     } else if (!line->empty() && lines.emplace_back(fields_of(*line))[0] == "ok") {
       return lines;
     }
@@ -73,8 +84,8 @@ std::vector<ListedCase> BenchProcess::list_cases(const std::string& class_id, Cl
   std::vector<ListedCase> cases;
   for (const Strings& line : answer(deadline)) {
     if (line[0] == "case")
-      cases.push_back({{class_id, line.at(1), line.at(2), line.at(3), line.at(4)},
-                       line.size() > 5 ? "throws " + shortened(line[5], longest_failure) : ""});
+      cases.push_back(
+          {{class_id, line.at(1), line.at(2), line.at(3), line.at(4)}, line.size() > 5 ? as_thrown(line[5]) : ""});
     if (line[0] != "job" || cases.empty()) continue;
     Environment& settings = cases.back().jobs.emplace_back();
     for (const std::string& entry : std::span(line).subspan(1))

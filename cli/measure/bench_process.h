@@ -66,10 +66,12 @@ class BenchProcess {
 
  private:
   void ask(Text request);
+  std::string as_thrown(Text exception) const;
   // The lines of the answer, split into their fields. The last is the one that starts with `ok`.
   std::vector<Strings> answer(Clock::time_point deadline);
 
   Conversation conversation_;
+  std::string folder_;
   size_t most_megabytes_;
   std::optional<BenchFailure> failure_;
 };

@@ -37,7 +37,9 @@ std::string compare_folders(const Suite& suite, const fs::path& source_root, con
 
 ChangedCode::ChangedCode(const Suite& suite, const Comparison& comparison, const fs::path& source_root,
                          TemporaryFolder& scratch) {
-  if (!suite.changed_files.empty()) read_changes(compare_folders(suite, source_root, scratch.make("changes")));
+  if (!suite.changed_files.empty())
+    read_changes(compare_folders(suite, source_root, scratch.make("changes")),
+                 fs::path(suite.project).parent_path().generic_string() + "/");
   for (const PairResult& pair : comparison.pairs) {
     if (pair.status != Status::changed && pair.status != Status::added) continue;
     const Method& method = comparison.method_of(pair);
@@ -47,7 +49,7 @@ ChangedCode::ChangedCode(const Suite& suite, const Comparison& comparison, const
   }
 }
 
-void ChangedCode::read_changes(Text changes) {
+void ChangedCode::read_changes(Text changes, Text benchmarks_folder) {
   while (!changes.empty()) {
     Text line = take_line(changes);
     const Text kind = take_until(line, '\t');
@@ -58,8 +60,9 @@ void ChangedCode::read_changes(Text changes) {
     }
     ReachedMethod& method = by_il_[{dotted_name(name), parse_decimal(take_until(line, '\t')).value_or(0)}];
     if (method.is_edited) continue;
-    method.is_edited = kind == "edited";
     method.source = take_until(line, '\t');
+    // The benchmarks have one source on both sides, so their IL differs only through what they were compiled against.
+    method.is_edited = kind == "edited" && !method.source.starts_with(benchmarks_folder);
     method.statement = method.is_edited ? line : "";
   }
 }

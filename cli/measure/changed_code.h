@@ -19,7 +19,7 @@ class ChangedCode {
   std::vector<ReachedMethod> among(Text summary, const std::string& scope) const;
 
  private:
-  void read_changes(Text changes);
+  void read_changes(Text changes, Text benchmarks_folder);
 
   std::map<std::pair<std::string, uint64_t>, ReachedMethod> by_il_;            // by dotted name and size of the IL
   std::multimap<std::pair<std::string, std::string>, ReachedMethod> by_code_;  // by scope and overload

@@ -12,6 +12,8 @@ namespace {
 
 // A case whose pass takes longer is timed without it.
 constexpr double share_of_patience = 0.5;
+// So are the cases that are left when the passes have taken this much.
+constexpr double share_of_budget = 0.4;
 
 // More than one call, for the paths that only a later call takes, such as a buffer's growth.
 constexpr double pass_nanoseconds = 10e6;
@@ -46,7 +48,7 @@ class ReachFinder {
   bool settle(const Group& group) {
     const BenchCase& first = cases_[group[0]];
     Reach reach = {.is_in_doubt = true};
-    if (!budget_.is_spent()) {
+    if (budget_.seconds_left() > (1 - share_of_budget) * budget_.seconds()) {
       const std::string summary = (folder_ / fmt::format("{}.txt", passes_++)).string();
       reach.is_in_doubt = !run_pass(group, summary);
       if (is_file(summary)) reach.methods = changes_[first.suite].among(read_file(summary), first.scope);

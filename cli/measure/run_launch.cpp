@@ -67,6 +67,7 @@ struct Runner {
   Stretch whole;
   Stretch quiet;  // since the JIT last had work
   double asked_calls = 0;
+  std::optional<double> queued;
 
   void begin(double calls) {
     asked_calls += calls;
@@ -75,8 +76,10 @@ struct Runner {
 
   // False if the JIT has compiled something since the slice before.
   bool end(Clock::time_point deadline) {
-    const SliceReport report = process.end_run(deadline);
+    SliceReport report = process.end_run(deadline);
     if (process.failure()) return false;
+    const std::optional<double> queued_before = std::exchange(queued, process.tree().queued_nanoseconds());
+    if (queued && queued_before) report.slice.queued = *queued - *queued_before;
     whole.add(report);
     return std::exchange(last, report).compiled_methods == report.compiled_methods;
   }

@@ -34,13 +34,18 @@ SideTrees with_diff_checked_out(const WorkspaceRequest& request, TemporaryFolder
   return sides;
 }
 
+void require_no_path_into_working_tree(const SideTrees& sides) {
+  if (const auto project =
+          sides.has_own_base ? sides.trees.diff.projects->find_mention_of(sides.user_root) : std::nullopt)
+    fail("{}: has a path into the working tree, so both sides would be built from one file; use a relative path",
+         *project);
+}
+
 bool choose_targets(const WorkspaceRequest& request, SideTrees& sides, TemporaryFolder& scratch) {
   const Revisions& revisions = request.revisions;
   auto& [base, diff] = sides.trees;
   Projects& projects = *diff.projects;
-  if (const auto project = sides.has_own_base ? projects.find_mention_of(sides.user_root) : std::nullopt)
-    fail("{}: has a path into the working tree, so both sides would be built from one file; use a relative path",
-         *project);
+  require_no_path_into_working_tree(sides);
   Strings chosen = choose_projects(request.build, request.has_baseline, sides.user_root, projects);
   if (revisions.differ_in_source_alone() && !revisions.changed_files.empty())
     chosen = keep_affected(chosen, projects, revisions.changed_files, request.options, sides.notices);
@@ -118,6 +123,7 @@ void complete_sides(const WorkspaceRequest& request, SideTrees& sides, Temporary
     fail(
         "--measure: a baseline cannot be run, and the base branch is not in this clone; fetch it, or use --no-measure");
   sides.has_own_base = revisions.sides.base.commit != revisions.sides.diff.commit;
+  require_no_path_into_working_tree(sides);
   if (sides.has_own_base && !base.projects) base = check_out(Side::base, request, sides, scratch);
 }
 

@@ -24,6 +24,17 @@ bool usually_waits(std::span<const Slice> slices, bool counts_waits) {
   return 2 * std::ranges::count_if(slices, waited) >= std::ssize(slices);
 }
 
+// What is left of the wall time when the thread neither ran nor was ready to. A collection waits for the runtime's own
+// threads, whose time in the queue is not known.
+double time_spent_waiting(std::span<const Slice> slices) {
+  double sum = 0;
+  for (const Slice& slice : slices) {
+    if (slice.waits > 0 && slice.collections == 0 && slice.queued)
+      sum += std::max(0.0, slice.wall - slice.process_cpu - *slice.queued);
+  }
+  return sum;
+}
+
 // A clock can stand still over a very short call, and a ratio needs more than zero.
 double per_call(double nanoseconds, double calls) { return std::max(nanoseconds, 1.0) / calls; }
 
@@ -36,15 +47,18 @@ bool uses_threads(std::span<const Slice> slices) {
 }
 
 Launch summarise_launch(const Both<std::span<const Slice>>& slices, double operations_per_call, bool counts_waits) {
-  Launch launch;
+  const auto waits_or_uses_threads = [&](Side side) {
+    return uses_threads(slices[side]) || usually_waits(slices[side], counts_waits);
+  };
+  Launch launch = {.needs_wall_clock = std::ranges::any_of(both_sides, waits_or_uses_threads)};
   for (const Side side : both_sides) {
     const double calls = sum_of(slices[side], &Slice::calls);
     // Sums, since the least or the median slice would hide collections and rare expensive calls.
-    launch.cpu_nanoseconds[side] = per_call(sum_of(slices[side], &Slice::process_cpu), calls) / operations_per_call;
+    const double time =
+        sum_of(slices[side], &Slice::process_cpu) + (launch.needs_wall_clock ? 0 : time_spent_waiting(slices[side]));
+    launch.cpu_nanoseconds[side] = per_call(time, calls) / operations_per_call;
     // Rounded, since the runtime itself allocates now and then.
     launch.bytes[side] = std::round(sum_of(slices[side], &Slice::bytes) / calls) / operations_per_call;
-    launch.needs_wall_clock =
-        launch.needs_wall_clock || uses_threads(slices[side]) || usually_waits(slices[side], counts_waits);
   }
   // Medians, since on a busy machine a slice's wall time can hold another program's turn.
   std::vector<double> base_times;

@@ -2,6 +2,7 @@
 // falls on both alike.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "engine/model/both.h"
@@ -16,12 +17,13 @@ struct Slice {
   double thread_cpu = 0;  // of the thread that made the calls
   double bytes = 0;
   double collections = 0;
-  double waits = 0;  // how often that thread gave up the processor by itself
+  double waits = 0;              // how often that thread gave up the processor by itself
+  std::optional<double> queued;  // how long it was ready while others had the processor, if the system says
 };
 
 // All figures are for one operation.
 struct Launch {
-  Both<double> cpu_nanoseconds = {};
+  Both<double> cpu_nanoseconds = {};  // with the waits that are too rare for the wall clock's median
   Both<double> wall_nanoseconds = {};
   Both<double> bytes = {};
   bool needs_wall_clock = false;  // a side waits or uses other threads, which CPU time cannot see

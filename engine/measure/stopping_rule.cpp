@@ -3,11 +3,11 @@
 // added until the answer is plain. With m their mean, h its margin and L the log of the threshold:
 //
 //   from 2 launches   not slower if m < L/2, and no launch is past the threshold
-//   from 4            slower if m > L, m - h > L/2 and m > 2h; not slower if m < L/2 or m + h < L
+//   from 4            slower if m > L, m - h > L/2 and m is several h; not slower if m < L/2 or m + h < L
 //   at 10             unsure
 //
 // Equal code thus costs two launches. Every look at the launches is a chance of a false alarm, and a suite has many
-// benchmarks: m > 2h is what keeps the noisy ones from failing. Faster is the mirror image.
+// benchmarks: the third condition is what keeps the noisy ones from failing. Faster is the mirror image.
 #include "engine/measure/stopping_rule.h"
 
 #include <algorithm>
@@ -28,7 +28,9 @@ Answer is_above(std::span<const double> log_ratios, double margin, double limit)
   const double mean = mean_of(log_ratios);
   if (log_ratios.size() < launches_for_a_change)
     return mean < limit / 2 && std::ranges::max(log_ratios) < limit ? Answer::no : Answer::open;
-  if (mean > limit && mean - margin > limit / 2 && mean > 2 * margin) return Answer::yes;
+  // From 3 at four launches to 1.8 at ten. By Student's t, equal code then gets this far in 3 looks out of 1,000.
+  const double margins_from_no_change = 1 + 8 / static_cast<double>(log_ratios.size());
+  if (mean > limit && mean - margin > limit / 2 && mean > margins_from_no_change * margin) return Answer::yes;
   return mean < limit / 2 || mean + margin < limit ? Answer::no : Answer::open;
 }
 

@@ -86,7 +86,7 @@ TEST_CASE("steady timings take two launches if they are equal, and four if they 
 }
 
 TEST_CASE("equal code is almost never slower, however noisy its launches are") {
-  for (const auto& [deviation, most_alarms] : {std::pair(0.02, 0.0), std::pair(0.05, 0.001), std::pair(0.14, 0.01)}) {
+  for (const auto& [deviation, most_alarms] : {std::pair(0.02, 0.0), std::pair(0.05, 0.001), std::pair(0.14, 0.012)}) {
     Rates rates = rates_with_deviation(1, deviation);
     CHECK(rates.results[BenchmarkResult::slower] <= most_alarms);
     CHECK(rates.results[BenchmarkResult::same] > 0.9);
@@ -144,7 +144,7 @@ TEST_CASE("bytes count only where the sides' launches do not overlap") {
   CHECK(change({{0, 24}, {0, 24}, {24, 24}}) == AllocationChange::none);
 }
 
-TEST_CASE("a launch counts a rare expensive call, and not another program's turn") {
+TEST_CASE("a launch counts a rare expensive call or wait, and not another program's turn") {
   const Slice usual = {.calls = 1000, .wall = 1e6, .process_cpu = 1e6, .thread_cpu = 1e6, .bytes = 48'010};
   const std::vector<Slice> base(20, usual);
   std::vector<Slice> diff = base;
@@ -156,6 +156,10 @@ TEST_CASE("a launch counts a rare expensive call, and not another program's turn
   CHECK(launch.wall_nanoseconds.diff == 500);
   CHECK(launch.bytes.diff == 24);
   CHECK_FALSE(launch.needs_wall_clock);
+
+  diff[3].waits = 1;
+  diff[3].queued = 29e6;
+  CHECK(summarise_launch({base, diff}, 2, true).cpu_nanoseconds.diff == 1500);
 
   for (Slice& slice : diff) slice.wall = 3 * slice.process_cpu;
   CHECK_FALSE(summarise_launch({base, diff}, 1, true).needs_wall_clock);

@@ -170,6 +170,7 @@ class BadInput(Measuring):
                 benchmark = benchmarks[f"Failing.{name}"]
                 self.assertEqual((benchmark["result"], benchmark["time"]), ("not-measured", None))
                 self.assertIn(why, benchmark["why"])
+                self.assertNotIn("jitgate-", benchmark["why"])
                 self.assertEqual((f"Failing.{name}", "measured-time") in findings, is_error)
         self.assertEqual(benchmarks["Gated.Mixed.Literal"]["result"], "slower")
         self.assertNotIn("<b>", run("cmark-gfm", "--unsafe", "-e", "table", self.folder / "report.md").stdout)

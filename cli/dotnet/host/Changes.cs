@@ -48,7 +48,7 @@ internal static class Changes
                 if (before.GetValueOrDefault(definition.Key)?.Exists(old => old.Text == definition.Text) != true) edited.Add(definition);
         }
 
-        HashSet<string> changedKeys = ChangedTypesAndFields(after, edited, before);
+        HashSet<string> changedKeys = ChangedTypesAndFields(after, before);
         foreach ((string path, List<Definition> definitions) in after)
         {
             using var source = new SourceLines(path, sourceRoot, isJustBuilt: true);
@@ -63,21 +63,21 @@ internal static class Changes
         }
     }
 
-    // With the types that hold a changed struct, or derive from a changed class. What is new is only used by edited code.
-    private static HashSet<string> ChangedTypesAndFields(List<(string Path, List<Definition> Definitions)> assemblies, HashSet<Definition> edited,
-                                                         Dictionary<string, List<Definition>> before)
+    // Those whose old form is gone, and the types that hold such a struct or derive from such a class. What is new is only
+    // used by edited code, even where the compiler's numbering gives it the key of something old.
+    private static HashSet<string> ChangedTypesAndFields(List<(string Path, List<Definition> Definitions)> assemblies, Dictionary<string, List<Definition>> before)
     {
+        var current = new List<Definition>();
+        foreach ((_, List<Definition> definitions) in assemblies) current.AddRange(definitions.FindAll(definition => definition is not MethodContents));
+        var forms = new HashSet<(string, string)>(current.ConvertAll(definition => (definition.Key, definition.Text)));
         var keys = new HashSet<string>();
         for (int known = -1; known < keys.Count;)
         {
             known = keys.Count;
-            foreach ((_, List<Definition> definitions) in assemblies)
+            foreach (Definition definition in current)
             {
-                foreach (Definition definition in definitions)
-                {
-                    if (definition is not MethodContents && ((edited.Contains(definition) && before.ContainsKey(definition.Key)) || keys.Overlaps(definition.Uses)))
-                        keys.Add(definition.Key);
-                }
+                if (keys.Overlaps(definition.Uses) || before.GetValueOrDefault(definition.Key)?.Exists(old => !forms.Contains((old.Key, old.Text))) == true)
+                    keys.Add(definition.Key);
             }
         }
         return keys;
