@@ -107,6 +107,7 @@ void time_selected(std::vector<Benchmark>& benchmarks, const std::vector<BenchCa
 
 Measured measure(const MeasureRequest& request, SideTrees& sides, TemporaryFolder& scratch) {
   const Options& options = request.workspace.options;
+  if (this_system().runtime_system == "osx") fail("measuring needs Linux or Windows, whose clocks it knows");
   complete_sides(request.workspace, sides, scratch);
   auto [suites, notices] = build_suites(request.measuring.projects, request.workspace, sides);
   const RunSettings settings = run_settings(request, suites, scratch, notices);
