@@ -88,10 +88,14 @@ bool is_benchmarkdotnet_package(const Json& package) {
   return lower_case(package.value("Identity", "")).starts_with("benchmarkdotnet");
 }
 
-bool is_tooling_package(const Json& package) {
+bool is_test_or_benchmark_package(const Json& package) {
   const std::string name = lower_case(package.value("Identity", ""));
   return is_one_of(name, {"microsoft.net.test.sdk", "xunit", "xunit.v3", "nunit", "mstest", "mstest.testframework",
-                          "tunit", "expecto", "benchmarkdotnet", "microsoft.build.utilities.core"});
+                          "tunit", "expecto", "benchmarkdotnet"});
+}
+
+bool is_build_task_package(const Json& package) {
+  return equals_ignoring_case(package.value("Identity", ""), "microsoft.build.utilities.core");
 }
 
 }  // namespace
@@ -103,14 +107,17 @@ ProjectFacts MsBuild::evaluate(const fs::path& project, const std::string& frame
       "-getItem:ProjectReference,PackageReference,Compile,EmbeddedResource,AdditionalFiles"};
   if (!framework.empty()) options.push_back(property("-p:TargetFramework", framework));
   const Answer answer(*this, project, options, "reading the project");
+  const bool is_test_or_benchmark = answer.is("IsTestProject", "true") ||
+                                    std::ranges::any_of(answer.items("PackageReference"), is_test_or_benchmark_package);
   ProjectFacts facts = {
       .assembly_name = answer["AssemblyName"].empty() ? project.stem().string() : answer["AssemblyName"],
       .is_library = answer["OutputType"].empty() || answer.is("OutputType", "library"),
       .is_packable = !answer.is("IsPackable", "false"),
-      .is_tooling = answer.is("IsTestProject", "true") || answer.is("IsRoslynComponent", "true") ||
+      .is_tooling = is_test_or_benchmark || answer.is("IsRoslynComponent", "true") ||
                     answer.is("EnforceExtendedAnalyzerRules", "true") ||
                     answer.is("ProduceOnlyReferenceAssembly", "true") ||
-                    std::ranges::any_of(answer.items("PackageReference"), is_tooling_package),
+                    std::ranges::any_of(answer.items("PackageReference"), is_build_task_package),
+      .is_test_or_benchmark = is_test_or_benchmark,
       .uses_benchmarkdotnet = std::ranges::any_of(answer.items("PackageReference"), is_benchmarkdotnet_package),
       .sources = answer.paths({"Compile", "EmbeddedResource", "AdditionalFiles"})};
   const std::string frameworks = answer[answer["TargetFramework"].empty() ? "TargetFrameworks" : "TargetFramework"];

@@ -12,6 +12,7 @@ struct ProjectFacts {
   bool is_library = false;
   bool is_packable = false;
   bool is_tooling = false;  // tests, benchmarks, an analyzer, a build task or a reference assembly
+  bool is_test_or_benchmark = false;
   bool uses_benchmarkdotnet = false;
   std::vector<fs::path> references;
   std::vector<fs::path> analyzers;  // projects that run in its compiler

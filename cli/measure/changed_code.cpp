@@ -1,5 +1,7 @@
 #include "cli/measure/changed_code.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "cli/dotnet/tools.h"
@@ -16,6 +18,16 @@ std::string overload_key(Text name) {
   const bool is_generic = contains(before(name, "("), '[');
   return fmt::format("{}({})", dotted_name(name),
                      is_generic ? std::to_string(parameters.size()) : joined(parameters, ","));
+}
+
+bool is_named_in(const std::vector<fs::path>& sources, Text name) {
+  return std::ranges::any_of(sources, [&](const fs::path& source) {
+    const std::string text = is_file(source.string()) ? fmt::format(" {} ", read_file(source.string())) : "";
+    for (size_t at = text.find(name); at != npos; at = text.find(name, at + 1)) {
+      if (!is_word_char(text[at - 1]) && !is_word_char(text[at + name.size()])) return true;
+    }
+    return false;
+  });
 }
 
 // See host/Changes.cs.
@@ -37,9 +49,7 @@ std::string compare_folders(const Suite& suite, const fs::path& source_root, con
 
 ChangedCode::ChangedCode(const Suite& suite, const Comparison& comparison, const fs::path& source_root,
                          TemporaryFolder& scratch) {
-  if (!suite.changed_files.empty())
-    read_changes(compare_folders(suite, source_root, scratch.make("changes")),
-                 fs::path(suite.project).parent_path().generic_string() + "/");
+  if (!suite.changed_files.empty()) read_changes(compare_folders(suite, source_root, scratch.make("changes")), suite);
   for (const PairResult& pair : comparison.pairs) {
     if (pair.status != Status::changed && pair.status != Status::added) continue;
     const Method& method = comparison.method_of(pair);
@@ -49,15 +59,16 @@ ChangedCode::ChangedCode(const Suite& suite, const Comparison& comparison, const
   }
 }
 
-void ChangedCode::read_changes(Text changes, Text benchmarks_folder) {
+void ChangedCode::read_changes(Text changes, const Suite& suite) {
+  const std::string benchmarks_folder = fs::path(suite.project).parent_path().generic_string() + "/";
   while (!changes.empty()) {
     Text line = take_line(changes);
     const Text kind = take_until(line, '\t');
     const Text name = take_until(line, '\t');
-    if (kind == "opaque") {
-      opaque_file_ = name;
-      continue;
-    }
+    if (kind == "opaque") opaque_file_ = name;
+    if (kind == "constant" && constant_without_base_.empty() && is_named_in(suite.sources_compiled_once, name))
+      constant_without_base_ = name;
+    if (!is_one_of(kind, {"edited", "affected"})) continue;
     ReachedMethod& method = by_il_[{dotted_name(name), parse_decimal(take_until(line, '\t')).value_or(0)}];
     if (method.is_edited) continue;
     method.source = take_until(line, '\t');

@@ -103,6 +103,20 @@ void time_selected(std::vector<Benchmark>& benchmarks, const std::vector<BenchCa
   show_progress("");
 }
 
+// A difference is real all the same, but an equal time may be the change's against its own.
+void withdraw_if_without_base(Benchmark& benchmark, const ChangedCode& changed) {
+  const bool is_equal = benchmark.result == BenchmarkResult::same && benchmark.allocated &&
+                        benchmark.allocated->change == AllocationChange::none;
+  if (!is_equal || changed.constant_without_base().empty()) return;
+  benchmark.result = BenchmarkResult::not_measured;
+  benchmark.time.reset();
+  benchmark.allocated.reset();
+  benchmark.why = fmt::format(
+      "It may have no base. The change's benchmarks do not compile there, so both sides got the change's constant or "
+      "default of `{}`.",
+      changed.constant_without_base());
+}
+
 }  // namespace
 
 Measured measure(const MeasureRequest& request, SideTrees& sides, TemporaryFolder& scratch) {
@@ -134,11 +148,14 @@ Measured measure(const MeasureRequest& request, SideTrees& sides, TemporaryFolde
   cases = keep_shard(std::move(cases), measurement.shard);
 
   std::vector<Reach> reaches = find_reach(cases, changes, budget, options.parallel, scratch);
+  bool needs_a_time = false;
   for (size_t index = 0; index < cases.size(); ++index) {
     const BenchCase& each = cases[index];
     const ChangedCode& changed = changes[each.suite];
-    const bool is_selected = times_all || !changed.opaque_file().empty() || reaches[index].may_reach_change() ||
-                             (!each.problem.empty() && !changed.empty());
+    const bool is_needed = times_all || changed.may_reach_anything() || reaches[index].may_reach_change();
+    needs_a_time = needs_a_time || is_needed;
+    // One that fails without entering the change is run for its reason, and does not hold up every pull request.
+    const bool is_selected = is_needed || reaches[index].throws || (!each.problem.empty() && !changed.empty());
     measurement.benchmarks.push_back(
         {.name = each.name,
          .scope = each.scope,
@@ -147,7 +164,9 @@ Measured measure(const MeasureRequest& request, SideTrees& sides, TemporaryFolde
          .reaches = std::move(reaches[index].methods)});
   }
   time_selected(measurement.benchmarks, cases, request.comparison.outcome, budget);
-  if (!options.allow_partial) require_something_timed(measurement);
+  for (size_t index = 0; index < cases.size(); ++index)
+    withdraw_if_without_base(measurement.benchmarks[index], changes[cases[index].suite]);
+  if (needs_a_time && !options.allow_partial) require_something_timed(measurement);
   return {std::move(measurement), std::move(notices)};
 }
 

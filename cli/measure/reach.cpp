@@ -17,22 +17,24 @@ constexpr double share_of_budget = 0.4;
 
 // More than one call, for the paths that only a later call takes, such as a buffer's growth.
 constexpr double pass_nanoseconds = 10e6;
+constexpr int64_t least_calls = 16;
+constexpr double longest_pass_nanoseconds = 300e6;
 
-bool run_briefly(BenchProcess& process, const CaseAddress& address, const Budget& budget) {
+void run_briefly(BenchProcess& process, const CaseAddress& address, const Budget& budget) {
   const Clock::time_point deadline = budget.deadline(share_of_patience);
   process.begin_open(address);
   process.end_open(deadline);
   // The first call is mostly the JIT's time, and does not count.
   process.begin_run(1);
-  const bool is_slow = process.end_run(deadline).elapsed > 100 * pass_nanoseconds;
+  const bool is_slow = process.end_run(deadline).elapsed > 3 * longest_pass_nanoseconds;
   double elapsed = 0;
-  for (int64_t calls = 1; !is_slow && elapsed < pass_nanoseconds && !process.failure(); calls *= 2) {
+  for (int64_t calls = 1; !is_slow && !process.failure(); calls *= 2) {
+    if (elapsed > (calls < least_calls ? longest_pass_nanoseconds : pass_nanoseconds)) break;
     process.begin_run(static_cast<double>(calls));
     elapsed += process.end_run(deadline).elapsed;
   }
   process.begin_close();
   process.end_close(deadline);
-  return !process.failure();
 }
 
 // Cases that can share a process.
@@ -50,11 +52,11 @@ class ReachFinder {
     Reach reach = {.is_in_doubt = true};
     if (budget_.seconds_left() > (1 - share_of_budget) * budget_.seconds()) {
       const std::string summary = (folder_ / fmt::format("{}.txt", passes_++)).string();
-      reach.is_in_doubt = !run_pass(group, summary);
+      reach = run_pass(group, summary);
       if (is_file(summary)) reach.methods = changes_[first.suite].among(read_file(summary), first.scope);
       remove_file(summary);
     }
-    if (group.size() > 1 && reach.may_reach_change()) return false;
+    if (group.size() > 1 && (reach.may_reach_change() || reach.throws)) return false;
     for (const size_t index : group) reaches[index] = reach;
     return true;
   }
@@ -64,7 +66,7 @@ class ReachFinder {
  private:
   // With MinOpts nothing is inlined, not even into code that a benchmark emits, so the JIT lists every method that is
   // entered.
-  bool run_pass(const Group& group, const std::string& summary) const {
+  Reach run_pass(const Group& group, const std::string& summary) const {
     Command command = cases_[group[0]].commands->diff;
     for (const auto& [name, value] : Environment{{"DOTNET_TieredCompilation", "0"},
                                                  {"DOTNET_JITMinOpts", "1"},
@@ -72,11 +74,11 @@ class ReachFinder {
                                                  {"DOTNET_JitStdOutFile", summary}})
       command.environment[name] = value;
     BenchProcess process(command);
-    const bool ran =
-        std::ranges::all_of(group, [&](size_t index) { return run_briefly(process, cases_[index].address, budget_); });
+    for (const size_t index : group) run_briefly(process, cases_[index].address, budget_);
     // A summary without the host's own methods would show that this runtime does not write one.
-    return process.exit(budget_.deadline(share_of_patience)) && ran && is_file(summary) &&
-           contains(read_file(summary), "JitgateBench.");
+    const bool is_whole = process.exit(budget_.deadline(share_of_patience)) && is_file(summary) &&
+                          contains(read_file(summary), "JitgateBench.");
+    return {.is_in_doubt = !is_whole, .throws = process.failure().has_value()};
   }
 
   const std::vector<BenchCase>& cases_;

@@ -8,7 +8,8 @@ namespace jitgate {
 
 struct Reach {
   std::vector<ReachedMethod> methods;
-  bool is_in_doubt = false;  // the pass failed or took too long, so there may be more
+  bool is_in_doubt = false;  // the pass crashed or took too long, so there may be more
+  bool throws = false;
 
   bool may_reach_change() const { return is_in_doubt || !methods.empty(); }
 };

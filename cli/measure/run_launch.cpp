@@ -17,6 +17,9 @@ constexpr double quiet_nanoseconds = 10e6;
 // With calls this slow, the loops inside have long been optimised, and what is called only once in each takes no time.
 constexpr double quiet_nanoseconds_of_slow_calls = 500e6;
 
+// What is compiled this long after the tiering thread was last seen is the benchmark's own work, on another thread.
+constexpr double nanoseconds_of_own_compiling = 1e9;
+
 // Until its second collection, a process pays for the first touch of every page that it allocates in.
 constexpr double warm_up_collections = 2;
 // One collection more or less on a side must not decide the ratio.
@@ -67,6 +70,7 @@ struct Runner {
   Stretch whole;
   Stretch quiet;  // since the JIT last had work
   double asked_calls = 0;
+  double elapsed_without_tiering = 0;
   std::optional<double> queued;
 
   void begin(double calls) {
@@ -81,7 +85,19 @@ struct Runner {
     const std::optional<double> queued_before = std::exchange(queued, process.tree().queued_nanoseconds());
     if (queued && queued_before) report.slice.queued = *queued - *queued_before;
     whole.add(report);
-    return std::exchange(last, report).compiled_methods == report.compiled_methods;
+    const bool has_compiled = std::exchange(last, report).compiled_methods != report.compiled_methods;
+    return !has_compiled || elapsed_without_tiering > nanoseconds_of_own_compiling;
+  }
+
+  void end_warming(Clock::time_point deadline) {
+    const bool was_quiet = end(deadline);
+    const bool is_tiering = process.tree().has_thread_named(tiering_thread);
+    elapsed_without_tiering = is_tiering ? 0 : elapsed_without_tiering + last.elapsed;
+    if (was_quiet && !is_tiering) {
+      quiet.add(last);
+    } else {
+      quiet = {};
+    }
   }
 
   bool is_warm() const {
@@ -114,6 +130,7 @@ class Launcher {
     step_together([](Runner& runner, Side /*side*/) { runner.process.begin_close(); },
                   [](Runner& runner, Clock::time_point deadline) { runner.process.end_close(deadline); });
     outcome_.failures = for_both([&](Side side) { return runners_[side].process.failure(); });
+    outcome_.calls = {runners_.base.asked_calls, runners_.diff.asked_calls};
     if (has_failed()) outcome_.launch.reset();
     return outcome_;
   }
@@ -127,7 +144,7 @@ class Launcher {
     const Clock::time_point deadline = budget_.deadline();
     for (const Side side : both_sides) begin(runners_[side], side);
     end(runners_.base, deadline);
-    outcome_.longest_base_step = std::max(outcome_.longest_base_step, -seconds_until(start));
+    if (!runners_.diff.process.failure()) outcome_.base_step_seconds = -seconds_until(start);
     end(runners_.diff, deadline);
   }
 
@@ -151,13 +168,7 @@ class Launcher {
       }
       const Both<double> calls = runners_.diff.whole.slices.empty() ? Both<double>{1, 1} : calls_for_a_slice();
       step_together([&](Runner& runner, Side side) { runner.begin(calls[side]); },
-                    [](Runner& runner, Clock::time_point deadline) {
-                      if (runner.end(deadline) && !runner.process.tree().has_thread_named(tiering_thread)) {
-                        runner.quiet.add(runner.last);
-                      } else {
-                        runner.quiet = {};
-                      }
-                    });
+                    [](Runner& runner, Clock::time_point deadline) { runner.end_warming(deadline); });
     }
     return false;
   }
@@ -212,6 +223,17 @@ class Launcher {
 
 LaunchOutcome run_launch(const Both<Command>& commands, const CaseAddress& address, const Budget& budget) {
   return Launcher(commands, budget).run(address);
+}
+
+bool fails_alone(const Command& command, const CaseAddress& address, double calls, const Budget& budget) {
+  BenchProcess process(command);
+  process.begin_open(address);
+  process.end_open(budget.deadline());
+  process.begin_run(calls);
+  process.end_run(budget.deadline());
+  process.begin_close();
+  process.end_close(budget.deadline());
+  return process.failure().has_value();
 }
 
 }  // namespace jitgate

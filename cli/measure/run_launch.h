@@ -10,9 +10,14 @@ struct LaunchOutcome {
   std::optional<Launch> launch;  // otherwise one of the following says why not, or else the budget is spent
   Both<std::optional<BenchFailure>> failures;
   bool never_warmed_up = false;
-  double longest_base_step = 0;  // in seconds, to tell a diff that hangs from a benchmark that is just slow
+  Both<double> calls = {};  // that each side was asked for
+  // What the base took for the step in which the diff failed, to tell a hang from a benchmark that is just slow.
+  double base_step_seconds = 0;
 };
 
 LaunchOutcome run_launch(const Both<Command>& commands, const CaseAddress& address, const Budget& budget);
+
+// Whether a side fails in so many calls also without the other side's process beside it.
+bool fails_alone(const Command& command, const CaseAddress& address, double calls, const Budget& budget);
 
 }  // namespace jitgate

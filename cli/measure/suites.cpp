@@ -136,6 +136,8 @@ class SuiteBuilder {
                       "have no base.",
                       project));
       remove_from_base(built.assembly.filename(), suite);
+    } else {
+      suite.sources_compiled_once = built.inputs;
     }
     if (built.referenced_builds.empty() && !is_compiled_from_changed_code(target, built) &&
         revisions_.differ_in_source_alone())
@@ -149,8 +151,17 @@ class SuiteBuilder {
   void use_base_of(const ReferencedBuild& library, Suite& suite) {
     const auto& [base, diff] = sides_.trees;
     const std::string project = diff.projects->name_of(library.project);
+    if (!path_within(library.project, diff.root)) return;
     // A project of tests or benchmarks holds the benchmarks' helpers, which are the change's like themselves.
-    if (!path_within(library.project, diff.root) || diff.projects->facts_of(project).is_tooling) return;
+    if (diff.projects->facts_of(project).is_test_or_benchmark &&
+        std::ranges::count(diff.targets, project, &Target::project) == 0) {
+      if (std::ranges::count(diff.projects->touched_by(revisions_.changed_files), project) > 0)
+        notices_.push_back(
+            fmt::format("{} changed, but has tests or benchmarks, so both sides ran the change's. `compare --project` "
+                        "makes it a library.",
+                        project));
+      return;
+    }
     const std::optional<std::string> counterpart = counterpart_of(project, {base.projects.get(), diff.projects.get()});
     if (!counterpart) return remove_from_base(library.assembly.filename(), suite);
     const FrameworkChoice like_diff = {library.framework,

@@ -11,6 +11,8 @@ struct Suite {
   std::string framework;
   Both<fs::path> assemblies;  // each in a folder of its own, with all that it needs
   Strings changed_files;      // in which those folders differ
+  // Where the base has to run the benchmarks as they were compiled for the change, their source files.
+  std::vector<fs::path> sources_compiled_once;
 };
 
 struct BuiltSuites {

@@ -1,6 +1,7 @@
 #include "cli/workspace/revisions.h"
 
 #include <algorithm>
+#include <set>
 
 #include "normalize/support/error.h"
 

@@ -92,6 +92,7 @@ std::string untimed_text(const Measurement& measurement, size_t most) {
   for (const NotMeasured& reason : not_measured(measurement))
     reasons.push_back(fmt::format("{}: {}", reason.benchmarks, reason.why));
   std::vector<std::string> methods;
+  methods.reserve(measurement.untimed_hot_methods.size());
   for (const std::string& method : measurement.untimed_hot_methods) methods.push_back(shortened(method, 140));
   return headed_list("Not measured", reasons, most) + headed_list(untimed_hot_heading, methods, most);
 }

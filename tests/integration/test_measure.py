@@ -26,7 +26,7 @@ class Gate(Measuring):
         self.assertEqual([name for name, result in results.items() if result == "not-reached"],
                          ["Mixed.Overload", "Mixed.Renumbered", "BySetting.Mix", "BySetting.Waits"])
         for name in ("Sizes.Digest(Size: 500)", "Sizes.Digest(Size: 2000)", "Mixed.Widened", "Mixed.Literal",
-                     "Mixed.Tabled", "Mixed.Sized"):
+                     "Mixed.Tabled", "Mixed.Sized", "Mixed.Defaulted", "Reflected.Mix"):
             self.assertEqual(results[name], "slower", name)
         self.assertLess(benchmarks["Gated.Sizes.Digest(Size: 50)"]["time"]["ratio"], 3)
         self.assertEqual([benchmarks["Gated.Mixed.Overload"][key] for key in ("time", "allocated", "reaches")],
@@ -65,8 +65,8 @@ class Gate(Measuring):
         self.assertEqual((first["severity"], first["message"]), ("error", "Allocates 0 B -> 24 B an operation."))
         self.assertRegex(str(report["measurement"]["untimed_hot_methods"]), r"^\['Lib.Changed:Unbenchmarked[^']*'\]$")
 
-        self.assertRegex(self.done.stdout, r"^FAIL .*; timed 8 of 12 benchmarks, 4 not reached\n")
-        self.assertRegex(self.done.stderr, r"timing 8 of 8, \d+ s of the budget left: Gated\.")
+        self.assertRegex(self.done.stdout, r"^FAIL .*; timed 10 of 14 benchmarks, 4 not reached\n")
+        self.assertRegex(self.done.stderr, r"timing 10 of 10, \d+ s of the budget left: Gated\.")
         row = r"Digest\(Size: 500\)\W+[\d.]+ [nu]s\W+[\d.]+ [nu]s\W+[\d.]+x \([\d.]+x to [\d.]+x\)\W+0 B\W+0 B\W+slower"
         for text in (self.done.stdout, *((self.folder / name).read_text() for name in ("out/report.md", "junit.xml"))):
             self.assertRegex(text, row)
@@ -100,6 +100,10 @@ class Gate(Measuring):
         self.edit("Benchmarks/Gated.cs", '?? "200"', '?? "20000"')
         self.edit("Benchmarks/Gated.cs", "[Benchmark] public void Waits",
                   "[Benchmark] public int Added() => Changed.Added(); void Waits")
+        # The base cannot compile these, and so runs them with the change's default.
+        defaulted = self.report_of("bench", "main", "--filter", "*Defaulted", "--allow-partial")["benchmarks"][0]
+        self.assertIn(defaulted["result"], ("not-measured", "unsure"))
+        self.edit("Benchmarks/Gated.cs", "[Benchmark] public long Defaulted() => Data.Defaulted();", "")
         benchmarks = by_name(self.report_of("bench", "main", "--filter", "*BySetting*"))
         self.assertLess(benchmarks["Gated.BySetting.Mix"]["time"]["ratio"], 3)
         self.assertEqual(benchmarks["Gated.BySetting.Added"]["result"], "not-measured")
@@ -126,7 +130,7 @@ class Gate(Measuring):
 class WhatPeopleWrite(Measuring):
     def check_all_run(self, *options):
         benchmarks = by_name(self.report_of("bench", "--filter", "Written.*", "--no-config", *options))
-        self.assertEqual({name: benchmark["why"] for name, benchmark in benchmarks.items() if not benchmark["time"]}, {})
+        self.assertEqual({name: found["why"] for name, found in benchmarks.items() if not found["time"]}, {})
         self.assertEqual(sorted(benchmarks), sorted(WRITTEN))
         self.assertEqual(benchmarks["Written.Steps.Batched"]["allocated"]["diff"], 100)
         self.assertEqual(benchmarks["Written.Steps.Iterated"]["allocated"]["diff"], 0)
@@ -158,12 +162,15 @@ class BadInput(Measuring):
 
     def test_what_fails_only_with_the_change_is_an_error_and_the_others_still_run(self):
         self.change_library()
-        report = self.report_of("compare", "main", "--measure", "--budget", 90, "--bench-filter", "Failing.*",
+        report = self.report_of("compare", "main", "--measure", "--budget", 120, "--bench-filter", "Failing.*",
                                 "--bench-filter", "*Literal", "--md", self.folder / "report.md", statuses=[1])
         benchmarks, findings = by_name(report), measured_findings(report)
         for name, why, is_error in [("WithChange.Throws", "it throws FormatException: no <b>good</b>", True),
                                     ("WithChange.Crashes", "it ends its process with status", True),
-                                    ("Stuck.Hangs", "it does not return within 15 s", True),
+                                    ("Stuck.Hangs", "it does not return within 20 s", True),
+                                    ("SourceWithChange.Run", "making its cases throws InvalidOperation", True),
+                                    ("Exclusive.Run", "It runs by itself, but not beside", False),
+                                    ("Unclosed.Run", "has no [GenericTypeArguments]", False),
                                     ("Always.NeedsMain", "Main is not run", False),
                                     ("BadSource.Run", "InvalidOperationException: no values", False)]:
             with self.subTest(name=name):
@@ -182,6 +189,8 @@ class BadInput(Measuring):
                                  (["--benchmarks", "Missing.csproj"], "Missing.csproj: no such project"),
                                  (["--shard", "3/2"], "--shard 3/2: write it as I/N")]:
             self.assertIn(message, self.jitgate("bench", "main", *options, statuses=[2]).stderr)
+        self.change_library()
+        self.jitgate("compare", "main", "--measure", "--bench-filter", "*BadSource*", statuses=[0])
         self.assertIn("add --measure", self.jitgate("compare", "main", "--budget", 9, statuses=[2]).stderr)
         shutil.rmtree(self.repository / "Benchmarks")
         self.assertIn("no project that uses BenchmarkDotNet", self.jitgate("bench", "main", statuses=[2]).stderr)

@@ -1,11 +1,12 @@
 // A benchmark has one case for each combination of its class's parameters and its own arguments.
 using System;
+using System.Collections;
 using System.Collections.Generic;
 using System.Reflection;
 
 namespace JitgateBench;
 
-internal sealed record Case(Type Type, MethodInfo Method, object?[] Arguments, (MemberInfo Member, object? Value)[] Members)
+internal sealed record Case(Type Type, Lazy<object?> Instance, MethodInfo Method, object?[] Arguments, (MemberInfo Member, object? Value)[] Members)
 {
     public string Name
     {
@@ -30,8 +31,11 @@ internal static class Cases
 
     public static List<Case> Of(Type type, MethodInfo method)
     {
+        if (type.IsGenericTypeDefinition) throw new NotSupportedException("its class is generic, and has no [GenericTypeArguments]");
+        // A source can hand out a field that the setup then fills, so it is asked on the instance that runs.
+        var instance = new Lazy<object?>(() => Activator.CreateInstance(type));
         List<(MemberInfo, object?)[]> combinations = [[]];
-        foreach ((MemberInfo member, List<object?> values) in ParametersOf(type))
+        foreach ((MemberInfo member, List<object?> values) in ParametersOf(type, instance))
         {
             RequireFew((long)combinations.Count * values.Count);
             var longer = new List<(MemberInfo, object?)[]>();
@@ -39,11 +43,11 @@ internal static class Cases
                 foreach (object? value in values) longer.Add([.. start, (member, value)]);
             combinations = longer;
         }
-        List<object?[]> argumentLists = ArgumentsOf(type, method);
+        List<object?[]> argumentLists = ArgumentsOf(type, instance, method);
         RequireFew((long)combinations.Count * argumentLists.Count);
         var cases = new List<Case>();
         foreach ((MemberInfo, object?)[] members in combinations)
-            foreach (object?[] arguments in argumentLists) cases.Add(new Case(type, method, arguments, members));
+            foreach (object?[] arguments in argumentLists) cases.Add(new Case(type, instance, method, arguments, members));
         return cases;
     }
 
@@ -58,14 +62,14 @@ internal static class Cases
             ?? (cases.Count == count ? cases[index] : throw new MissingMemberException("its parameters do not take these values"));
     }
 
-    private static List<(MemberInfo, List<object?>)> ParametersOf(Type type)
+    private static List<(MemberInfo, List<object?>)> ParametersOf(Type type, Lazy<object?> instance)
     {
         var parameters = new List<(MemberInfo, List<object?>)>();
         MemberInfo[] members = [.. type.GetFields(Classes.PublicMembers), .. type.GetProperties(Classes.PublicMembers)];
         foreach (MemberInfo member in members)
             if (Annotations.On(member, "Params") is [Attribute listed, ..]) parameters.Add((member, Annotations.Items(listed.Get("Values"))));
         foreach (MemberInfo member in members)
-            if (Annotations.On(member, "ParamsSource") is [Attribute source, ..]) parameters.Add((member, ValuesFrom(type, source)));
+            if (Annotations.On(member, "ParamsSource") is [Attribute source, ..]) parameters.Add((member, ValuesFrom(type, instance, source)));
         foreach (MemberInfo member in members)
             if (Annotations.On(member, "ParamsAllValues").Length > 0) parameters.Add((member, AllValues((member as FieldInfo)?.FieldType ?? ((PropertyInfo)member).PropertyType)));
         return parameters;
@@ -77,7 +81,7 @@ internal static class Cases
         return type == typeof(bool) ? [false, true] : Annotations.Items(Enum.GetValues(type));
     }
 
-    private static List<object?[]> ArgumentsOf(Type type, MethodInfo method)
+    private static List<object?[]> ArgumentsOf(Type type, Lazy<object?> instance, MethodInfo method)
     {
         ParameterInfo[] parameters = method.GetParameters();
         if (parameters.Length == 0) return [[]];
@@ -85,24 +89,26 @@ internal static class Cases
         foreach (Attribute listed in Annotations.On(method, "Arguments")) lists.Add([.. Annotations.Items(listed.Get("Values"))]);
         foreach (Attribute source in Annotations.On(method, "ArgumentsSource"))
         {
-            foreach (object? item in ValuesFrom(type, source))
+            foreach (object? item in ValuesFrom(type, instance, source))
             {
                 // For a single parameter, an array can be the argument itself.
-                bool isList = item is object?[] array && (parameters.Length > 1 || (array.Length == 1 && item.GetType() == typeof(object[]) && !parameters[0].ParameterType.IsInstanceOfType(item)));
+                bool wrapsOne = item is object?[] { Length: 1 } && item.GetType() == typeof(object[]) && parameters[0].ParameterType != typeof(object[]);
+                bool isList = wrapsOne || (parameters.Length > 1 && item is object[]);
                 lists.Add(isList ? (object?[])item! : [item]);
             }
         }
         return lists.Count > 0 ? lists : throw new ArgumentException($"{method.Name} has parameters, but no [Arguments] or [ArgumentsSource] gives them values");
     }
 
-    private static List<object?> ValuesFrom(Type type, Attribute source)
+    private static List<object?> ValuesFrom(Type type, Lazy<object?> instance, Attribute source)
     {
         string name = (string)source.Get("Name")!;
         Type owner = source.Get("Type") as Type ?? type;
         MethodInfo getter = Array.Find(owner.GetMethods(Classes.PublicMembers), method => (method.Name == name || method.Name == "get_" + name) && method.GetParameters().Length == 0)
             ?? throw new MissingMemberException($"{owner.Name} has no public method or property {name}");
+        object? target = getter.IsStatic ? null : owner.IsAssignableFrom(type) ? instance.Value : Activator.CreateInstance(owner);
         var values = new List<object?>();
-        foreach (object? value in (System.Collections.IEnumerable)getter.Invoke(getter.IsStatic ? null : Activator.CreateInstance(owner), null)!)
+        foreach (object? value in (IEnumerable)getter.Invoke(target, null)!)
         {
             values.Add(value);
             RequireFew(values.Count);

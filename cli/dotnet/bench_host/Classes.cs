@@ -19,8 +19,10 @@ internal static class Classes
         foreach (Type? type in types)
         {
             if (type is not { IsClass: true, IsAbstract: false, IsVisible: true } || BenchmarksOf(type).Count == 0) continue;
-            if (!type.IsGenericTypeDefinition) yield return type.FullName!;
             int closings = type.IsGenericTypeDefinition ? Annotations.On(type, "GenericTypeArguments").Length : 0;
+            // One that only Main closes cannot be run, and is listed so that the report says so.
+            bool isOnlyBase = type.IsGenericTypeDefinition && Array.Exists(types, other => other?.BaseType?.MetadataToken == type.MetadataToken);
+            if (closings == 0 && !isOnlyBase) yield return type.FullName!;
             for (int index = 0; index < closings; index++) yield return $"{type.FullName}#{index}";
         }
     }

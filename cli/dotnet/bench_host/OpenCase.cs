@@ -26,7 +26,7 @@ internal sealed class OpenCase
 
     public OpenCase(Case chosen)
     {
-        object? instance = Activator.CreateInstance(chosen.Type);
+        object? instance = chosen.Instance.Value;
         foreach ((MemberInfo member, object? value) in chosen.Members)
         {
             if (member is FieldInfo field) field.SetValue(instance, CallLoop.Converted(value, field.FieldType));
@@ -73,13 +73,18 @@ internal sealed class OpenCase
         slice.Bytes -= GC.GetTotalAllocatedBytes(precise: true);
         slice.Collections -= GC.CollectionCount(0);
         slice.Waits -= Clocks.Waits();
-        slice.ThreadCpu -= Clocks.Cpu(ofWholeProcess: false);
-        slice.ProcessCpu -= Clocks.Cpu(ofWholeProcess: true);
-        slice.Wall -= Clocks.Wall();
+        long threadCpu = -Clocks.Cpu(ofWholeProcess: false);
+        long processCpu = -Clocks.Cpu(ofWholeProcess: true);
+        long wall = -Clocks.Wall();
         benchmark(calls);
-        slice.Wall += Clocks.Wall();
-        slice.ProcessCpu += Clocks.Cpu(ofWholeProcess: true);
-        slice.ThreadCpu += Clocks.Cpu(ofWholeProcess: false);
+        wall += Clocks.Wall();
+        processCpu += Clocks.Cpu(ofWholeProcess: true);
+        threadCpu += Clocks.Cpu(ofWholeProcess: false);
+        // One thread cannot use more than the wall time. The rest is the cost of asking, which would drown a short iteration.
+        if (processCpu <= threadCpu) processCpu = threadCpu = Math.Min(processCpu, wall);
+        slice.Wall += wall;
+        slice.ProcessCpu += processCpu;
+        slice.ThreadCpu += threadCpu;
         slice.Waits += Clocks.Waits();
         slice.Collections += GC.CollectionCount(0);
         slice.Bytes += GC.GetTotalAllocatedBytes(precise: true);

@@ -30,6 +30,10 @@ internal sealed class AssemblyContents : IDisposable
         "System.Runtime.InteropServices.SuppressGCTransitionAttribute",
     ];
 
+    // Any other attribute may be read by reflection, as a serializer's are. Those of these namespaces are for tools.
+    private static readonly string[] NamespacesOfTools =
+        ["System.Runtime.", "System.Diagnostics.", "System.Reflection.", "System.CodeDom.", "System.Obsolete", "Microsoft.CodeAnalysis.", "BenchmarkDotNet."];
+
     private readonly PEReader image;
     private readonly MetadataReader metadata;
     private readonly MetadataNames names;
@@ -79,6 +83,32 @@ internal sealed class AssemblyContents : IDisposable
         return definitions;
     }
 
+    // What the compiler copies into the code that uses it: constants, enums' members and parameters' defaults.
+    // By the key of what has it, with the name that a caller's source has for that.
+    public Dictionary<string, (string Name, string Value)> ReadConstants()
+    {
+        string ValueOf(ConstantHandle constant) => Convert.ToHexString(metadata.GetBlobBytes(metadata.GetConstant(constant).Value));
+        var constants = new Dictionary<string, (string, string)>();
+        foreach (FieldDefinitionHandle handle in metadata.FieldDefinitions)
+        {
+            FieldDefinition field = metadata.GetFieldDefinition(handle);
+            if (!field.GetDefaultValue().IsNil && (field.Attributes & FieldAttributes.FieldAccessMask) != FieldAttributes.Private)
+                constants[names.Of(handle)] = (metadata.GetString(field.Name), ValueOf(field.GetDefaultValue()));
+        }
+        foreach (MethodDefinitionHandle handle in metadata.MethodDefinitions)
+        {
+            MethodDefinition method = metadata.GetMethodDefinition(handle);
+            StringHandle name = method.Attributes.HasFlag(MethodAttributes.RTSpecialName) ? metadata.GetTypeDefinition(method.GetDeclaringType()).Name : method.Name;
+            foreach (ParameterHandle each in method.GetParameters())
+            {
+                Parameter parameter = metadata.GetParameter(each);
+                if (!parameter.GetDefaultValue().IsNil)
+                    constants[$"{names.Of(handle)} {parameter.SequenceNumber}"] = (metadata.GetString(name).Split('`')[0], ValueOf(parameter.GetDefaultValue()));
+            }
+        }
+        return constants;
+    }
+
     private bool IsStatic(FieldDefinitionHandle field) => metadata.GetFieldDefinition(field).Attributes.HasFlag(FieldAttributes.Static);
 
     // Its layout, and the methods that run without being named in a call.
@@ -96,6 +126,11 @@ internal sealed class AssemblyContents : IDisposable
             text.Append('\n').Append(FieldText(field));
         }
         names.Mentioned = [];
+        foreach (PropertyDefinitionHandle handle in type.GetProperties())
+        {
+            PropertyDefinition property = metadata.GetPropertyDefinition(handle);
+            if (Attributes(property.GetCustomAttributes()) is { Length: > 0 } attributes) text.Append('\n').AppendJoin(' ', metadata.GetString(property.Name), attributes);
+        }
         foreach (InterfaceImplementationHandle implemented in type.GetInterfaceImplementations())
             text.Append('\n').Append(names.Of(metadata.GetInterfaceImplementation(implemented).Interface));
         foreach (MethodDefinitionHandle method in type.GetMethods())
@@ -151,9 +186,11 @@ internal sealed class AssemblyContents : IDisposable
         foreach (CustomAttributeHandle handle in attributes)
         {
             CustomAttribute attribute = metadata.GetCustomAttribute(handle);
-            if (attribute.Constructor.Kind != HandleKind.MemberReference) continue;
-            string type = names.Of(metadata.GetMemberReference((MemberReferenceHandle)attribute.Constructor).Parent);
-            if (TellingAttributes.Contains(type)) text.Append(type).Append(Convert.ToHexString(metadata.GetBlobBytes(attribute.Value)));
+            string constructor = names.Of(attribute.Constructor);
+            string type = constructor.Split("::")[0];
+            bool isForTools = Array.Exists(NamespacesOfTools, space => type.StartsWith(space, StringComparison.Ordinal));
+            if (!isForTools || TellingAttributes.Contains(type) || type.StartsWith("System.Runtime.Serialization.", StringComparison.Ordinal))
+                text.Append(constructor).Append(Convert.ToHexString(metadata.GetBlobBytes(attribute.Value)));
         }
         return text.ToString();
     }

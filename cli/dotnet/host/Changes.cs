@@ -3,6 +3,7 @@
 // An edited method has other IL, and the statement is the first that differs. An affected one uses a type whose layout or
 // virtual methods changed, a static field that did, or is in an assembly whose resources did.
 // `opaque FILE` is a changed file of which no method can be seen to run: data, native code or precompiled code.
+// `constant NAME` is a constant with another value, or a method whose parameter has another default.
 using System;
 using System.Collections.Generic;
 using System.IO;
@@ -28,6 +29,7 @@ internal static class Changes
             changedAssemblies.Add(Path.GetFileNameWithoutExtension(file));
             if (either != path) continue;
             using var contents = new AssemblyContents(path);
+            WriteChangedConstants(output, contents, Path.Combine(diffFolder, file));
             foreach (Definition definition in contents.Read())
             {
                 before.TryAdd(definition.Key, []);
@@ -61,6 +63,15 @@ internal static class Changes
                 output.WriteLine($"{(isEdited ? "edited" : "affected")}\t{MethodFacts.OneLine(method.Name)}\t{method.IlSize}\t{source.StatementAt(method.Token, offset)}");
             }
         }
+    }
+
+    private static void WriteChangedConstants(TextWriter output, AssemblyContents before, string diffPath)
+    {
+        if (!File.Exists(diffPath) || !AssemblyContents.IsPlainIl(diffPath)) return;
+        using var after = new AssemblyContents(diffPath);
+        Dictionary<string, (string Name, string Value)> old = before.ReadConstants();
+        foreach ((string key, (string name, string value)) in after.ReadConstants())
+            if (old.TryGetValue(key, out (string Name, string Value) earlier) && earlier.Value != value) output.WriteLine($"constant\t{MethodFacts.OneLine(name)}");
     }
 
     // Those whose old form is gone, and the types that hold such a struct or derive from such a class. What is new is only
