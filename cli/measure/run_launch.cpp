@@ -17,6 +17,10 @@ constexpr double quiet_nanoseconds = 10e6;
 // With calls this slow, the loops inside have long been optimised, and what is called only once in each takes no time.
 constexpr double quiet_nanoseconds_of_slow_calls = 500e6;
 
+// Looking for the tiering thread can take longer than a slice on Windows, so a long warm-up goes on in larger steps.
+constexpr double seconds_of_short_warm_up = 1;
+constexpr double slices_in_long_step = 20;
+
 // What is compiled this long after the tiering thread was last seen is the benchmark's own work, on another thread.
 constexpr double nanoseconds_of_own_compiling = 1e9;
 
@@ -127,8 +131,11 @@ class Launcher {
             summarise_launch({timed->base.slices, timed->diff.slices}, operations_per_call, this_system().is_linux());
     }
     let_base_catch_up();
-    step_together([](Runner& runner, Side /*side*/) { runner.process.begin_close(); },
-                  [](Runner& runner, Clock::time_point deadline) { runner.process.end_close(deadline); });
+    // One after the other, since a cleanup often removes or writes a file.
+    for (const Side side : both_sides) {
+      runners_[side].process.begin_close();
+      runners_[side].process.end_close(budget_.deadline());
+    }
     outcome_.failures = for_both([&](Side side) { return runners_[side].process.failure(); });
     outcome_.calls = {runners_.base.asked_calls, runners_.diff.asked_calls};
     if (has_failed()) outcome_.launch.reset();
@@ -159,6 +166,7 @@ class Launcher {
   // Under the runtime's own defaults. With DOTNET_TC_BackgroundWorkerTimeoutMs=0 its tiering thread exists only while
   // it has work or waits to start counting calls, which the number of compiled methods alone does not show.
   bool warm_up() {
+    const Clock::time_point start = Clock::now();
     const Clock::time_point give_up = budget_.deadline();
     while (!has_failed() && !budget_.is_spent()) {
       if (runners_.base.is_warm() && runners_.diff.is_warm()) return true;
@@ -167,7 +175,9 @@ class Launcher {
         return false;
       }
       const Both<double> calls = runners_.diff.whole.slices.empty() ? Both<double>{1, 1} : calls_for_a_slice();
-      step_together([&](Runner& runner, Side side) { runner.begin(calls[side]); },
+      const bool is_long = -seconds_until(start) > seconds_of_short_warm_up;
+      const double stretch = is_long && std::min(calls.base, calls.diff) > 1 ? slices_in_long_step : 1;
+      step_together([&](Runner& runner, Side side) { runner.begin(calls[side] * stretch); },
                     [](Runner& runner, Clock::time_point deadline) { runner.end_warming(deadline); });
     }
     return false;
