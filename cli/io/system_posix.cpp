@@ -10,6 +10,7 @@
 #include <sys/prctl.h>
 #endif
 
+#include <algorithm>
 #include <array>
 #include <clocale>
 #include <csignal>
@@ -29,6 +30,25 @@ std::string read_if_running(const std::string& path) {
   const OpenFile file(path, UV_FS_O_RDONLY);
   const int count = file.is_open() ? read_some(file.number(), text.data(), text.size()) : 0;
   return {text.data(), static_cast<size_t>(std::max(count, 0))};
+}
+
+std::vector<pid_t> own_children() {
+  std::vector<pid_t> children;
+  std::error_code error;
+  for (fs::directory_iterator it("/proc", error), end; !error && it != end; it.increment(error)) {
+    const auto process = parse_decimal(it->path().filename().string());
+    // Only this process's own children can be waited for.
+    if (siginfo_t state{};
+        process && waitid(P_PID, static_cast<id_t>(*process), &state, WEXITED | WNOHANG | WNOWAIT) == 0)
+      children.push_back(static_cast<pid_t>(*process));
+  }
+  return children;
+}
+
+// Those from before the first that this process started, such as the `tee` of a shell's `> >(tee log)`.
+const std::vector<pid_t>& inherited_children() {
+  static const std::vector<pid_t> children = own_children();
+  return children;
 }
 
 }  // namespace
@@ -108,6 +128,7 @@ void end_by_signal(int signal) {
 }
 
 unsigned prepare_for_child() {
+  inherited_children();
 #ifdef __linux__
   // Orphans then become this process's children, where `end_orphans` finds them.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -152,13 +173,10 @@ void ProcessTree::pin_to([[maybe_unused]] int core) const {
 
 void end_orphans() {
   for (bool found = true; std::exchange(found, false);) {
-    std::error_code error;
-    for (fs::directory_iterator it("/proc", error), end; !error && it != end; it.increment(error)) {
-      const auto process = parse_decimal(it->path().filename().string());
-      // Only this process's own children can be waited for.
-      if (!process || waitpid(static_cast<pid_t>(*process), nullptr, WNOHANG) != 0) continue;
-      kill(static_cast<pid_t>(*process), SIGKILL);
-      waitpid(static_cast<pid_t>(*process), nullptr, 0);
+    for (const pid_t process : own_children()) {
+      if (std::ranges::count(inherited_children(), process) > 0) continue;
+      kill(process, SIGKILL);
+      waitpid(process, nullptr, 0);
       found = true;
     }
   }

@@ -11,10 +11,20 @@ namespace {
 
 constexpr size_t longest_title = 100;
 
+// What tells cases apart is at the end of their names, so a long one gives up its namespace first.
+std::string short_title(const Benchmark& benchmark) {
+  constexpr size_t longest_with_namespace = 70;
+  std::string title = benchmark_title(benchmark);
+  const Text method = without_parameters(benchmark.name);
+  const size_t dot = before(method.substr(0, method.rfind('.')), "<").rfind('.');
+  if (title.size() > longest_with_namespace && dot != npos) title.erase(0, dot + 1);
+  return shortened(title, longest_title);
+}
+
 std::vector<std::string> benchmark_row(const Benchmark& benchmark) {
   const MeasuredTime time = benchmark.time.value_or(MeasuredTime{});
   const Both<double> bytes = benchmark.allocated.value_or(MeasuredAllocation{}).bytes;
-  return {plain_text(shortened(benchmark_title(benchmark), longest_title)),
+  return {plain_text(short_title(benchmark)),
           time_text(time.nanoseconds.base),
           time_text(time.nanoseconds.diff),
           fmt::format("{} ({} to {})", ratio_text(time.ratio), ratio_text(time.low), ratio_text(time.high)),
@@ -76,8 +86,7 @@ std::vector<NotMeasured> not_measured(const Measurement& measurement) {
   for (const Benchmark& benchmark : measurement.benchmarks) {
     // One that broke is a finding.
     if (benchmark.result != BenchmarkResult::not_measured || benchmark.breaks_with_change) continue;
-    if (++counts[benchmark.why] == 1)
-      reasons.push_back({shortened(benchmark_title(benchmark), longest_title), benchmark.why});
+    if (++counts[benchmark.why] == 1) reasons.push_back({short_title(benchmark), benchmark.why});
   }
   for (NotMeasured& reason : reasons) {
     if (counts[reason.why] > 1) reason.benchmarks += fmt::format(" and {} more", counts[reason.why] - 1);

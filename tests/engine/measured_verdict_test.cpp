@@ -153,6 +153,11 @@ TEST_CASE("the headline says what was timed, and nothing timed is no verdict") {
   CHECK(error_of([&] { require_something_timed({{unreached}}); }) == "no error");
 }
 
+TEST_CASE("the table keeps the end of a long name") {
+  const Benchmark same = timed(std::string(90, 'N') + ".Inner.Parser.Run(Size: 1.5)", BenchmarkResult::same, 1);
+  CHECK_HAS(printed(write_terminal, judged({{same}})), "      Parser.Run(Size: 1.5)  100 ns");
+}
+
 TEST_CASE("a benchmark's name stays text in every report") {
   const Outcome outcome = judged({{slower("B.Run(Text: \"</script><b>|\x1b[2J @team\")")}});
   CHECK_FALSE(contains(printed(write_terminal, outcome), "\x1b"));

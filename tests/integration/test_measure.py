@@ -202,6 +202,11 @@ class BadInput(Measuring):
         self.assertEqual((last["name"], last["result"]), ("Many.Run(x: 499)", "not-measured"))
         self.assertIn("The budget of 3 s ran out", last["why"])
 
+    def test_a_reader_that_the_shell_started_is_no_orphan(self):
+        done = run("bash", "-c", 'exec "$0" bench --filter "*BySetting*" > >(cat)', JITGATE, cwd=self.repository,
+                   env=self.settings, timeout=900)
+        self.assertIn("timed 2 of 2 benchmarks", done.stdout)
+
     def test_ctrl_c_leaves_no_process_and_no_file(self):
         jitgate, running = self.start_to_hang(STARTS_CHILD="1")
         self.assertTrue(running())
