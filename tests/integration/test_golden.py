@@ -32,5 +32,5 @@ class Golden(unittest.TestCase):
                 self.assertEqual(done.stdout, (GOLDEN / name).read_text(), "If so meant, run scripts/refresh-golden.")
 
     def test_the_readme_shows_a_real_finding(self):
-        shown = (ROOT / "README.md").read_text().split("```\n")[1]
+        shown = next(block for block in (ROOT / "README.md").read_text().split("```\n") if "Estimate: " in block)
         self.assertIn(shown, run(JITGATE, "diff", "--no-config", "--all", *PAIRS, cwd=FIXTURES).stdout)

@@ -1,6 +1,7 @@
 """`compare --measure` and `bench` on real processes. A result is only asserted for a fourfold change or more."""
 import contextlib
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -17,6 +18,10 @@ def wait_until(condition):
         if time.monotonic() > deadline:
             raise TimeoutError
         time.sleep(0.05)
+
+
+def without_figures(text):
+    return re.sub(r"\d[\d.]*( [nu]s)?", "#", text)
 
 
 @needs("dotnet")
@@ -67,6 +72,8 @@ class Gate(Measuring):
 
         self.assertRegex(self.done.stdout, r"^FAIL .*; timed 10 of 14 benchmarks, 4 not reached\n")
         self.assertRegex(self.done.stderr, r"timing 10 of 10, \d+ s of the budget left: Gated\.")
+        in_readme = (ROOT / "README.md").read_text().split("```\n")[1]
+        self.assertIn(without_figures(in_readme), without_figures(self.done.stdout))
         row = r"Digest\(Size: 500\)\W+[\d.]+ [nu]s\W+[\d.]+ [nu]s\W+[\d.]+x \([\d.]+x to [\d.]+x\)\W+0 B\W+0 B\W+slower"
         for text in (self.done.stdout, *((self.folder / name).read_text() for name in ("out/report.md", "junit.xml"))):
             self.assertRegex(text, row)
