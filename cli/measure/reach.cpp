@@ -48,13 +48,9 @@ class ReachFinder {
 
   // Gives the group's cases their reach, if one pass can. Otherwise each needs a pass of its own.
   bool settle(const Group& group) {
-    const BenchCase& first = cases_[group[0]];
     Reach reach = {.is_in_doubt = true};
     if (budget_.seconds_left() > (1 - share_of_budget) * budget_.seconds()) {
-      const std::string summary = (folder_ / fmt::format("{}.txt", passes_++)).string();
-      reach = run_pass(group, summary);
-      if (is_file(summary)) reach.methods = changes_[first.suite].among(read_file(summary), first.scope);
-      remove_file(summary);
+      reach = run_pass(group);
     }
     if (group.size() > 1 && (reach.may_reach_change() || reach.throws)) return false;
     for (const size_t index : group) reaches[index] = reach;
@@ -66,8 +62,10 @@ class ReachFinder {
  private:
   // With MinOpts nothing is inlined, not even into code that a benchmark emits, so the JIT lists every method that is
   // entered.
-  Reach run_pass(const Group& group, const std::string& summary) const {
-    Command command = cases_[group[0]].commands->diff;
+  Reach run_pass(const Group& group) {
+    const BenchCase& first = cases_[group[0]];
+    const std::string summary = (folder_ / fmt::format("{}.txt", passes_++)).string();
+    Command command = first.commands->diff;
     for (const auto& [name, value] : Environment{{"DOTNET_TieredCompilation", "0"},
                                                  {"DOTNET_JITMinOpts", "1"},
                                                  {"DOTNET_JitDisasmSummary", "1"},
@@ -75,10 +73,13 @@ class ReachFinder {
       command.environment[name] = value;
     BenchProcess process(command);
     for (const size_t index : group) run_briefly(process, cases_[index].address, budget_);
+    const bool has_exited = process.exit(budget_.deadline(share_of_patience));
+    const std::string entered = is_file(summary) ? read_file(summary) : "";
+    remove_file(summary);
     // A summary without the host's own methods would show that this runtime does not write one.
-    const bool is_whole = process.exit(budget_.deadline(share_of_patience)) && is_file(summary) &&
-                          contains(read_file(summary), "JitgateBench.");
-    return {.is_in_doubt = !is_whole, .throws = process.failure().has_value()};
+    return {.methods = changes_[first.suite].among(entered, first.scope),
+            .is_in_doubt = !has_exited || !contains(entered, "JitgateBench."),
+            .throws = process.failure().has_value()};
   }
 
   const std::vector<BenchCase>& cases_;

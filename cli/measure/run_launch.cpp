@@ -170,10 +170,7 @@ class Launcher {
     const Clock::time_point give_up = budget_.deadline();
     while (!has_failed() && !budget_.is_spent()) {
       if (runners_.base.is_warm() && runners_.diff.is_warm()) return true;
-      if (Clock::now() > give_up) {
-        outcome_.never_warmed_up = true;
-        return false;
-      }
+      if (Clock::now() > give_up) break;
       const Both<double> calls = runners_.diff.whole.slices.empty() ? Both<double>{1, 1} : calls_for_a_slice();
       const bool is_long = -seconds_until(start) > seconds_of_short_warm_up;
       const double stretch = is_long && std::min(calls.base, calls.diff) > 1 ? slices_in_long_step : 1;

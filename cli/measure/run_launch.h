@@ -9,7 +9,6 @@ namespace jitgate {
 struct LaunchOutcome {
   std::optional<Launch> launch;  // otherwise one of the following says why not, or else the budget is spent
   Both<std::optional<BenchFailure>> failures;
-  bool never_warmed_up = false;
   Both<double> calls = {};  // that each side was asked for
   // What the base took for the step in which the diff failed, to tell a hang from a benchmark that is just slow.
   double base_step_seconds = 0;

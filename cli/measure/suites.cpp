@@ -4,7 +4,6 @@
 
 #include "cli/dotnet/dotnet.h"
 #include "cli/io/output.h"
-#include "cli/io/terminal.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {
@@ -39,15 +38,6 @@ std::string framework_to_build(const std::string& project, Projects& projects, c
   const Strings& frameworks = projects.facts_of(project).frameworks;
   return std::ranges::count(frameworks, choice.named) > 0 ? choice.named
                                                           : best_framework(frameworks, choice.newest_major);
-}
-
-Built build_in(const SourceTree& tree, const Target& target, const std::string& label, Text advice) {
-  log_step(fmt::format("{}: building {}", label, target.project));
-  try {
-    return tree.projects->msbuild().build(tree.root / target.project, target.framework);
-  } catch (const ProgramError& error) {
-    throw ProgramError(fmt::format("{}, in {}{}", error.what(), label, advice), error.tail);
-  }
 }
 
 void copy_making_folders(const fs::path& path, const fs::path& original) {
@@ -117,8 +107,7 @@ class SuiteBuilder {
     std::optional<fs::path> compiled_in_base;
     parallel_.parallel_for(2, [&](size_t index, size_t /*worker*/) {
       if (index == 0)
-        built = build_in(sides_.trees.diff, target, revisions_.sides.diff.label,
-                         "; --benchmarks chooses the benchmarks to build");
+        built = build_target(sides_, Side::diff, target, revisions_, "; --benchmarks chooses the benchmarks to build");
       if (index == 1 && sides_.has_own_base && !revisions_.changed_files.empty())
         compiled_in_base = compile_in_base(target);
     });
@@ -168,7 +157,7 @@ class SuiteBuilder {
                                        major_version_of(suite.framework).value_or(choice_.newest_major)};
     const Target target = {*counterpart, framework_to_build(*counterpart, *base.projects, like_diff)};
     fs::path& assembly = base_builds_[{target.project, target.framework}];
-    if (assembly.empty()) assembly = build_in(base, target, revisions_.sides.base.label, "").assembly;
+    if (assembly.empty()) assembly = build_target(sides_, Side::base, target, revisions_, "").assembly;
     if (assembly.filename() != library.assembly.filename()) remove_from_base(library.assembly.filename(), suite);
     take_from_base({assembly.parent_path(), library.assembly.parent_path()},
                    list_files(assembly.parent_path().string()), suite);
@@ -211,7 +200,7 @@ class SuiteBuilder {
     for (const std::string& file : base.projects->files_of(target.project)) remove_file((base.root / file).string());
     for (const std::string& file : files) copy_making_folders(base.root / file, diff.root / file);
     try {
-      return build_in(base, target, revisions_.sides.base.label, "").assembly;
+      return build_target(sides_, Side::base, target, revisions_, "").assembly;
     } catch (const ProgramError&) {
       return std::nullopt;
     }

@@ -83,21 +83,6 @@ void require_own_inputs(const std::string& project, const Built& built, const fs
   }
 }
 
-void build_targets(SourceTree& tree, const std::string& label, const fs::path& user_root) {
-  for (const auto& [project, framework] : tree.targets) {
-    log_step(fmt::format("{}: building {}", label, project));
-    try {
-      tree.assemblies.push_back(tree.projects->msbuild().build(tree.root / project, framework));
-    } catch (const ProgramError& error) {
-      const bool is_one_of_many = tree.targets.size() > 1;
-      throw ProgramError(
-          fmt::format("{}, in {}{}", error.what(), label, is_one_of_many ? "; --project chooses what to build" : ""),
-          error.tail);
-    }
-    require_own_inputs(project, tree.assemblies.back(), tree.root, user_root);
-  }
-}
-
 }  // namespace
 
 FrameworkChoice WorkspaceRequest::framework_choice() const {
@@ -105,6 +90,20 @@ FrameworkChoice WorkspaceRequest::framework_choice() const {
     return newest_runtime_major(revisions.sides[side].variant.over(shared).runtime);
   };
   return {build.framework, std::min(newest(Side::base), newest(Side::diff))};
+}
+
+Built build_target(const SideTrees& sides, Side side, const Target& target, const Revisions& revisions, Text advice) {
+  const SourceTree& tree = sides.trees[side];
+  const std::string& label = revisions.sides[side].label;
+  log_step(fmt::format("{}: building {}", label, target.project));
+  Built built;
+  try {
+    built = tree.projects->msbuild().build(tree.root / target.project, target.framework);
+  } catch (const ProgramError& error) {
+    throw ProgramError(fmt::format("{}, in {}{}", error.what(), label, advice), error.tail);
+  }
+  require_own_inputs(target.project, built, tree.root, sides.user_root);
+  return built;
 }
 
 SideTrees check_out_sides(const WorkspaceRequest& request, TemporaryFolder& scratch) {
@@ -141,7 +140,10 @@ SideTrees build_sides(const WorkspaceRequest& request, TemporaryFolder& scratch)
   // The diff is first, so that its errors are the ones shown.
   request.options.parallel.parallel_for(2, [&](size_t index, size_t /*worker*/) {
     const Side side = index == 0 ? Side::diff : Side::base;
-    build_targets(sides.trees[side], request.revisions.sides[side].label, sides.user_root);
+    SourceTree& tree = sides.trees[side];
+    const Text advice = tree.targets.size() > 1 ? "; --project chooses what to build" : "";
+    for (const Target& target : tree.targets)
+      tree.assemblies.push_back(build_target(sides, side, target, request.revisions, advice));
   });
   agree_on_runtimes(sides.trees);
   return sides;

@@ -41,6 +41,9 @@ SideTrees check_out_sides(const WorkspaceRequest& request, TemporaryFolder& scra
 // Gives `sides` what building more projects needs and they still lack: the diff's projects, and the base's tree.
 void complete_sides(const WorkspaceRequest& request, SideTrees& sides, TemporaryFolder& scratch);
 
+// `advice` is added to a build error.
+Built build_target(const SideTrees& sides, Side side, const Target& target, const Revisions& revisions, Text advice);
+
 // The same as `check_out_sides`, with the libraries that the change can affect built.
 // If there is none, the base is not checked out.
 SideTrees build_sides(const WorkspaceRequest& request, TemporaryFolder& scratch);

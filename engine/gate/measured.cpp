@@ -16,7 +16,7 @@ namespace {
 // Above every estimate's weight, so that what was measured comes first.
 constexpr float measured_weight = 1000;
 
-// A ratio differs by this much from one machine to the next, so only what is larger still is a new regression.
+// Chosen to leave room for a ratio that differs from one machine to the next. What is larger is a new regression.
 constexpr double accepted_growth = 1.2;
 
 constexpr Text time_kind = "time";
@@ -33,7 +33,6 @@ struct Observed {
   double size = 0;        // what the fingerprint holds
   double least_size = 0;  // what it is beyond doubt
   float weight = 0;
-  bool is_certain = true;
 };
 
 std::string allocation_sentence(const MeasuredAllocation& allocated) {
@@ -64,7 +63,7 @@ std::optional<Observed> observe_time(const Benchmark& benchmark) {
   if (benchmark.result == BenchmarkResult::faster)
     std::tie(seen.direction, seen.severity) = std::pair(Direction::improvement, Severity::note);
   if (benchmark.result == BenchmarkResult::unsure) {
-    std::tie(seen.severity, seen.is_certain) = std::pair(Severity::warning, false);
+    seen.severity = Severity::warning;
     seen.message += " " + benchmark.why;
   }
   return seen;
@@ -103,9 +102,10 @@ Finding finding_under(const Policy& policy, const Benchmark& benchmark, const Ob
                      .message = seen.message,
                      .scope = benchmark.scope};
   const bool is_regression = seen.direction == Direction::regression;
+  const bool is_certain = seen.kind != time_kind || benchmark.result != BenchmarkResult::unsure;
   // The policy can lower anything, but makes no error of what may be noise.
   if (const std::optional<Severity> chosen = policy.severity_for(finding.rule, benchmark.name))
-    finding.severity = is_regression && seen.is_certain ? *chosen : std::min(*chosen, seen.severity);
+    finding.severity = is_regression && is_certain ? *chosen : std::min(*chosen, seen.severity);
   for (const Acceptance& acceptance : policy.accepted) {
     if (is_regression && covers(acceptance.fingerprint, fingerprint(seen.least_size / accepted_growth)))
       std::tie(finding.accepted, finding.accepted_as) = std::tie(acceptance.reason, acceptance.fingerprint);
@@ -179,9 +179,7 @@ void judge_measurement(Comparison& comparison, Measurement measurement, const Po
   Outcome& outcome = comparison.outcome;
   lower_errors_measured_faster(outcome.findings, measurement.benchmarks, policy);
   measurement.untimed_hot_methods = find_untimed_hot_methods(comparison, measurement.benchmarks);
-  std::vector<const Finding*> of_code;
-  of_code.reserve(outcome.findings.size());
-  for (const Finding& finding : outcome.findings) of_code.push_back(&finding);
+  const std::span<const Finding> of_code = outcome.findings;
   std::vector<Finding> measured;
   for (const Benchmark& benchmark : measurement.benchmarks) {
     for (const std::optional<Observed>& seen : {observe_time(benchmark), observe_bytes(benchmark)}) {
@@ -189,7 +187,7 @@ void judge_measurement(Comparison& comparison, Measurement measurement, const Po
       Finding finding = finding_under(policy, benchmark, *seen);
       if (finding.severity == Severity::off) continue;
       // How fast the code looks says nothing of why it throws.
-      explain_measured(finding, benchmark, benchmark.breaks_with_change ? std::vector<const Finding*>{} : of_code);
+      explain_measured(finding, benchmark, benchmark.breaks_with_change ? of_code.first(0) : of_code);
       if (benchmark.breaks_with_change) finding.cause = mix_hash(finding.cause, hash_text(benchmark.why));
       measured.push_back(std::move(finding));
     }
@@ -220,9 +218,7 @@ void require_benchmark_patterns_match(const std::vector<std::string>& names, con
   for (const MeasureSettings::OwnThreshold& entry : policy.measure.overrides)
     require(entry.benchmarks, "[[measure.override]]");
   for (const Override& entry : policy.overrides) {
-    if (entry.sets_measured_rule() &&
-        std::ranges::all_of(entry.rules, [](const auto& set) { return is_measured_rule(set.first); }))
-      require(entry.methods, "[[override]]");
+    if (entry.sets_measured_rule()) require(entry.methods, "[[override]]");
   }
 }
 

@@ -1,7 +1,5 @@
 #include "engine/gate/measured_cause.h"
 
-#include <span>
-
 #include "engine/model/rule.h"
 #include "engine/model/wording.h"
 #include "normalize/model/names.h"
@@ -20,13 +18,14 @@ bool explains_nothing(const Finding& finding) {
 
 // The likeliest first, and one for each rule and line: a callee's finding is made again wherever it is inlined.
 std::vector<const Finding*> findings_behind(const Finding& measured, const Benchmark& benchmark,
-                                            const std::vector<const Finding*>& of_code) {
+                                            std::span<const Finding> of_code) {
   const bool is_about_bytes = measured.rule == name_of(RuleId::measured_allocation);
   std::vector<const Finding*> candidates;
-  std::ranges::copy_if(of_code, std::back_inserter(candidates), [&](const Finding* finding) {
-    return finding->direction == measured.direction && !explains_nothing(*finding) &&
-           (!is_about_bytes || finding->rule == name_of(RuleId::allocation)) && runs_method_of(benchmark, *finding);
-  });
+  for (const Finding& finding : of_code) {
+    if (finding.direction == measured.direction && !explains_nothing(finding) &&
+        (!is_about_bytes || finding.rule == name_of(RuleId::allocation)) && runs_method_of(benchmark, finding))
+      candidates.push_back(&finding);
+  }
   const auto is_in_edited_method = [&](const Finding* finding) {
     return std::ranges::find(benchmark.reaches, finding->method, &ReachedMethod::name)->is_edited;
   };
@@ -62,7 +61,7 @@ bool runs_method_of(const Benchmark& benchmark, const Finding& finding) {
          std::ranges::count(benchmark.reaches, finding.method, &ReachedMethod::name) > 0;
 }
 
-void explain_measured(Finding& finding, const Benchmark& benchmark, const std::vector<const Finding*>& of_code) {
+void explain_measured(Finding& finding, const Benchmark& benchmark, std::span<const Finding> of_code) {
   const std::vector<const Finding*> causes = findings_behind(finding, benchmark, of_code);
   const bool has_edited = std::ranges::any_of(benchmark.reaches, &ReachedMethod::is_edited);
   std::vector<const ReachedMethod*> others;

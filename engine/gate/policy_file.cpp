@@ -104,6 +104,14 @@ Patterns required_methods(const Section& section) {
   return methods;
 }
 
+Override read_override(const Section& section) {
+  Override entry = {required_methods(section), read_severities(section)};
+  if (entry.sets_measured_rule() &&
+      !std::ranges::all_of(entry.rules, [](const auto& set) { return is_measured_rule(set.first); }))
+    section.reject("rules", "either measured rules, for benchmarks, or others, for methods; use two overrides");
+  return entry;
+}
+
 Requirement read_requirement(const Section& section) {
   Requirement required = {.methods = required_methods(section), .levels = section.texts("isa")};
   for (const std::string& level : required.levels)
@@ -175,7 +183,7 @@ Policy read_policy(const Section& root) {
   policy.max_growth_percent = size.number("max_growth_percent", 1e6);
 
   for (const Section& entry : root.tables("override", {"methods", "rules"}))
-    policy.overrides.push_back({required_methods(entry), read_severities(entry)});
+    policy.overrides.push_back(read_override(entry));
   for (const Section& entry : root.tables("require", {"methods", "arch", "isa", "min_bits", "forbid"}))
     policy.requirements.push_back(read_requirement(entry));
   for (const Section& entry : root.tables("accept", {"fingerprint", "reason"}))

@@ -26,7 +26,7 @@ struct Override {
   Patterns methods;
   Severities rules;
 
-  // Whether its patterns may be the names of benchmarks.
+  // Whether its patterns are the names of benchmarks.
   bool sets_measured_rule() const;
 };
 

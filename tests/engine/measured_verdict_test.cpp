@@ -116,6 +116,8 @@ TEST_CASE("the policy sets a benchmark's severity, and makes no error of what is
   CHECK(policy.measure.threshold_for("Ns.B.Run(Size: 10)") == 1.05);
   CHECK_HAS(error_of([&] { require_benchmark_patterns_match({"Ns.B.Walk"}, policy); }),
             "p.toml: no benchmark matches the pattern '*(Size: 1)'");
+  const char* const mixed = "[[override]]\nmethods = 'Run'\nrules = {measured-time = 'off', call = 'off'}";
+  CHECK_HAS(error_of([&] { parse_policy(mixed, "p.toml"); }), "p.toml:3: 'rules' must be either measured rules");
   CHECK_HAS(error_of([] { parse_policy("[measure]\nslower = 0.9", "p.toml"); }),
             "p.toml:2: 'slower' must be more than 1");
   CHECK_HAS(error_of([] { parse_policy("[measure]\nenabled = 'yes'", "p.toml"); }), "'enabled' must be true or false");

@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import subprocess
+import time
 import unittest
 from pathlib import Path
 
@@ -12,6 +13,14 @@ JITGATE = os.environ.get("JITGATE", str(ROOT / "build/jitgate"))
 
 def run(*words, **options):
     return subprocess.run(words, capture_output=True, text=True, **options)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 300
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        time.sleep(0.05)
 
 
 def needs(program):

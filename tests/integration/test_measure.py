@@ -5,19 +5,10 @@ import re
 import shutil
 import signal
 import subprocess
-import time
 
 from browsers import Chromium
 from measuring import WRITTEN, Measuring, by_name, measured_findings
-from support import JITGATE, ROOT, dotnet_with_runtime, needs, run
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 300
-    while not condition():
-        if time.monotonic() > deadline:
-            raise TimeoutError
-        time.sleep(0.05)
+from support import JITGATE, ROOT, dotnet_with_runtime, needs, run, wait_until
 
 
 def without_figures(text):

@@ -6,24 +6,15 @@ import shutil
 import signal
 import subprocess
 import tempfile
-import time
 import zipfile
 from pathlib import Path
 
 from measuring import WRITTEN, by_name
 from packages import DIST, InFolder, LINUX, UNUSUAL_NAME, VERSION, WINDOWS, environment, on_windows
-from support import FIXTURES, run
+from support import FIXTURES, run, wait_until
 
 BASE, DIFF = FIXTURES / "jit/count/base.dasm", FIXTURES / "jit/count/diff.dasm"
 DOTNET = ["wine", Path(os.environ["WINDOWS_DOTNET"], "dotnet.exe")]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        if time.monotonic() > deadline:
-            raise TimeoutError
-        time.sleep(0.05)
 
 
 class FilesAndStreams(InFolder):
