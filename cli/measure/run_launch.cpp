@@ -7,9 +7,9 @@ namespace {
 
 // Short enough for both sides to meet the same state of the machine, and long enough to dwarf reading the clocks.
 constexpr double slice_nanoseconds = 1e6;
-// The sides make the same number of calls, since a benchmark can have state, until one's slice would be this much
-// longer.
-constexpr double longest_slice_nanoseconds = 4 * slice_nanoseconds;
+// The sides make the same number of calls, since a benchmark can have state, until one's slice would be this many times
+// as long.
+constexpr double most_uneven_slices = 4;
 
 // The runtime promotes a method after 30 calls, and takes a moment to start compiling it.
 constexpr double quiet_calls = 32;
@@ -157,10 +157,12 @@ class Launcher {
 
   Both<double> calls_for_a_slice() const {
     const double fastest = std::min(runners_.base.nanoseconds_per_call(), runners_.diff.nanoseconds_per_call());
-    return for_both([&](Side side) {
-      return std::ceil(
-          std::min(slice_nanoseconds / fastest, longest_slice_nanoseconds / runners_[side].nanoseconds_per_call()));
-    });
+    const Both<double> lengths = for_both(
+        [&](Side side) { return std::min(runners_[side].nanoseconds_per_call() / fastest, most_uneven_slices); });
+    // A pair takes as long however it is shared, since a large ratio needs less precision.
+    const double shortest = 2 * slice_nanoseconds / (lengths.base + lengths.diff);
+    return for_both(
+        [&](Side side) { return std::ceil(shortest * lengths[side] / runners_[side].nanoseconds_per_call()); });
   }
 
   // Under the runtime's own defaults. With DOTNET_TC_BackgroundWorkerTimeoutMs=0 its tiering thread exists only while
