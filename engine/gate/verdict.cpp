@@ -148,6 +148,14 @@ Outcome merge_legs(std::vector<std::pair<std::string, Outcome>> legs) {
                     .legs = std::ssize(legs),
                     .fail_on = legs[0].second.fail_on};
   legs = join_shards(std::move(legs));
+  // The shards of one run read as that run, without a leg's name beside everything.
+  if (legs.size() == 1 && merged.legs > 1) {
+    Outcome whole = std::move(legs[0].second);
+    whole.legs = merged.legs;
+    for (Finding& finding : whole.findings) finding.pair = static_cast<int>(&finding - whole.findings.data());
+    rank(whole);
+    return whole;
+  }
   Summary& total = merged.summary;
   bool failed = false;
   for (auto& [name, leg] : legs) {

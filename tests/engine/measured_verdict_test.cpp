@@ -185,7 +185,7 @@ TEST_CASE("shards merge to the verdict of a run that was not split") {
   CHECK_FALSE(cleared.failed);
   CHECK(cleared.summary.changed == 1);
   CHECK_HAS(headline(cleared), "timed 1 of 2 benchmarks, 1 not reached");
-  CHECK_FALSE(contains(printed(write_terminal, cleared), "estimate alone"));
+  CHECK_FALSE(contains_any(printed(write_terminal, cleared), {"estimate alone", "shard1"}));
   CHECK(loud(merged({faster(), slower()})) == "error measured-time, error division");
   CHECK_HAS(error_of([&] { merged({faster()}); }), "the report of --shard 2/2");
 }
