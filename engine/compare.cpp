@@ -1,14 +1,15 @@
 #include "engine/compare.h"
 
 #include <algorithm>
+#include <mutex>
 
 #include "engine/align/methods.h"
 #include "engine/compare_method.h"
+#include "engine/coverage/preconditions.h"
+#include "engine/coverage/second_run.h"
+#include "engine/coverage/summary.h"
+#include "engine/coverage/through_caller.h"
 #include "engine/gate/judge.h"
-#include "engine/gate/preconditions.h"
-#include "engine/gate/second_run.h"
-#include "engine/gate/summary.h"
-#include "engine/gate/through_caller.h"
 #include "engine/model/wording.h"
 #include "normalize/support/error.h"
 
@@ -22,7 +23,7 @@ void require_trust(Comparison& comparison, const Omissions& omissions, const Opt
   Analysis analysis;
   const auto heat_of_pair = [&](const PairResult& pair) {
     worker.analyser.decoder.decode(comparison.base, comparison.base.methods[pair.base], analysis.code);
-    return pair_judge.heat_alone(Side::base, pair.base, analysis, worker);
+    return pair_judge.heat_alone(Side::base, pair.base, analysis, worker, PairJudge::Callers::counted);
   };
   Outcome& outcome = comparison.outcome;
   size_t allowed = 0;
@@ -41,7 +42,8 @@ void judge_whole_run(Comparison& comparison, const Omissions& omissions, const P
                      const Policy& policy) {
   std::vector<Sighting> sightings = observe_run(comparison, policy);
   std::ranges::move(observe_coverage(comparison, omissions), std::back_inserter(sightings));
-  std::ranges::move(check_requirements(pair_judge.run(Side::diff), policy), std::back_inserter(sightings));
+  std::ranges::move(check_requirements(CallGraph(comparison.diff, &comparison.base), policy),
+                    std::back_inserter(sightings));
   for (const Sighting& sighting : sightings) {
     std::optional<Finding> finding = judge(sighting, policy);
     if (!finding) continue;
@@ -71,12 +73,12 @@ Comparison compare(const Listing& base, const Listing& diff, const Options& opti
   }
   Comparison comparison = {
       base, diff, {}, {.base_label = base.label, .diff_label = diff.label, .fail_on = options.policy.fail_on}};
-  auto [pairs, surplus] = pair_methods(base, diff, options.renames, options.parallel);
+  const auto [pairs, surplus] = pair_methods(base, diff, options.renames, options.parallel);
   if (surplus > 0) {
     comparison.outcome.notices.push_back(fmt::format("Not counted: {} of generics that only one side compiled.",
                                                      counted(static_cast<int64_t>(surplus), "instantiation")));
   }
-  for (const MethodPair& pair : std::exchange(pairs, {})) {
+  for (const MethodPair& pair : pairs) {
     const bool selected = (pair.base >= 0 && options.selects(base.methods[pair.base].name)) ||
                           (pair.diff >= 0 && options.selects(diff.methods[pair.diff].name));
     if (selected) {
@@ -86,40 +88,39 @@ Comparison compare(const Listing& base, const Listing& diff, const Options& opti
     }
   }
 
-  const MethodComparer comparer(comparison, options);
+  PairJudge pair_judge(comparison, pairs, options);
+  const MethodComparer comparer(comparison, pair_judge);
   std::vector<Workspace> workspaces(options.parallel.workers);
+  std::vector<uint8_t> is_settled(comparison.pairs.size());
   options.parallel.parallel_for(comparison.pairs.size(), [&](size_t index, size_t worker) {
-    comparer.compare_method(static_cast<int>(index), comparison.pairs[index], workspaces[worker]);
+    is_settled[index] =
+        comparer.settle_without_heat(static_cast<int>(index), comparison.pairs[index], workspaces[worker]) ? 1 : 0;
+  });
+  if (std::ranges::count(is_settled, 0) > 0) pair_judge.find_heat();
+  // In one list from the start, since joining the workers' own would need the memory twice. `decide` sorts it.
+  std::vector<Finding>& findings = comparison.outcome.findings;
+  findings.reserve(static_cast<size_t>(std::ranges::count(is_settled, 0)));
+  std::mutex adding;
+  options.parallel.parallel_for(comparison.pairs.size(), [&](size_t index, size_t worker) {
+    if (is_settled[index] != 0) return;
+    std::vector<Finding> found =
+        comparer.compare_method(static_cast<int>(index), comparison.pairs[index], workspaces[worker]);
+    const std::lock_guard lock(adding);
+    std::ranges::move(found, std::back_inserter(findings));
   });
 
   // Which worker took which method must not show.
-  std::vector<Finding>& findings = comparison.outcome.findings;
-  size_t total = 0;
-  for (const Workspace& workspace : workspaces) total += workspace.findings.size();
-  findings.reserve(total + total / 16);
   std::vector<std::pair<int, Skipped>> skipped;
-  for (Workspace& workspace : workspaces) {
-    for (; !workspace.findings.empty(); workspace.findings.pop_front())
-      findings.push_back(std::move(workspace.findings.front()));
-    std::ranges::move(workspace.skipped, std::back_inserter(skipped));
-  }
+  for (Workspace& workspace : workspaces) std::ranges::move(workspace.skipped, std::back_inserter(skipped));
   std::ranges::sort(skipped, {}, &std::pair<int, Skipped>::first);
   for (auto& [pair, entry] : skipped) comparison.outcome.skipped.push_back(std::move(entry));
 
   summarise(comparison);
   require_something_judged(comparison);
-  const PairJudge& pair_judge = comparer.pair_judge();
-  const Omissions omissions =
-      find_omissions(comparison, pair_judge.is_sparing() ? std::vector<bool>(comparison.pairs.size())
-                                                         : judged_through_caller(comparison, options.parallel));
+  const Omissions omissions = find_omissions(comparison, judged_through_caller(comparison, pairs, options.parallel));
   require_trust(comparison, omissions, options, pair_judge);
   comparison.outcome.unaccounted = list_unaccounted(comparison, omissions);
   add_notices(comparison);
-  if (pair_judge.is_sparing())
-    comparison.outcome.notices.emplace_back(
-        "So many methods changed that calls were only followed to confirm a finding, and ordinary methods without "
-        "loops were compared by size alone. A call that was swapped for a dearer one, or a method that only its "
-        "callers make hot, may be missed. With --filter, everything is looked into.");
   judge_whole_run(comparison, omissions, pair_judge, options.policy);
   return comparison;
 }

@@ -11,6 +11,8 @@
 namespace jitgate {
 namespace {
 
+using Callers = PairJudge::Callers;
+
 // Samples on one side alone would make its blocks and loops weigh differently from the other's.
 void drop_lone_samples(Both<Analysis>& sides) {
   if (sides.base.code.sampled == sides.diff.code.sampled) return;
@@ -32,25 +34,30 @@ void note_what_is_shown(const Both<Analysis>& sides, PairResult& pair) {
 
 }  // namespace
 
-MethodComparer::MethodComparer(const Comparison& comparison, const Options& options)
-    : comparison_(comparison), pair_judge_(comparison, options) {
+MethodComparer::MethodComparer(const Comparison& comparison, const PairJudge& pair_judge)
+    : comparison_(comparison), pair_judge_(pair_judge) {
   spellings_differ_ = comparison.base.origins[0].runtime != comparison.diff.origins[0].runtime ||
                       std::ranges::count(comparison.pairs, PairedBy::spelling, &PairResult::by) > 0;
 }
 
-void MethodComparer::note_heat(PairResult& pair, Workspace& workspace) const {
+// Tiers, samples and the cost of a key can differ where the code does not.
+bool MethodComparer::needs_rules_anyway(const Method& base, const Method& diff) const {
+  return base.tier != diff.tier || (base.sampled && diff.sampled) || pair_judge_.uses_changed_key(diff);
+}
+
+void MethodComparer::note_heat(PairResult& pair, Workspace& workspace, Callers callers) const {
   // A damaged body says little, if the other side's is whole.
   const auto is_whole = [&](Side side) { return pair[side] >= 0 && workspace.sides[side].code.damage.empty(); };
   for (const Side side : both_sides) {
     if (pair[side] < 0 ||
         (!is_whole(side) && is_whole(other(side)) && gates(comparison_[other(side)].methods[pair[other(side)]])))
       continue;
-    const Heat heat = pair_judge_.heat_alone(side, pair[side], workspace.sides[side], workspace.worker);
+    const Heat heat = pair_judge_.heat_alone(side, pair[side], workspace.sides[side], workspace.worker, callers);
     pair.heat = std::max(pair.heat.value_or(heat), heat);
   }
 }
 
-void MethodComparer::skip(int index, PairResult& pair, Workspace& workspace) const {
+void MethodComparer::skip(int index, PairResult& pair, Workspace& workspace, Callers callers) const {
   const Both<Text> damage =
       for_both([&](Side side) { return pair[side] < 0 ? Text{} : workspace.sides[side].code.damage; });
   pair.status = Status::skipped;
@@ -58,7 +65,7 @@ void MethodComparer::skip(int index, PairResult& pair, Workspace& workspace) con
   const Text side = damage[other(pair.lacking)].empty() ? name_of(pair.lacking) : "both";
   workspace.skipped.emplace_back(index, Skipped{display_name(comparison_.method_of(pair).name), std::string(side),
                                                 std::string(damage[pair.lacking])});
-  note_heat(pair, workspace);
+  note_heat(pair, workspace, callers);
 }
 
 void MethodComparer::look_at_unpaired(int index, PairResult& pair, Workspace& workspace) const {
@@ -68,13 +75,12 @@ void MethodComparer::look_at_unpaired(int index, PairResult& pair, Workspace& wo
   pair.status = side == Side::base ? Status::removed : Status::added;
   pair.lacking = other(side);
   workspace.worker.analyser.decoder.decode(comparison_[side], method, analysis.code);
-  if (!analysis.code.damage.empty()) return skip(index, pair, workspace);
-  note_heat(pair, workspace);
-  if (side == Side::diff || std::ranges::none_of(analysis.code.instructions, &Instruction::computes_with_vectors))
-    return;
+  if (!analysis.code.damage.empty()) return skip(index, pair, workspace, Callers::counted);
+  note_heat(pair, workspace, Callers::counted);
+  if (side == Side::diff || pair.heat != Heat::hot) return;
   workspace.worker.analyser.analyse(comparison_.base.origin_of(method), method, analysis);
   for (const LoopFacts& loop : analysis.loops) {
-    if (loop.is_live()) pair.vanished_bits = std::max(pair.vanished_bits, static_cast<uint16_t>(loop.progress.bits));
+    if (loop.is_live()) pair.vanished_bits = std::max<int>(pair.vanished_bits.value_or(0), loop.progress.bits);
   }
 }
 
@@ -95,14 +101,7 @@ void MethodComparer::read_pair(PairResult& pair, Workspace& workspace) const {
   Code& base = workspace.sides.base.code;
   Code& diff = workspace.sides.diff.code;
   analyser.decoder.decode(comparison_.base, *methods.base, base);
-  const bool is_spared = base.damage.empty() && pair_judge_.spares(*methods.base, workspace.sides.base, analyser);
-  const bool sizes_tell = methods.base->code_bytes >= 0 && methods.diff->code_bytes >= 0 &&
-                          methods.base->code_bytes != methods.diff->code_bytes && methods.diff->damage.empty();
-  if (is_spared && sizes_tell) {
-    diff.clear();
-  } else {
-    analyser.decoder.decode(comparison_.diff, *methods.diff, diff);
-  }
+  analyser.decoder.decode(comparison_.diff, *methods.diff, diff);
   if (base.damage.empty() && diff.damage.empty()) {
     if (is_cut_beside(*methods.base, base, diff)) base.damage = damage::cut_short;
     if (is_cut_beside(*methods.diff, diff, base)) diff.damage = damage::cut_short;
@@ -113,36 +112,57 @@ void MethodComparer::read_pair(PairResult& pair, Workspace& workspace) const {
   }
   pair.status = has_changed(methods, base, diff) ? Status::changed : Status::same;
   note_what_is_shown(workspace.sides, pair);
-  if (is_spared && pair.status == Status::changed) pair.shown = Shown::spared;
-  if (is_spared || base.size() == 0 || diff.size() == 0) {
+  if (base.size() == 0 || diff.size() == 0) {
     base.clear();
     diff.clear();
   }
 }
 
-void MethodComparer::compare_method(int index, PairResult& pair, Workspace& workspace) const {
-  if (pair.base < 0 || pair.diff < 0) return look_at_unpaired(index, pair, workspace);
+bool MethodComparer::settle_without_heat(int index, PairResult& pair, Workspace& workspace) const {
+  if (pair.base < 0 || pair.diff < 0) return false;
   const Method& base = comparison_.base.methods[pair.base];
   const Method& diff = comparison_.diff.methods[pair.diff];
-  const bool needs_rules = base.tier != diff.tier || (base.sampled && diff.sampled);
-  if (!needs_rules && gates(base) && base.code_bytes == diff.code_bytes && !base.name.empty() &&
+  const bool is_listed_whole = base.damage.empty() && diff.damage.empty();
+  if (is_listed_whole && (needs_rules_anyway(base, diff) || base.code_bytes != diff.code_bytes)) return false;
+  if (gates(base) && !base.name.empty() && base.code_bytes == diff.code_bytes &&
       workspace.worker.analyser.decoder.plainly_same_code(comparison_.base.origin_of(base), base,
                                                           comparison_.diff.origin_of(diff), diff)) {
-    return;
+    return true;
   }
   read_pair(pair, workspace);
-  if (pair.status == Status::skipped) return skip(index, pair, workspace);
-  if (gates(base) != gates(diff)) pair.lacking = gates(base) ? Side::diff : Side::base;
-  if (pair.shown == Shown::with_unplaced_jumps || !comparison_.was_judged(pair)) note_heat(pair, workspace);
-  if (!(pair.status == Status::changed || needs_rules) || !comparison_.is_gating(pair)) return;
-  drop_lone_samples(workspace.sides);
-  for (Finding& finding : pair_judge_.judge_pair(pair, workspace.sides, workspace.worker)) {
-    finding.pair = index;
-    workspace.findings.push_back(std::move(finding));
+  if (pair.status != Status::skipped)
+    return pair.status == Status::same && comparison_.was_judged(pair) && !needs_rules_anyway(base, diff);
+  // Two runs of a large program always have a few torn listings. Each is worth a warning, whoever calls it.
+  if (workspace.sides.base.code.damage == damage::cut_short || workspace.sides.diff.code.damage == damage::cut_short)
+    return false;
+  skip(index, pair, workspace, Callers::ignored);
+  return true;
+}
+
+std::vector<Finding> MethodComparer::compare_method(int index, PairResult& pair, Workspace& workspace) const {
+  if (pair.base < 0 || pair.diff < 0) {
+    look_at_unpaired(index, pair, workspace);
+    return {};
   }
+  const Method& base = comparison_.base.methods[pair.base];
+  const Method& diff = comparison_.diff.methods[pair.diff];
+  const bool needs_rules = needs_rules_anyway(base, diff);
+  read_pair(pair, workspace);
+  if (pair.status == Status::skipped) {
+    skip(index, pair, workspace, Callers::counted);
+    return {};
+  }
+  if (gates(base) != gates(diff)) pair.lacking = gates(base) ? Side::diff : Side::base;
+  if (pair.shown == Shown::with_unplaced_jumps || !comparison_.was_judged(pair))
+    note_heat(pair, workspace, Callers::counted);
+  if (!(pair.status == Status::changed || needs_rules) || !comparison_.is_gating(pair)) return {};
+  drop_lone_samples(workspace.sides);
+  std::vector<Finding> findings = pair_judge_.judge_pair(pair, workspace.sides, workspace.worker);
+  for (Finding& finding : findings) finding.pair = index;
   // Noted while it is analysed, so that counting hot methods need not do that again.
   if (!pair.heat && !base.sampled && std::ranges::any_of(workspace.sides.base.loops, &LoopFacts::is_live))
     pair.heat = Heat::hot;
+  return findings;
 }
 
 }  // namespace jitgate

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "engine/align/methods.h"
+#include "engine/coverage/preconditions.h"
 #include "engine/gate/judge.h"
-#include "engine/gate/preconditions.h"
 #include "engine/gate/verdict.h"
 
 namespace jitgate {
@@ -82,7 +82,7 @@ Inspection inspect(const Listing& listing, const Options& options, const Selecti
   for (const Candidate& candidate : candidates) {
     const Text scope = listing.origin_of(listing.methods[candidate.method]).scope;
     inspection.methods.push_back(inspector.look_at(listing, candidate.method, options.policy, [&](Text symbol) {
-      return run.cost_of(symbol, scope, inspector.worker);
+      return run.summary_of(symbol, scope, inspector.worker);
     }));
   }
   for (const Sighting& sighting : check_requirements(run, options.policy)) {

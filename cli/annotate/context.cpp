@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "engine/cost/call_graph.h"
 #include "normalize/read/mentions.h"
 
 namespace jitgate {
@@ -16,7 +15,7 @@ std::vector<Method> reached_callees(const Listing& run, std::vector<Method> call
       unreached.emplace(Key(run.origin_of(method).scope, mention_key(method.name)), &method);
   }
   std::vector<Method> reached;
-  for (int level = 0; level < deepest_call; ++level) {
+  for (int level = 0; level < recorded_call_depth; ++level) {
     const size_t first_new = reached.size();
     for (const Method& caller : callers) {
       std::vector<uint64_t> mentions;

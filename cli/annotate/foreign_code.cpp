@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/cost/call_graph.h"
+#include "cli/annotate/context.h"
 #include "normalize/model/names.h"
 
 namespace jitgate {
@@ -19,10 +19,10 @@ std::set<Text> of_callees(const Compilation& caller, const NamesByMethod& by_met
   return names;
 }
 
-// A caller's cost includes that of its callees, as deep as the model follows them.
+// A caller's cost includes that of its callees.
 NamesByMethod find_reached(const std::vector<const Compilation*>& compilations) {
   NamesByMethod reached;
-  for (int level = 0; level < deepest_call; ++level) {
+  for (int level = 0; level < recorded_call_depth; ++level) {
     NamesByMethod further;
     for (const Compilation* compilation : compilations) {
       std::set<Text> names = of_callees(*compilation, reached);

@@ -6,8 +6,8 @@
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
 #include "engine/align/methods.h"
-#include "engine/gate/preconditions.h"
-#include "engine/gate/second_run.h"
+#include "engine/coverage/preconditions.h"
+#include "engine/coverage/second_run.h"
 #include "engine/report/escape.h"
 #include "normalize/support/error.h"
 

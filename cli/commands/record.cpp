@@ -31,11 +31,15 @@ std::vector<Built> build_assemblies(const Job& job, const std::optional<Reposito
   if (!settings.assembly.empty()) return {given_assembly(settings)};
   const std::unique_ptr<Projects> projects =
       projects_in_place(job.source_root, repository, settings, job.parallel, scratch);
+  // A run of the projects that were named may become a baseline, which is compared with those alone.
+  const bool may_be_baseline = !job.settings.baseline.empty() || !settings.projects.empty();
   std::vector<Built> assemblies;
   const FrameworkChoice choice = {settings.framework, newest_runtime_major(job.runtime)};
   for (const auto& [project, framework] :
-       targets_of(choose_projects(settings, !job.settings.baseline.empty(), job.source_root, *projects), *projects,
-                  choice, notices)) {
+       targets_of(choose_projects(
+                      settings, may_be_baseline ? Projects::OnlyProject::alone : Projects::OnlyProject::with_references,
+                      job.source_root, *projects),
+                  *projects, choice, notices)) {
     log_step("building " + project);
     assemblies.push_back(projects->msbuild().build(job.source_root / project, framework));
   }

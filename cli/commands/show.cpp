@@ -2,7 +2,7 @@
 
 #include "cli/input/inputs.h"
 #include "cli/io/output.h"
-#include "engine/gate/preconditions.h"
+#include "engine/coverage/preconditions.h"
 #include "engine/inspect.h"
 
 namespace jitgate {

@@ -4,7 +4,7 @@
 
 #include "cli/input/selection.h"
 #include "engine/compare.h"
-#include "engine/gate/second_run.h"
+#include "engine/coverage/second_run.h"
 #include "engine/gate/verdict.h"
 #include "engine/report/excerpts.h"
 #include "normalize/model/names.h"

@@ -17,6 +17,7 @@ struct Asked {
   Text failure;
   uint64_t il_hash = 0;
   Text traits;  // words of `method_traits`, with blanks between
+  Text overload;
   bool listed = false;
   Strings parameters;
 };
@@ -42,6 +43,7 @@ HostReport read_host_report(Text text) {
     Asked asked = {.name = take_until(line, '\t'), .source = take_until(line, '\t')};
     asked.il_hash = parse_hex(take_until(line, '\t')).value_or(0);
     asked.traits = take_until(line, '\t');
+    asked.overload = take_until(line, '\t');
     asked.failure = line;
     asked.parameters = portable_parameters(asked.name);
     report.by_name[dotted_name(asked.name)].push_back(std::move(asked));
@@ -77,6 +79,7 @@ void reconcile(HostReport& report, Listing& listing) {
     method.place = asked.source;
     method.has_source = !method.place.empty();
     method.il_hash = asked.il_hash;
+    method.overload = asked.overload.empty() ? 0 : static_cast<uint32_t>(hash_text(asked.overload));
     for (Text words = asked.traits; !words.empty();) {
       const auto* const trait =
           std::ranges::find(method_traits, take_until(words, ' '), [](const auto& entry) { return entry.first; });

@@ -80,6 +80,13 @@ void read_statements(const Job& job, const std::vector<const Listing*>& listings
   for (const auto& [assembly, output] : outputs) annotator.read_statements(assembly, store.read(output));
 }
 
+// Its generics over the user's types change with those. perf's listing has only the assembly's name.
+bool is_of_class_library(const Method& method, const Compilation* compilation) {
+  const bool is_in_framework = compilation == nullptr ? contains(method.name, " [System.Private.CoreLib] ")
+                                                      : contains(compilation->assembly, "Microsoft.NETCore.App");
+  return is_in_framework && !has_users_type_argument(method.name);
+}
+
 // The JIT's listing of the same body has the same instructions, with their statements and the names of their callees.
 void complete_from_jit(const Listing& jit, const SourceAnnotator& annotator, const Method& method, Code& code) {
   const auto is_named_kind = [&](const Code& of, const Instruction& instruction) {
@@ -179,6 +186,7 @@ Recorded observe_command(const Job& job, const Level& level, const fs::path& scr
       if (settings.profile && processes.size() > 1)
         origin.scope += fmt::format("{}process {}", origin.scope.empty() ? "" : ", ", jit_listings.size());
       origin.runtime = ".NET " + recorded.runtime.substr(0, recorded.runtime.rfind('.'));
+      origin.runtime_build = read_file((scratch / ("listing." + process + ".build")).string());
       origin.complete = false;
     }
     run.append(std::move(part));
@@ -200,6 +208,8 @@ Recorded observe_command(const Job& job, const Level& level, const fs::path& scr
   for (const Listing& listing : jit_listings) with_source.push_back(&listing);
   read_statements(job, with_source, scratch, store, annotator);
   for (Method& method : run.methods) {
+    method.in_class_library =
+        is_of_class_library(method, settings.profile ? nullptr : annotator.compilation_of(method));
     if (const Text place = annotator.place_of(method); !place.empty())
       std::tie(method.place, method.has_source) = std::pair(place, true);
   }

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <set>
 
+#include "cli/annotate/context.h"
 #include "cli/io/terminal.h"
 #include "cli/record/recording.h"
-#include "engine/cost/call_graph.h"
 #include "normalize/model/names.h"
 #include "normalize/read/formats.h"
 #include "normalize/read/mentions.h"
@@ -58,7 +58,7 @@ std::set<std::string> hot_methods_and_callers(const std::vector<ReportRow>& rows
     if (row.share >= least_telling_share) names.insert(sampled_name(row));
   }
   std::vector<uint64_t> mentions;
-  for (int level = 0; level < deepest_call; ++level) {
+  for (int level = 0; level < recorded_call_depth; ++level) {
     std::set<uint64_t> callees;
     for (const Method& method : compiled.methods) {
       if (names.contains(dotted_name(method.name))) callees.insert(mention_key(method.name));

@@ -10,7 +10,7 @@ std::string beside_policy(const std::string& path, const Policy& policy) {
   return path.empty() ? "" : path_in(fs::path(policy.path).parent_path().string(), path);
 }
 
-Strings choose_projects(const BuildOptions& settings, bool has_baseline, const fs::path& user_root,
+Strings choose_projects(const BuildOptions& settings, Projects::OnlyProject only_project, const fs::path& user_root,
                         Projects& projects) {
   Strings chosen;
   for (const std::string& path : settings.projects) {
@@ -18,15 +18,13 @@ Strings choose_projects(const BuildOptions& settings, bool has_baseline, const f
     if (!inside) fail("{}: is outside the repository, so both sides would be the same; use a project in it", path);
     if (!fs::exists(projects.msbuild().root / *inside))
       fail("{}: no such project; check --project, or `project` in jitgate.toml", path);
-    const Strings found = projects.libraries_at(inside->generic_string());
+    const Strings found = projects.libraries_at(inside->generic_string(), only_project);
     if (found.empty()) fail("{}: holds no library; name a project file with --project", path);
     std::ranges::copy_if(found, std::back_inserter(chosen),
                          [&](const std::string& name) { return std::ranges::count(chosen, name) == 0; });
   }
   if (!settings.projects.empty()) return chosen;
   const std::string here = path_within(fs::current_path(), user_root).value_or(".").generic_string();
-  // A baseline that was stored of that project alone must not see the others as growth.
-  const auto only_project = has_baseline ? Projects::OnlyProject::alone : Projects::OnlyProject::with_references;
   chosen = projects.libraries_at(here, only_project);
   if (chosen.empty() && here != ".") chosen = projects.libraries_at(".", only_project);
   if (chosen.empty())

@@ -13,7 +13,8 @@ std::string beside_policy(const std::string& path, const Policy& policy);
 
 // The projects that the options name, or else the libraries in the working directory or, failing that, anywhere. The
 // options' paths are in `user_root`, of which `projects` may be a copy.
-Strings choose_projects(const BuildOptions& settings, bool has_baseline, const fs::path& user_root, Projects& projects);
+Strings choose_projects(const BuildOptions& settings, Projects::OnlyProject only_project, const fs::path& user_root,
+                        Projects& projects);
 
 // The folder that holds all that the options name: the repository's, if they are in it.
 fs::path source_root_of(const BuildOptions& settings, const std::optional<Repository>& repository);

@@ -169,8 +169,7 @@ Strings Projects::keep_libraries(const Strings& candidates) {
 }
 
 Strings Projects::libraries_at(const std::string& place, OnlyProject only_project) {
-  if (is_project_file(place)) return {place};
-  const Strings candidates = candidates_at(place);
+  const Strings candidates = is_project_file(place) ? Strings{place} : candidates_at(place);
   const bool stands_alone = candidates.size() == 1 && (only_project == OnlyProject::alone ||
                                                        !contains(text_of(candidates[0]), "<ProjectReference"));
   return stands_alone ? candidates : keep_libraries(candidates);

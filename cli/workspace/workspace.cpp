@@ -46,7 +46,10 @@ bool choose_targets(const WorkspaceRequest& request, SideTrees& sides, Temporary
   auto& [base, diff] = sides.trees;
   Projects& projects = *diff.projects;
   require_no_path_into_working_tree(sides);
-  Strings chosen = choose_projects(request.build, request.has_baseline, sides.user_root, projects);
+  // A baseline that was stored of one project alone must not see the others as growth.
+  const auto only_project =
+      request.has_baseline ? Projects::OnlyProject::alone : Projects::OnlyProject::with_references;
+  Strings chosen = choose_projects(request.build, only_project, sides.user_root, projects);
   if (revisions.differ_in_source_alone() && !revisions.changed_files.empty())
     chosen = keep_affected(chosen, projects, revisions.changed_files, request.options, sides.notices);
   if (chosen.empty()) return false;

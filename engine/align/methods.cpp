@@ -1,6 +1,6 @@
-// Pairs methods by name: as written within the same file, as written, without ordinals, and then in a spelling that all
-// runtimes share; and last without their parameters. Where a name repeats, equal bodies pair first and the rest by
-// likeness.
+// Pairs methods by name: with the signature of their source method, as written within the same file, as written,
+// without ordinals, and then in a spelling that all runtimes share; and last without their parameters. Where a name
+// repeats, equal bodies pair first and the rest by likeness.
 #include "engine/align/methods.h"
 
 #include <algorithm>
@@ -28,7 +28,9 @@ uint64_t in_file(const Origin& origin, const Method& method) {
 uint64_t hash_but_lambda_numbers(Text name) {
   // So does a new line above an F# closure, whose old name another can then have.
   if (contains(name, '@')) return hash_text(stable_name(name));
-  if (!contains(name, '>') || !contains(name, ">b__")) return hash_text(name);
+  if (!contains(name, '>')) return hash_text(name);
+  // And a member that moves renumbers its state machine and its local functions.
+  if (!contains(name, ">b__")) return hash_text(stable_name(name));
   std::string family(before(name, "("));
   const auto start =
       family.begin() + static_cast<ptrdiff_t>(std::min({family.find("<>c"), family.find(">b__"), family.size()}));
@@ -37,14 +39,19 @@ uint64_t hash_but_lambda_numbers(Text name) {
 }
 
 uint64_t as_written(const Origin& /*origin*/, const Method& method) { return hash_but_lambda_numbers(method.name); }
+uint64_t respelled(const Origin& /*origin*/, const Method& method) {
+  return hash_but_lambda_numbers(portable_name(method.name));
+}
+// Methods that have no such hash are left to the later passes.
+uint64_t by_source_method(const Origin& origin, const Method& method) {
+  return method.overload == 0 ? reinterpret_cast<uintptr_t>(&method)
+                              : mix_hash(respelled(origin, method), method.overload);
+}
 uint64_t as_written_in_file(const Origin& origin, const Method& method) {
   return mix_hash(hash_text(origin.key), as_written(origin, method));
 }
 uint64_t without_ordinals(const Origin& /*origin*/, const Method& method) {
   return hash_text(stable_name(method.name));
-}
-uint64_t respelled(const Origin& /*origin*/, const Method& method) {
-  return hash_but_lambda_numbers(portable_name(method.name));
 }
 
 uint64_t across_formats(const Origin& /*origin*/, const Method& method) {
@@ -89,6 +96,10 @@ class MethodMatcher {
 
   PairedMethods run(const Renames& renames) {
     for (const auto& [old_name, new_name] : renames) pair_requested(old_name, new_name);
+    const auto tells_overloads_apart = [](const Listing* listing) {
+      return std::ranges::any_of(listing->methods, [](const Method& method) { return method.overload != 0; });
+    };
+    if (std::ranges::all_of(listings_, tells_overloads_apart)) match(by_source_method, PairedBy::name);
     if (listings_[0]->origins.size() > 1 && listings_[1]->origins.size() > 1) match(as_written_in_file, PairedBy::name);
     const bool same_runtime = listings_[0]->origins[0].runtime == listings_[1]->origins[0].runtime;
     // Between runtimes one spelling can mean two types: `byte` is unsigned in .NET 10 and signed before.

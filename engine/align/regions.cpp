@@ -18,34 +18,60 @@ constexpr size_t most_companions = 32;
 // Guessed frequencies move this much when a guard is merely rewritten.
 constexpr float frequency_noise = 1.5F;
 
+// Checks of the arguments, a few calls to pass them on, and the set-up of a vector loop.
+constexpr float most_cycles_of_wrapper = 80;
+
+// The rest sets up the copy's operands.
+constexpr double least_peeled_share = 0.7;
+
+// Something to divide by.
+constexpr double least_cycles = 0.01;
+
 bool is_main(const Work& work) { return work.part == Part::main; }
+
+Profile profile_outside_loops(const Analysis& analysis) {
+  Profile profile;
+  for (const int index : analysis.graph.outside) {
+    const Block& block = analysis.graph.blocks[index];
+    for (int at = block.begin; at < block.end && !Analysis::is_cold(block); ++at) {
+      if (const uint32_t key = loose_key(analysis.code, analysis.code[at]); key != 0) profile.push_back(key);
+    }
+  }
+  std::ranges::sort(profile);
+  return profile;
+}
+
+Profile without(const Profile& all, const Profile& some) {
+  Profile rest;
+  std::ranges::set_difference(all, some, std::back_inserter(rest));
+  return rest;
+}
 
 Portion price_portion(const Body& body, std::vector<int> roots, const Region& region, const Scale& scale) {
   const MethodCost& cost = body.cost;
   Portion portion = {.roots = std::move(roots)};
   if (region.has_fixed_part) {
     portion.price = cost.fixed;
-    portion.guesses = cost.fixed.guessed_branches;
-    if (!region.is_inlined) portion.price.cycles[Expense::plain] += core_for(body.analysis.code.arch).call_overhead;
+    if (!region.is_inlined) portion.price.spend(Expense::plain, core_for(body.analysis.code.arch).call_overhead);
   }
   // A pool is priced for the calls that reach it at all.
   float reached = 0;
   for (const int root : portion.roots) reached += is_main(cost.works[root]) ? cost.works[root].frequency : 0;
   double heaviest = 0;
   for (const int root : portion.roots) {
-    double weight = region.is_pooled || region.has_fixed_part ? cost.works[root].frequency : 1;
-    if (!region.has_fixed_part && region.is_pooled && reached > 0 && reached < 1) weight /= reached;
-    const std::vector<double> turns = count_turns(cost, root, scale);
+    const double weight = !region.has_fixed_part && region.is_pooled && reached > 0 && reached < 1 ? 1 / reached : 1;
+    const std::vector<Iterations> iterations = count_iterations(
+        cost, root, scale, region.is_pooled || region.has_fixed_part ? Entries::as_guessed : Entries::once);
     const std::vector<bool> cuts = find_cutters(cost, root);
     const size_t first = portion.works.size();
-    for (int index = 0; index < std::ssize(turns); ++index) {
+    for (int index = 0; index < std::ssize(iterations); ++index) {
       const Work& work = cost.works[root + index];
       const int parent = work.parent - root;
       const int depth = index == 0 ? 0 : portion.works[first + parent].depth + (cuts[parent] ? 0 : 1);
-      portion.works.push_back({root + index, turns[index] * weight, depth});
-      portion.price.add(work.turn, turns[index] * weight);
-      portion.guesses += work.turn.guessed_branches;
-      const double cycles = work.turn.total() * turns[index] * weight;
+      const double turns = iterations[index].usual * weight;
+      portion.works.push_back({root + index, turns, depth, iterations[index].leaning});
+      portion.price.add(work.turn, turns, iterations[index].leaning);
+      const double cycles = work.turn.total() * turns;
       const bool prepares_stack = work.is_own() && body.analysis.loops[work.loop].prepares_stack;
       if (cycles > heaviest && !prepares_stack)
         std::tie(heaviest, portion.lead) = std::pair(cycles, portion.works.back());
@@ -62,6 +88,21 @@ int element_bytes_of(const Progress& progress) {
   return progress.bits == 0 ? progress.bytes_per_turn / progress.unroll : 0;
 }
 
+struct CallSites {
+  int count = 0;
+  int depth = 0;  // of the deepest, in loops
+};
+
+std::map<uint32_t, CallSites> call_sites_of(const Body& body) {
+  std::map<uint32_t, CallSites> sites;
+  for (const CallSite& call : body.cost.calls) {
+    CallSites& of_callee = sites[body.analysis.notes[call.instruction].portable_callee];
+    const int loop = body.analysis.block_at(call.instruction).loop;
+    of_callee = {of_callee.count + 1, std::max(of_callee.depth, loop < 0 ? 0 : body.analysis.graph.loops[loop].depth)};
+  }
+  return sites;
+}
+
 class RegionFinder {
  public:
   explicit RegionFinder(const Both<Body>& bodies)
@@ -75,8 +116,9 @@ class RegionFinder {
     match_partners();
     pool_the_rest();
     for (Region& region : regions_.list) price(region);
+    allow_for_peeling(regions_.list.back());
     if (bodies_.base.analysis.code.sampled) {
-      weigh_by_samples();
+      pair_pooled_leads();
     } else {
       add_companions();
     }
@@ -139,6 +181,15 @@ class RegionFinder {
     });
   }
 
+  // Some callee has a loop in almost any method. Only one that does little else is there for that loop.
+  bool works_through_input() const {
+    const auto has_own_loop = [&](Side side) {
+      return std::ranges::any_of(free_[side],
+                                 [&](int root) { return is_main(work(side, root)) && work(side, root).is_own(); });
+    };
+    return std::ranges::any_of(both_sides, has_own_loop) || bodies_.base.cost.fixed.total() <= most_cycles_of_wrapper;
+  }
+
   void pool_the_rest() {
     // With nothing else to compare it with, a loop that ran on one side only is a shift of samples.
     if (!has_main(Side::base, free_.base) || !has_main(Side::diff, free_.diff)) {
@@ -147,7 +198,7 @@ class RegionFinder {
       }
     }
     if (has_main(Side::base, free_.base) || has_main(Side::diff, free_.diff)) release_loops_with_other_guards();
-    const bool has_pool = has_main(Side::base, free_.base) && has_main(Side::diff, free_.diff);
+    const bool has_pool = has_main(Side::base, free_.base) && has_main(Side::diff, free_.diff) && works_through_input();
     Region pool = {.is_pooled = true};
     Region rest = {.has_fixed_part = true,
                    .is_inlined = bodies_.base.method.aggressive_inlining && bodies_.diff.method.aggressive_inlining};
@@ -162,7 +213,9 @@ class RegionFinder {
   // Without a loop of its own over its input, a method is as likely to be given a key as a buffer.
   double elements_for(const Region& region) const {
     if (!region.has_fixed_part) return long_input;
-    const auto scans = [](const Work& w) { return w.is_own() && is_main(w) && w.progress.pace == Pace::steady; };
+    const auto scans = [](const Work& w) {
+      return w.is_judged_here() && is_main(w) && w.progress.pace == Pace::steady;
+    };
     const bool on_both_sides =
         std::ranges::any_of(bodies_.base.cost.works, scans) && std::ranges::any_of(bodies_.diff.cost.works, is_main);
     if (!on_both_sides) return short_input;
@@ -181,7 +234,7 @@ class RegionFinder {
       const std::pair candidate(!lead->progress.takes_one_element(), element_bytes_of(lead->progress));
       if (candidate.second > 0) element = std::min(element.value_or(candidate), candidate);
       if (lead->is_listed)
-        scale.library_vector_bytes = std::max(scale.library_vector_bytes, std::min(lead->progress.bits, 512) / 8);
+        scale.library_vector_bytes = std::max(scale.library_vector_bytes, modelled_bits(lead->progress.bits) / 8);
     }
     if (element) scale.element_bytes = element->second;
     if (leads.base == nullptr || leads.diff == nullptr) return;
@@ -197,6 +250,10 @@ class RegionFinder {
         scale.unknown_steps_cut =
             scale.unknown_steps_cut || (!region.is_pooled && find_cutters(bodies_[side].cost, root)[0]);
     }
+    scale.inner_open_loops_scan = scale.open_loops_scan && leads.base->is_own() && leads.diff->is_own() &&
+                                  leads.base->parent >= 0 && leads.diff->parent >= 0 &&
+                                  region.sides.base.works.size() == region.sides.diff.works.size();
+    scale.trusts_long_counts = region.sides.base.lead->depth != region.sides.diff.lead->depth;
     scale.trusts_constant_turns = region.sides.base.works.size() != region.sides.diff.works.size() ||
                                   bounded_count(region, Side::base) == bounded_count(region, Side::diff);
   }
@@ -219,11 +276,36 @@ class RegionFinder {
     price_sides();
   }
 
-  double cycles_on(double elements, const Region& region, Side side) const {
-    if (elements == region.scale.elements) return region.sides[side].price.total();
-    Scale scale = region.scale;
-    scale.elements = elements;
-    return price_portion(bodies_[side], region.sides[side].roots, region, scale).price.total();
+  // A loop tests its condition once more than it iterates. The JIT may put a copy of that test in front of it.
+  void allow_for_peeling(Region& outside) const {
+    if (outside.change() <= 0 || regions_.list.size() == 1) return;
+    const Profile gained =
+        without(profile_outside_loops(bodies_.diff.analysis), profile_outside_loops(bodies_.base.analysis));
+    for (const Region& region : regions_.list) {
+      const Work* const loop = region.has_fixed_part ? nullptr : &work(Side::base, region.sides.base.roots[0]);
+      if (loop == nullptr || !loop->is_own() || gained.empty() ||
+          kept_share(gained, loop->profile) < least_peeled_share)
+        continue;
+      Price iteration = loop->turn;
+      for (const Portion::Counted& inner : region.sides.base.works) {
+        const Work& callee = work(Side::base, inner.work);
+        if (!callee.is_own()) iteration.add(callee.turn, inner.turns / region.sides.base.works[0].turns);
+      }
+      return outside.sides.base.price.add(iteration, std::min(1.0, outside.change() / iteration.middle()));
+    }
+  }
+
+  Both<double> cycles_on(double elements, Region region) const {
+    if (std::exchange(region.scale.elements, elements) != elements) {
+      for (const Side side : both_sides)
+        region.sides[side] = price_portion(bodies_[side], region.sides[side].roots, region, region.scale);
+    }
+    return for_both([&](Side side) { return region.cycles(side); });
+  }
+
+  int bits_of(const Region& region) const {
+    const Work* const lead = region.sides.base.lead_in(bodies_.base);
+    return lead == nullptr ? 0 : lead->progress.bits;
   }
 
   float frequency_of(const Region& region) const {
@@ -238,45 +320,35 @@ class RegionFinder {
     if (&region == &companion) return 0;
     if (region.has_fixed_part) return frequency_of(companion);
     if (companion.has_fixed_part) return 1;
+    // A loop was vectorised because the time is there. A narrower one beside it is for what that cannot take.
+    if (bits_of(companion) < bits_of(region)) return 0;
     if (!run_together(bodies_.base.cost.works, region.sides.base.roots[0], companion.sides.base.roots[0])) return 0;
     return std::min(1.0F, frequency_of(companion) / std::max(frequency_of(region), rare_frequency));
   }
 
   void add_companions() {
-    Both<double> whole = {0, 0};
-    Both<double> brief = {0, 0};
     std::vector<Region>& regions = regions_.list;
-    for (const Side side : both_sides) {
-      for (size_t index = 0; index < regions.size(); ++index) {
-        const Region& companion = regions[index];
-        const double on_long_input = cycles_on(long_input, companion, side);
-        whole[side] += companion.sides[side].price.total() * frequency_of(companion);
-        brief[side] += cycles_on(short_input, companion, side) * frequency_of(companion);
-        if (index >= most_companions && !companion.has_fixed_part) continue;
-        for (Region& region : regions) {
-          const double elements = region.scale.elements;
-          if (const double weight = weight_beside(region, companion); weight > 0)
-            region.sides[side].companions +=
-                weight * (elements == long_input ? on_long_input : cycles_on(elements, companion, side));
-        }
+    for (size_t index = 0; index < regions.size() && regions.size() > 1; ++index) {
+      const Region& companion = regions[index];
+      if (index >= most_companions && !companion.has_fixed_part) continue;
+      std::map<double, Both<double>> by_elements;
+      for (Region& region : regions) {
+        const double weight = weight_beside(region, companion);
+        if (weight <= 0) continue;
+        const auto [entry, is_new] = by_elements.try_emplace(region.scale.elements);
+        if (is_new) entry->second = cycles_on(region.scale.elements, companion);
+        for (const Side side : both_sides) region.sides[side].companions += weight * entry->second[side];
       }
     }
-    if (whole.base > 0) regions_.overall_ratio = whole.diff / whole.base;
-    if (brief.base > 0) regions_.short_ratio = brief.diff / brief.base;
   }
 
-  // Samples say what each region weighs, and that a hot one matters by itself.
-  void weigh_by_samples() {
-    Both<double> whole = {0, 0};
+  // With samples, a hot region matters by itself, and has no companions.
+  void pair_pooled_leads() {
     for (const Region& region : regions_.list) {
-      const double share = share_of(bodies_.base, region, Side::base);
-      whole.base += share;
-      whole.diff += share * region.ratio();
       const Both<Portion>& sides = region.sides;
       if (region.is_pooled && sides.base.lead && sides.diff.lead)
         pair_leads(work(Side::base, sides.base.lead->work), work(Side::diff, sides.diff.lead->work));
     }
-    if (whole.base > 0) regions_.overall_ratio = whole.diff / whole.base;
   }
 
   // When the 256-bit loop ran before and the scalar one runs now, no samples have moved.
@@ -297,6 +369,14 @@ class RegionFinder {
 
 }  // namespace
 
+double Region::cycles(Side side) const {
+  const double base = std::max<double>(std::min(sides.base.price.total(), sides.base.price.middle()), least_cycles);
+  if (side == Side::base) return base;
+  const double lightest =
+      std::min(sides.diff.price.leaning[to_light].cycles, sides.diff.price.leaning[to_heavy].cycles);
+  return std::max({base + change(), std::min(lightest, base), least_cycles});
+}
+
 Regions find_regions(const Both<Body>& bodies) { return RegionFinder(bodies).run(); }
 
 std::vector<int> instructions_of(const Body& body, const Region& region, Side side) {
@@ -315,6 +395,54 @@ std::vector<int> instructions_of(const Body& body, const Region& region, Side si
     if (work.is_own()) std::ranges::copy(analysis.loops[work.loop].own, std::back_inserter(instructions));
   }
   return instructions;
+}
+
+std::vector<CalleeCycles> cycles_by_callee(const Both<Body>& bodies, const Region& region) {
+  std::map<uint32_t, CalleeCycles> by_name;
+  for (const Side side : both_sides) {
+    const Analysis& analysis = bodies[side].analysis;
+    const auto add = [&](int call, const Portion::Counted& counted, const PerLeaning<float>& each) {
+      CalleeCycles& callee = by_name[analysis.notes[call].portable_callee];
+      for (const size_t to : leanings) callee.cycles[side][to] += each[to] * counted.turns * counted.leaning[to];
+      if (std::ranges::count(callee.calls[side], call) == 0) callee.calls[side].push_back(call);
+    };
+    std::map<int, Portion::Counted> own_loops;
+    if (region.has_fixed_part) own_loops[-1] = {.turns = 1};
+    for (const Portion::Counted& counted : region.sides[side].works) {
+      const Work& work = bodies[side].cost.works[counted.work];
+      if (work.is_own()) own_loops[work.loop] = counted;
+      if (!work.is_own())
+        add(work.call, counted, {work.turn.leaning[to_light].cycles, work.turn.leaning[to_heavy].cycles});
+    }
+    for (const auto& [call, cycles, count] : bodies[side].cost.calls) {
+      const auto loop = own_loops.find(analysis.block_at(call).loop);
+      if (loop == own_loops.end() || analysis.notes[call].expense != Expense::call) continue;
+      for (const size_t to : leanings)
+        by_name[analysis.notes[call].portable_callee].executions[side][to] +=
+            analysis.frequency_of(call, to) * loop->second.turns * loop->second.leaning[to];
+      add(call, loop->second,
+          {cycles[to_light] * analysis.frequency_of(call, to_light),
+           cycles[to_heavy] * analysis.frequency_of(call, to_heavy)});
+    }
+  }
+  const Both<std::map<uint32_t, CallSites>> sites = for_both([&](Side side) { return call_sites_of(bodies[side]); });
+  std::vector<CalleeCycles> callees;
+  callees.reserve(by_name.size());
+  for (auto& [name, callee] : by_name) {
+    callee.name = name;
+    callee.is_unconditional = std::ranges::any_of(callee.calls.diff, [&](int call) {
+      return bodies.diff.analysis.frequency_of(call, to_light) > 1 - 2 * rare_frequency;
+    });
+    const Both<CallSites> of_callee = for_both([&, key = name](Side side) {
+      const auto found = sites[side].find(key);
+      return found == sites[side].end() ? CallSites{} : found->second;
+    });
+    callee.has_more_calls = of_callee.diff.count > of_callee.base.count;
+    callee.is_in_more_loops = of_callee.diff.depth > of_callee.base.depth;
+    callees.push_back(std::move(callee));
+  }
+  std::ranges::stable_sort(callees, {}, &CalleeCycles::change);
+  return callees;
 }
 
 double share_of(const Body& body, const Region& region, Side side) {

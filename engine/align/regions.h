@@ -13,13 +13,13 @@ struct Portion {
     int work = 0;
     double turns = 0;
     int depth = 0;  // the loops around it that multiply its turns
+    PerLeaning<float> leaning = {1, 1};
   };
 
   std::vector<int> roots;
   std::vector<Counted> works;  // those, and the works inside them
   Price price;
   std::optional<Counted> lead;  // the work that takes the most cycles
-  double guesses = 0;           // about how many branches were given made-up shares
   double companions = 0;        // the cycles of the rest of the method that runs along with it
 
   const Work* lead_in(const Body& body) const { return lead ? &body.cost.works[lead->work] : nullptr; }
@@ -34,22 +34,41 @@ struct Region {
   Scale scale;
 
   // Outside loops, neighbouring calls overlap and a few cycles are lost in that.
-  double least_felt_cycles() const { return is_inlined ? 0.3 : 3; }
-  double change() const { return sides.diff.price.total() - sides.base.price.total(); }
-  double ratio() const { return sides.diff.price.total() / std::max(sides.base.price.total(), 0.01F); }
+  double least_felt_cycles() const { return is_inlined ? 0.7 : 2; }
+
+  // What both sides do behind the same conditions cancels out of the change, however seldom it runs.
+  double change() const { return sides.diff.price.middle() - sides.base.price.middle(); }
+  double cycles(Side side) const;
+  double ratio() const { return cycles(Side::diff) / cycles(Side::base); }
 };
 
 struct Regions {
   Pairing loops;
   std::vector<Region> list;
-  double overall_ratio = 1;  // of the whole method, with loops that both sides have on long input
-  double short_ratio = 1;    // and on short input
+};
+
+// What the calls of one callee cost in a region, with the loops that they run.
+struct CalleeCycles {
+  uint32_t name = 0;  // as in Note::portable_callee
+  Both<PerLeaning<double>> cycles = {};
+  Both<PerLeaning<double>> executions = {};
+  Both<std::vector<int>> calls;
+  bool is_unconditional = false;  // one of the diff's calls is
+  // In the whole method.
+  bool has_more_calls = false;
+  bool is_in_more_loops = false;
+
+  double middle(Side side) const { return (cycles[side][to_light] + cycles[side][to_heavy]) / 2; }
+  double change() const { return middle(Side::diff) - middle(Side::base); }
 };
 
 Regions find_regions(const Both<Body>& bodies);
 
 // The method's own instructions in a portion, without cold ones.
 std::vector<int> instructions_of(const Body& body, const Region& region, Side side);
+
+// From the one whose cycles fell most to the one whose cycles grew most.
+std::vector<CalleeCycles> cycles_by_callee(const Both<Body>& bodies, const Region& region);
 
 // Percent of the method's samples.
 double share_of(const Body& body, const Region& region, Side side);

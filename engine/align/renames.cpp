@@ -23,6 +23,7 @@ struct Candidate {
   Profile profile;
   Profile arithmetic;  // without the loads, counters and branches that any two loops share
   Profile hot_loop;
+  bool has_loop = false;
   double best_score = 0;
   Candidate* best = nullptr;
 };
@@ -51,6 +52,8 @@ void describe(const Listing& listing, Candidate& candidate, Analyser& analyser, 
   candidate.profile = method_profile(analysis.code);
   for (const uint32_t key : candidate.profile) candidate.shape = mix_hash(candidate.shape, key);
   for (const Instruction& instruction : analysis.code.instructions) {
+    const int target = instruction.is(Kind::branch) ? analysis.code.target_of(instruction) : -1;
+    candidate.has_loop = candidate.has_loop || (target >= 0 && &analysis.code[target] <= &instruction);
     if (is_arithmetic(instruction)) candidate.arithmetic.push_back(loose_key(analysis.code, instruction));
   }
   std::ranges::sort(candidate.arithmetic);
@@ -74,6 +77,19 @@ std::optional<double> least_likeness(const Candidate& base, const Candidate& dif
   return size >= least_anywhere ? std::optional(0.9) : std::nullopt;
 }
 
+// A loop that keeps its parameters, and its type or its name, can gain or lose any amount of work and be the same.
+double score_of_edited_loop(const Candidate& base, const Candidate& diff) {
+  constexpr double least_kept_share = 0.75;
+  // Below any match by likeness.
+  constexpr double highest_score = 0.5;
+  if (!base.has_loop || !diff.has_loop || base.parameters != diff.parameters ||
+      (base.type != diff.type && base.name != diff.name))
+    return 0;
+  return std::max(kept_share(base.profile, diff.profile), kept_share(diff.profile, base.profile)) < least_kept_share
+             ? 0
+             : highest_score * similarity(base.profile, diff.profile);
+}
+
 // 0 for no match.
 double match_score(const Candidate& base, const Candidate& diff) {
   constexpr double least_arithmetic_likeness = 0.75;
@@ -89,9 +105,9 @@ double match_score(const Candidate& base, const Candidate& diff) {
   // An OSR body lacks its method's start, so a whole body that looks like it is another method.
   const bool is_same_kind = (base.method->tier == Tier::osr) == (diff.method->tier == Tier::osr);
   const std::optional<double> least = least_likeness(base, diff);
-  if (!is_same_kind || base.arguments != diff.arguments || !least || code < *least ||
-      similarity(base.arithmetic, diff.arithmetic) < least_arithmetic_likeness)
-    return 0;
+  if (!is_same_kind || base.arguments != diff.arguments) return 0;
+  if (!least || code < *least || similarity(base.arithmetic, diff.arithmetic) < least_arithmetic_likeness)
+    return score_of_edited_loop(base, diff);
   return code + (same_type ? 0.2 : 0) + (base.name == diff.name ? 0.2 : 0) +
          (base.parameters == diff.parameters ? 0.1 : 0) + (base.exact_arguments == diff.exact_arguments ? 0.5 : 0);
 }

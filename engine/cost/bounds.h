@@ -10,6 +10,7 @@ struct TurnCost {
   Price price;
   Bound bound;
   std::vector<int> critical;  // the instructions that make the bound
+  std::vector<RoundTrip> round_trips;
 };
 
 // Loop -1 is the code outside loops, and `path` its usual path.

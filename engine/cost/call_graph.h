@@ -1,40 +1,20 @@
 // Who calls whom in one run. Nothing is indexed, decoded or priced until it is asked for, and then only once.
 #pragma once
 
+#include <atomic>
+#include <deque>
 #include <mutex>
-#include <unordered_map>
+#include <set>
 
 #include "engine/cost/summary.h"
 
 namespace jitgate {
 
-// Wrappers are inlined, so a kernel is seldom more calls away than this.
-constexpr int deepest_call = 3;
-
 // One worker's buffers for following calls.
 struct CallWorker {
   Analyser analyser;
-  std::array<Analysis, deepest_call> callees;
-};
-
-// A map that several workers fill. Two may compute one value at once; they agree, and the first is kept.
-template <class Value>
-class Memo {
- public:
-  template <class Compute>
-  const Value& get(uint64_t key, const Compute& compute) {
-    {
-      const std::lock_guard lock(mutex_);
-      if (const auto found = values_.find(key); found != values_.end()) return found->second;
-    }
-    Value value = compute();
-    const std::lock_guard lock(mutex_);
-    return values_.try_emplace(key, std::move(value)).first->second;
-  }
-
- private:
-  std::mutex mutex_;
-  std::unordered_map<uint64_t, Value> values_;
+  std::deque<Analysis> callees;  // one for each method on the way down
+  size_t depth = 0;
 };
 
 class CallGraph {
@@ -45,32 +25,48 @@ class CallGraph {
     bool is_context = false;
   };
 
+  // Gives the summary that callers are to see in place of a method's own, where that costs less. May give null.
+  using Ceiling = std::function<const CalleeSummary*(const Callee& callee, CallWorker& worker)>;
+
   // Where this run lacks a callee from another assembly, as a baseline does, `other_run` lends its own.
-  explicit CallGraph(const Listing& listing, const Listing* other_run = nullptr)
-      : listing_(listing), other_run_(other_run) {}
+  explicit CallGraph(const Listing& listing, const Listing* other_run = nullptr, Ceiling ceiling = {})
+      : listing_(listing), other_run_(other_run), ceiling_(std::move(ceiling)) {}
+
+  // A method that the other run lacks is part of the code that is being compared.
+  void mark_as_one_sided(int method) { one_sided_.insert(method); }
 
   const Listing& listing() const { return listing_; }
 
   // The best optimised body of that name.
   std::optional<Callee> find(Text symbol, Text scope) const;
 
-  // Follows calls `levels` deep, this one included. Recursion is not followed, since its depth is unknown.
-  const MethodCost* cost_of(Text symbol, Text scope, CallWorker& worker, int levels = deepest_call) const;
+  // Null if there is none, or both runs have it.
+  const Method* find_one_sided(Text symbol, Text scope) const;
 
-  // Indexes of the methods that name it or one of its overloads.
-  std::vector<int> possible_callers(const Method& callee) const;
+  // With its callees to any depth. A call that can lead back to its caller counts as one to unknown code.
+  const CalleeSummary* summary_of(Text symbol, Text scope, CallWorker& worker) const;
 
  private:
+  class Walk;
+
+  // -1 for none.
+  int node_of(Text symbol, Text scope) const;
+  Callee callee_at(int node) const;
+  Depth depth_of(int node) const { return one_sided_.contains(node) ? Depth::compared : Depth::below; }
+  void index_names() const;
+
   const Listing& listing_;
   const Listing* other_run_;
+  Ceiling ceiling_;
+  std::set<int> one_sided_;
   mutable std::once_flag names_indexed_;
-  mutable std::vector<std::pair<uint64_t, Callee>> by_name_;
-  mutable std::once_flag mentions_indexed_;
-  mutable std::vector<std::pair<uint32_t, int>> by_mention_;
-  mutable Memo<std::optional<MethodCost>> costs_;
+  mutable std::vector<std::pair<uint64_t, int>> nodes_by_key_;  // methods, then context, then the other run's context
+  mutable std::vector<std::atomic<const CalleeSummary*>> summaries_;
+  mutable std::mutex publishing_;
+  mutable std::deque<CalleeSummary> kept_;
 };
 
-// The same for a method and for the symbol of a call to it.
-uint64_t callee_key(Text name);
+// The same for a method and for the symbol of a call to it. A call that starts a state machine is one to its MoveNext.
+uint64_t callee_key(Text name, Text scope);
 
 }  // namespace jitgate

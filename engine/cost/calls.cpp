@@ -1,7 +1,11 @@
 #include "engine/cost/calls.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "engine/cost/dispatch.h"
+#include "normalize/model/inlining.h"
 #include "normalize/model/names.h"
 
 namespace jitgate {
@@ -9,9 +13,9 @@ namespace {
 
 // Loading the target from the object, and the less certain prediction.
 constexpr float indirection_cycles = 2;
-// Arguments that are moved into place, and registers that are saved, go with the call when it is inlined.
-constexpr float plumbing_cycles = 1;
-// A rare call is only ever priced to raise a doubt, so it need not be followed.
+// A callee saves registers and returns, which goes with the call when it is inlined.
+constexpr float prolog_cycles = 1;
+// A rare call counts only toward the high end of an estimate, so it need not be followed.
 constexpr float rare_callee_cycles = 30;
 // Of an allocating or locking callee's cycles, what the allocation or the lock itself takes.
 constexpr float most_cycles_of_trait = 25;
@@ -30,13 +34,14 @@ int last_argument(Text symbol) {
 }
 
 Work loop_of(const KnownLoop& loop, Text symbol) {
-  Work work = {.bound = {Bound::calls}, .frequency = 1, .is_listed = false, .owner = dotted_name(symbol)};
-  work.turn.cycles[Expense::callee] = loop.cycles;
-  if (loop.bytes == 0) {
-    // The caller's own predicate or comparer runs for each element.
-    work.turn.unknown_calls = 1;
-    work.turn.guessed_cycles = loop.cycles / 2;
-  }
+  Work work = {.bound = {Bound::calls},
+               .frequency = 1,
+               .is_listed = false,
+               .calls_back = !keys_of_callbacks(symbol, "").empty(),
+               .least_elements = loop.least_elements,
+               .owner = dotted_name(symbol)};
+  work.turn.spend(Expense::callee, loop.cycles, &Guessed::known_callees);
+  work.turn.coin_flips = loop.bytes == 0 ? 1 : 0;
   work.progress = {.pace = Pace::steady,
                    .bits = loop.bytes * 8,
                    .bytes_per_turn = loop.bytes,
@@ -60,20 +65,59 @@ void add_known(const Analysis& analysis, int call, const KnownCallee& known, Cal
       cost.known_loop = loop_of(known.loop, symbol);
     }
   }
-  if (expense != Expense::call) {
-    price.cycles[expense] += cycles;
-    return;
-  }
-  if (known.has(KnownCallee::allocates)) {
-    price.count[Expense::allocation] = 1;
-    price.cycles[Expense::allocation] = std::min(cycles, most_cycles_of_trait);
-  }
-  price.cycles[Expense::callee] = cycles - price.cycles[Expense::allocation];
+  if (expense != Expense::call) return price.spend(expense, cycles);
+  const float of_allocation = known.has(KnownCallee::allocates) ? std::min(cycles, most_cycles_of_trait) : 0;
+  price.count[Expense::allocation] = known.has(KnownCallee::allocates) ? 1 : 0;
+  price.spend(Expense::allocation, of_allocation);
+  price.spend(Expense::callee, cycles - of_allocation, &Guessed::known_callees);
   price.text_calls = known.has(KnownCallee::builds_text) ? 1 : 0;
 }
 
-// Seen from the caller, a callee's instructions are all one expense, but for those that matter wherever they are.
-void add_listed(const MethodCost& callee, Price& price) {
+// The table prices a collection for a primitive key. A struct of the user's brings its own Equals.
+void add_equality(Text symbol, const FindCallee& find_callee, CallCost& cost) {
+  const Text key = first_type_argument(symbol);
+  if (key.empty() || !is_upper(key[0]) || key.starts_with("System.")) return;
+  const CalleeSummary* const equals = find_callee(fmt::format("{0}:Equals({0}):bool:this", key));
+  if (equals != nullptr) (cost.known_loop ? cost.known_loop->turn : cost.price).add(as_seen_by_caller(*equals));
+}
+
+CallCost price_call(const Analysis& analysis, int call, const FindCallee& find_callee, Depth depth) {
+  const Note& note = analysis.notes[call];
+  CallCost cost = {.callee = is_followed(analysis, call) ? find_callee(analysis.code[call].symbol) : nullptr};
+  Price& price = cost.price;
+  const float overhead = core_for(analysis.code.arch).call_overhead + (note.indirect ? indirection_cycles : 0);
+  const bool may_inline = note.callee == nullptr &&
+                          (note.indirect || (cost.callee != nullptr && cost.callee->may_inline)) &&
+                          !advice_for(analysis.code.source.refusal_at(call)).is_final;
+  price.spend(note.expense, overhead, may_inline ? &Guessed::inlinable_calls : nullptr);
+  price.indirect_calls = note.indirect ? 1 : 0;
+  if (note.callee != nullptr) {
+    add_known(analysis, call, *note.callee, cost);
+    if (note.callee->has(KnownCallee::compares_keys)) add_equality(analysis.code[call].symbol, find_callee, cost);
+  } else if (cost.callee != nullptr) {
+    price.add(as_seen_by_caller(*cost.callee));
+    cost.includes_loops = depth == Depth::below && analysis.block_at(call).loop >= 0;
+    if (cost.includes_loops) price.spend(Expense::callee, cost.callee->one_iteration_cycles, &Guessed::unknown_callees);
+    for (LeaningPrice& leaning : may_inline ? std::span<LeaningPrice>(price.leaning) : std::span<LeaningPrice>())
+      leaning.guessed.inlinable_calls += std::min(prolog_cycles, leaning.cycles - leaning.guessed.sum());
+  } else if (analysis.block_at(call).traffic != Traffic::usual) {
+    price.spend(Expense::callee, rare_callee_cycles);
+  } else {
+    price.spend(Expense::callee, unknown_callee_cycles - prolog_cycles, &Guessed::unknown_callees);
+    price.spend(Expense::callee, prolog_cycles, may_inline ? &Guessed::inlinable_calls : nullptr);
+  }
+  return cost;
+}
+
+bool is_priced(const Analysis& analysis, int index) {
+  if (!analysis.is_call(index)) return false;
+  const Block& block = analysis.block_at(index);
+  return !Analysis::is_cold(block) && (block.loop < 0 || !analysis.loops[block.loop].slow_clone);
+}
+
+}  // namespace
+
+Price as_seen_by_caller(const CalleeSummary& callee) {
   Price inner = callee.fixed;
   const float total = inner.total();
   inner.cycles = {};
@@ -83,39 +127,14 @@ void add_listed(const MethodCost& callee, Price& price) {
   for (const Expense expense : {Expense::call, Expense::stack, Expense::select, Expense::branch})
     inner.count[expense] = 0;
   inner.indirect_calls = 0;
-  price.add(inner);
+  for (LeaningPrice& leaning : inner.leaning) leaning.plain_units = 0;
+  return inner;
 }
 
-CallCost price_call(const Analysis& analysis, int call, const FindCallee& find_callee) {
-  const Note& note = analysis.notes[call];
-  const Text symbol = analysis.code[call].symbol;
-  CallCost cost;
-  Price& price = cost.price;
-  const float overhead = core_for(analysis.code.arch).call_overhead + (note.indirect ? indirection_cycles : 0);
-  price.cycles[note.expense] = overhead;
-  price.indirect_calls = note.indirect ? 1 : 0;
-  if (note.callee != nullptr) {
-    add_known(analysis, call, *note.callee, cost);
-    return cost;
-  }
-  if (analysis.block_at(call).traffic != Traffic::usual) {
-    price.cycles[Expense::callee] = rare_callee_cycles;
-    return cost;
-  }
-  cost.callee = symbol.empty() ? nullptr : find_callee(symbol);
-  if (cost.callee != nullptr) {
-    add_listed(*cost.callee, price);
-    if (note.indirect || cost.callee->may_inline) price.inlinable_cycles += overhead + plumbing_cycles;
-  } else {
-    price.cycles[Expense::callee] = unknown_callee_cycles;
-    price.unknown_calls = 1;
-    price.guessed_cycles = unknown_callee_cycles;
-    if (note.indirect) price.inlinable_cycles = price.total() + plumbing_cycles;
-  }
-  return cost;
+bool is_followed(const Analysis& analysis, int instruction) {
+  return is_priced(analysis, instruction) && analysis.notes[instruction].callee == nullptr &&
+         analysis.block_at(instruction).traffic == Traffic::usual && !analysis.code[instruction].symbol.empty();
 }
-
-}  // namespace
 
 std::optional<float> CallCost::latency_from(int slot, const Core& core) const {
   if (callee == nullptr) return price.total();
@@ -124,13 +143,19 @@ std::optional<float> CallCost::latency_from(int slot, const Core& core) const {
   return found == callee->latencies.end() ? std::nullopt : std::optional(found->cycles + core.call_overhead / 4);
 }
 
-CallCosts price_calls(const Analysis& analysis, const FindCallee& find_callee) {
+CallCosts price_calls(const Analysis& analysis, const FindCallee& find_callee, Depth depth) {
   CallCosts costs;
+  bool has_iterator = false;
   for (int index = 0; index < analysis.code.size(); ++index) {
-    const Block& block = analysis.block_at(index);
-    if (analysis.is_call(index) && !Analysis::is_cold(block) &&
-        (block.loop < 0 || !analysis.loops[block.loop].slow_clone))
-      costs.emplace_hint(costs.end(), index, price_call(analysis, index, find_callee));
+    if (!is_priced(analysis, index)) continue;
+    CallCost& cost = costs.emplace_hint(costs.end(), index, price_call(analysis, index, find_callee, depth))->second;
+    const KnownCallee* const known = analysis.notes[index].callee;
+    if (known == nullptr) continue;
+    if (known->has(KnownCallee::enumerates) && std::exchange(has_iterator, false)) {
+      cost.known_loop = loop_of(through_iterator, analysis.code[index].symbol);
+      cost.known_loop->calls_back = true;
+    }
+    has_iterator = has_iterator || known->has(KnownCallee::makes_iterator);
   }
   return costs;
 }

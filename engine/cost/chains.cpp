@@ -61,6 +61,11 @@ Chain carried_chain(const Turn& turn, const StepLatency& latency) {
         {turn.steps[at].instruction, *delays[at][input], turn.steps[at].dependencies[input].slot == memory_slot});
     position = producer(position, input);
   }
+  // The links can span more than one iteration.
+  float length = 0;
+  for (const Chain::Link& link : chain.links) length += link.cycles;
+  if (length <= 0) chain.links.clear();
+  for (Chain::Link& link : chain.links) link.cycles *= chain.cycles / length;
   return chain;
 }
 

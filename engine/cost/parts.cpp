@@ -58,6 +58,12 @@ bool is_wider(const Progress& wide, const Progress& narrow) {
          (narrow.bytes_per_turn > 0 || wide.count_step > narrow.count_step);
 }
 
+// As over a span that was cast to a larger type.
+bool takes_words(const Progress& wide, const Progress& narrow) {
+  return narrow.takes_one_element() && narrow.bytes_per_turn > 0 && wide.access_bytes >= 2 * narrow.access_bytes &&
+         wide.bytes_per_turn == wide.access_bytes;
+}
+
 void mark_remainders(const Analysis& analysis, std::vector<Work>& works) {
   std::vector<Work*> candidates;
   std::vector<Progress> widths;
@@ -81,19 +87,21 @@ void mark_remainders(const Analysis& analysis, std::vector<Work>& works) {
     std::optional<size_t> widest_alternative;
     for (size_t wide = 0; wide < candidates.size(); ++wide) {
       const bool is_same_call = !work.is_own() && work.call == candidates[wide]->call;
-      if (candidates[wide]->parent != work.parent || is_same_call || !is_wider(widths[wide], widths[narrow])) continue;
+      if (candidates[wide]->parent != work.parent || is_same_call) continue;
+      const bool is_narrower = is_wider(widths[wide], widths[narrow]);
       if (precedes(wide, narrow)) {
         // The class library's loops are wide, but seldom what a scalar loop of the caller's finishes off.
-        if (candidates[wide]->is_listed && resumes(analysis, work)) work.part = Part::remainder;
-      } else if (!precedes(narrow, wide) &&
+        if ((is_narrower || takes_words(widths[wide], widths[narrow])) && candidates[wide]->is_listed &&
+            resumes(analysis, work))
+          work.part = Part::remainder;
+      } else if (is_narrower && !precedes(narrow, wide) &&
                  (!widest_alternative || is_wider(widths[wide], widths[*widest_alternative]))) {
         widest_alternative = wide;
       }
     }
     if (!widest_alternative) continue;
     work.part = Part::remainder;
-    float& frequency = candidates[*widest_alternative]->frequency;
-    frequency = std::min(1.0F, frequency + work.frequency);
+    candidates[*widest_alternative]->take_over(work.frequency);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "engine/cost/bounds.h"
 #include "engine/cost/parts.h"
+#include "engine/cost/round_trips.h"
 #include "engine/cost/turns.h"
 #include "normalize/model/names.h"
 
@@ -11,9 +12,32 @@ namespace jitgate {
 namespace {
 
 // Each level of calls could multiply the loops, so a callee hands on only this many.
-constexpr size_t most_callee_works = 8;
+constexpr size_t most_compared_works = 8;
+constexpr size_t most_works_below = 4;
 // A loop that a call reaches less often than this is not what the callee is for.
 constexpr float least_callee_frequency = 0.2F;
+// Loops within loops, through a long chain of calls, would otherwise overflow.
+constexpr float most_callee_cycles = 1e7;
+
+PerLeaning<float> leaning_of(const Loop& loop) {
+  if (loop.frequency <= 0) return {1, 1};
+  return {loop.frequencies[to_light] / loop.frequency, loop.frequencies[to_heavy] / loop.frequency};
+}
+
+// One iteration of a `foreach` over it: MoveNext and Current through an interface, and what MoveNext does.
+std::vector<Work> loop_over_iterator(const CalleeSummary& step, const Core& core) {
+  std::vector<Work> works = {{.turn = as_seen_by_caller(step),
+                              .bound = {Bound::calls},
+                              .progress = {.pace = Pace::steady, .count_step = 1},
+                              .frequency = 1,
+                              .owner = "its iterator"}};
+  works[0].turn.spend(Expense::callee, 2 * core.call_overhead, &Guessed::inlinable_calls);
+  for (Work work : step.works) {
+    ++work.parent;
+    works.push_back(std::move(work));
+  }
+  return works;
+}
 
 bool calls_delegate(const Analysis& analysis, int loop) {
   return std::ranges::any_of(analysis.loops[loop].own, [&](int index) {
@@ -23,36 +47,28 @@ bool calls_delegate(const Analysis& analysis, int loop) {
 
 class Summariser {
  public:
-  Summariser(const Analysis& analysis, const FindCallee& find_callee)
-      : analysis_(analysis), calls_(price_calls(analysis, find_callee)), work_of_loop_(analysis.loops.size(), -1) {}
+  Summariser(const Analysis& analysis, const FindCallee& find_callee, Depth depth)
+      : analysis_(analysis),
+        calls_(price_calls(analysis, find_callee, depth)),
+        work_of_loop_(analysis.loops.size(), -1) {}
 
-  MethodCost run(bool as_callee) {
-    const Turn path = as_callee || may_reload_stores(analysis_) ? trace_turn(analysis_, -1) : list_turn(analysis_, -1);
+  const CallCosts& calls() const { return calls_; }
+
+  MethodCost run(const Turn& path, const GeneratedCode& generated) {
+    lambdas_ = generated.lambdas;
     TurnCost outside = price_turn(analysis_, -1, path, calls_);
-    cost_.fixed = outside.price;
-    cost_.bound = outside.bound;
-    cost_.critical = std::move(outside.critical);
-    if (as_callee) cost_.latencies = argument_latencies(analysis_, path, step_latency(analysis_, calls_));
-    cost_.call_counts.reserve(calls_.size());
-    cost_.callees.reserve(calls_.size());
-    for (const auto& [call, cost] : calls_) {
-      cost_.call_counts.emplace_back(call, cost.price.count);
-      if (analysis_.notes[call].callee == nullptr && (as_callee || analysis_.block_at(call).traffic == Traffic::usual))
-        cost_.callees.emplace_back(hash_text(analysis_.code[call].symbol), cost.callee);
-    }
-    for (int index = 0; index < analysis_.code.size(); ++index) {
-      const Note& note = analysis_.notes[index];
-      const bool builds_text = note.callee != nullptr && note.callee->has(KnownCallee::builds_text);
-      cost_.appends_text = cost_.appends_text || (builds_text && analysis_.block_at(index).loop >= 0);
-    }
-    add_round_trips(path);
+    cost_ = {.fixed = outside.price,
+             .bound = outside.bound,
+             .critical = std::move(outside.critical),
+             .round_trips = std::move(outside.round_trips)};
     add_callee_works(-1);
+    if (generated.iterator_step != nullptr && !calls_.empty())
+      adopt(loop_over_iterator(*generated.iterator_step, core_for(analysis_.code.arch)), calls_.begin()->first, -1);
     for (int loop = 0; loop < analysis_.loop_count(); ++loop) add_own_work(loop);
     for (int loop = 0; loop < analysis_.loop_count(); ++loop) {
       const int fast = analysis_.loops[loop].fast_clone;
       if (fast < 0 || work_of_loop_[fast] < 0) continue;
-      float& frequency = cost_.works[work_of_loop_[fast]].frequency;
-      frequency = std::min(1.0F, frequency + analysis_.graph.loops[loop].frequency);
+      cost_.works[work_of_loop_[fast]].take_over(analysis_.graph.loops[loop].frequency);
     }
     assign_parts(analysis_, cost_.works);
     return std::move(cost_);
@@ -69,20 +85,13 @@ class Summariser {
                            .bound = turn.bound,
                            .progress = facts.progress,
                            .frequency = analysis_.graph.loops[loop].frequency,
+                           .leaning = leaning_of(analysis_.graph.loops[loop]),
                            .parent = parent < 0 ? -1 : work_of_loop_[parent],
                            .loop = loop,
                            .profile = facts.profile,
                            .critical = std::move(turn.critical)});
-    add_round_trips(facts.turn);
+    std::ranges::copy(turn.round_trips, std::back_inserter(cost_.round_trips));
     add_callee_works(loop);
-  }
-
-  void add_round_trips(const Turn& turn) {
-    for (const Step& step : turn.steps) {
-      const auto store = std::ranges::find(step.waits_for(), memory_slot, &Dependency::slot);
-      if ((step.stalls || step.picks_lane) && store != step.waits_for().end())
-        cost_.round_trips.push_back({turn.steps[store->step].instruction, step.instruction, step.picks_lane});
-    }
   }
 
   void add_callee_works(int loop) {
@@ -93,7 +102,7 @@ class Summariser {
         const CallCost& cost = call->second;
         const int parent = loop < 0 ? -1 : work_of_loop_[loop];
         if (cost.known_loop) adopt({&*cost.known_loop, 1}, call->first, parent);
-        if (cost.callee != nullptr) adopt(cost.callee->works, call->first, parent);
+        if (cost.callee != nullptr && !cost.includes_loops) adopt(cost.callee->works, call->first, parent);
       }
     }
   }
@@ -101,56 +110,91 @@ class Summariser {
   void adopt(std::span<const Work> works, int call, int parent) {
     const int first = static_cast<int>(cost_.works.size());
     for (Work work : works) {
-      if (work.parent < 0) work.frequency *= analysis_.block_at(call).frequency;
+      if (work.parent < 0) {
+        work.frequency *= analysis_.block_at(call).frequency;
+        for (const size_t to : leanings)
+          work.leaning[to] *=
+              analysis_.frequency_of(call, to) / std::max(analysis_.block_at(call).frequency, rare_frequency);
+      }
       work.parent = work.parent < 0 ? parent : first + work.parent;
       work.call = call;
       cost_.works.push_back(std::move(work));
+    }
+    const auto calling =
+        std::find_if(cost_.works.begin() + first, cost_.works.end(), [](const Work& work) { return work.calls_back; });
+    if (calling != cost_.works.end() && !lambdas_.empty()) add_lambdas(*calling);
+  }
+
+  // They take the place of the loop's call to unknown code.
+  void add_lambdas(Work& loop) {
+    loop.turn.spend(Expense::callee, -loop.turn.leaning[to_light].guessed.unknown_callees, &Guessed::unknown_callees);
+    for (const CalleeSummary* lambda : std::exchange(lambdas_, {})) {
+      loop.turn.add(as_seen_by_caller(*lambda));
+      loop.turn.spend(Expense::callee, lambda->short_input_cycles - lambda->fixed.middle(), &Guessed::known_callees);
     }
   }
 
   const Analysis& analysis_;
   CallCosts calls_;
   std::vector<int> work_of_loop_;
+  std::vector<const CalleeSummary*> lambdas_;
   MethodCost cost_;
 };
 
 }  // namespace
 
-MethodCost cost_of(const Analysis& analysis, const FindCallee& find_callee) {
-  return Summariser(analysis, find_callee).run(false);
+MethodCost cost_of(const Analysis& analysis, const FindCallee& find_callee, const GeneratedCode& generated) {
+  Summariser summariser(analysis, find_callee, Depth::compared);
+  MethodCost cost =
+      summariser.run(may_reload_stores(analysis) ? trace_turn(analysis, -1) : list_turn(analysis, -1), generated);
+  cost.calls.reserve(summariser.calls().size());
+  for (const auto& [call, each] : summariser.calls())
+    cost.calls.push_back(
+        {call, {each.price.leaning[to_light].cycles, each.price.leaning[to_heavy].cycles}, each.price.count});
+  return cost;
 }
 
-MethodCost cost_as_callee(const Method& method, const Analysis& analysis, const FindCallee& find_callee) {
-  MethodCost whole = Summariser(analysis, find_callee).run(true);
-  std::vector<double> turns;
-  for (const int root : roots_of(whole)) std::ranges::copy(count_turns(whole, root, {}), std::back_inserter(turns));
-  MethodCost callee = {.fixed = whole.fixed,
-                       .bound = whole.bound,
-                       .latencies = std::move(whole.latencies),
-                       .callees = std::move(whole.callees),
-                       .may_inline = method.may_inline};
+CalleeSummary summarise_callee(const Method& method, const Analysis& analysis, const FindCallee& find_callee,
+                               Depth depth) {
+  Summariser summariser(analysis, find_callee, depth);
+  const Turn path = trace_turn(analysis, -1);
+  MethodCost whole = summariser.run(path, {});
+  CalleeSummary callee = {.fixed = whole.fixed,
+                          .latencies = argument_latencies(analysis, path, step_latency(analysis, summariser.calls())),
+                          .stores = find_argument_stores(analysis, path),
+                          .may_inline = method.may_inline};
+  std::vector<Iterations> iterations;
+  for (const int root : roots_of(whole))
+    std::ranges::copy(count_iterations(whole, root, {}, Entries::as_guessed), std::back_inserter(iterations));
   std::vector<int> kept_as(whole.works.size(), -1);
-  std::vector<float> root_frequency(whole.works.size());
+  Price of_kept;
   for (size_t index = 0; index < whole.works.size(); ++index) {
     Work& work = whole.works[index];
-    root_frequency[index] = work.parent < 0 ? work.frequency : root_frequency[work.parent];
     const bool is_wanted = work.parent < 0 ? work.part == Part::main && work.frequency >= least_callee_frequency
                                            : kept_as[work.parent] >= 0;
-    if (!is_wanted || callee.works.size() == most_callee_works) {
-      const float guesses = callee.fixed.guessed_branches + work.turn.guessed_branches + 1;
-      callee.fixed.add(work.turn, turns[index] * root_frequency[index]);
-      callee.fixed.guessed_branches = guesses;
-      continue;
-    }
+    const bool is_kept =
+        is_wanted && callee.works.size() < (depth == Depth::compared ? most_compared_works : most_works_below);
+    (is_kept ? of_kept : callee.fixed).add(work.turn, iterations[index].usual, iterations[index].leaning);
+    if (!is_kept) continue;
+    if (work.parent < 0) callee.one_iteration_cycles += work.frequency * work.turn.middle();
     kept_as[index] = static_cast<int>(callee.works.size());
     if (work.parent >= 0) work.parent = kept_as[work.parent];
     if (work.is_own()) work.owner = dotted_name(stable_name(method.name));
-    // A loop that is handed a delegate is there to be handed several, so PGO cannot be relied on to guess one.
-    if (work.is_own() && calls_delegate(analysis, work.loop)) work.turn.inlinable_cycles = 0;
+    work.is_one_sided = depth == Depth::compared && work.is_judged_here();
+    work.calls_back = work.calls_back || (work.is_own() && calls_delegate(analysis, work.loop));
+    for (LeaningPrice& price : work.turn.leaning) {
+      price.plain_units = price.plain_chain = 0;
+      // A loop that is handed a delegate is there to be handed several, so PGO cannot be relied on to guess one.
+      if (work.calls_back) price.guessed.inlinable_calls = 0;
+    }
     work.loop = -1;
-    work.critical.clear();
+    work.critical = {};
     callee.works.push_back(std::move(work));
   }
+  if (const float cycles = callee.fixed.middle(); cycles > most_callee_cycles)
+    callee.fixed.add(std::exchange(callee.fixed, {}), most_callee_cycles / cycles);
+  callee.works.shrink_to_fit();
+  callee.short_input_cycles = callee.fixed.middle() + of_kept.middle();
   return callee;
 }
 

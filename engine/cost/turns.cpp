@@ -32,14 +32,17 @@ double turns_over_input(const Work& work, const Scale& scale, bool cuts) {
   const Progress& progress = work.progress;
   if (cuts || (scale.unknown_steps_cut && progress.bits == 0 && has_unknown_or_large_step(progress)))
     return std::max(1.0, scale.elements / std::max<double>(piece_elements, progress.count_step));
-  if (progress.pace == Pace::steady) return std::max(1.0, scale.elements / elements_per_turn(work, scale));
+  if (progress.turns && scale.trusts_long_counts) return *progress.turns;
+  if (progress.pace == Pace::steady)
+    return std::max(1.0, std::max<double>(scale.elements, work.least_elements) / elements_per_turn(work, scale));
   if (scale.open_loops_scan || progress.bits != 0) return scale.elements / elements_per_turn(work, scale);
   return std::max(open_turns / 2, scale.elements / piece_elements);
 }
 
 double turns_within(const Work& work, const Work& outer, const Scale& scale) {
-  if (work.progress.pace == Pace::steady) {
-    const double elements = work.progress.ends_early || !work.is_listed ? searched_elements : row_elements;
+  if (work.progress.pace == Pace::steady || (scale.inner_open_loops_scan && work.is_own())) {
+    const double elements = std::max<double>(
+        work.least_elements, work.progress.ends_early || !work.is_listed ? searched_elements : row_elements);
     const bool is_over_lanes = work.progress.bytes_per_turn == 0;
     return std::max(1.0, is_over_lanes ? elements / std::max(1, work.progress.count_step)
                                        : elements / elements_per_turn(work, scale));
@@ -55,7 +58,7 @@ double elements_per_turn(const Work& work, const Scale& scale) {
   if (progress.takes_one_element() && !is_packed) return 1;
   int bytes = progress.bytes_per_turn;
   if (!work.is_listed) bytes = std::max(bytes, scale.library_vector_bytes);
-  if (bytes == 0 && progress.count_step <= 1) bytes = std::min(progress.bits, 512) / 8;
+  if (bytes == 0 && progress.count_step <= 1) bytes = modelled_bits(progress.bits) / 8;
   return bytes > 0 ? static_cast<double>(bytes) / scale.element_bytes : std::max(1, progress.count_step);
 }
 
@@ -84,10 +87,11 @@ std::vector<bool> find_cutters(const MethodCost& cost, int root) {
   return cuts;
 }
 
-std::vector<double> count_turns(const MethodCost& cost, int root, const Scale& scale) {
+std::vector<Iterations> count_iterations(const MethodCost& cost, int root, const Scale& scale, Entries root_entries) {
   const std::span<const Work> nest = nest_of(cost, root);
   const std::vector<bool> cuts = find_cutters(cost, root);
-  std::vector<double> turns(nest.size());
+  std::vector<Iterations> iterations(nest.size());
+  std::vector<double> turns(nest.size());           // when the nest is entered once
   std::vector<double> share_of_input(nest.size());  // 0 for a loop that does not work through the whole input
   std::vector<int> depth(nest.size());
   share_of_input[0] = 1;
@@ -116,8 +120,16 @@ std::vector<double> count_turns(const MethodCost& cost, int root, const Scale& s
     } else {
       turns[index] = entries * (cuts[index] ? 1 : turns_within(work, cost.works[work.parent], scale));
     }
+    const bool is_guessed = root_entries == Entries::as_guessed;
+    Iterations& counted = iterations[index] = {turns[index] * (is_guessed ? nest[0].frequency : 1)};
+    for (const size_t to : leanings) {
+      if (index > 0) counted.leaning[to] = iterations[work.parent - root].leaning[to];
+      if (index > 0 || is_guessed) counted.leaning[to] *= work.leaning[to];
+    }
+    if (work.progress.may_end_at_once && turns[index] > entries)
+      counted.leaning[to_light] *= static_cast<float>(entries / turns[index]);
   }
-  return turns;
+  return iterations;
 }
 
 }  // namespace jitgate

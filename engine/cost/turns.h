@@ -15,10 +15,12 @@ struct Scale {
   int element_bytes = 4;
   // A loop that takes one element of this size a turn takes several of the other side's. 0 for no such size.
   int packed_bytes = 0;
-  int library_vector_bytes = 0;    // the class library's vectors are at least this wide
-  bool open_loops_scan = false;    // a loop that only its data ends takes one element a turn, as the other side's does
-  bool unknown_steps_cut = false;  // a loop with an unknown step takes a piece a turn, as the other side's does
+  int library_vector_bytes = 0;  // the class library's vectors are at least this wide
+  bool open_loops_scan = false;  // a loop that only its data ends takes one element a turn, as the other side's does
+  bool inner_open_loops_scan = false;  // so does one inside another, where its partner is too
+  bool unknown_steps_cut = false;      // a loop with an unknown step takes a piece a turn, as the other side's does
   bool trusts_constant_turns = true;
+  bool trusts_long_counts = false;  // which are otherwise a size that the other side may take as an argument
 };
 
 double elements_per_turn(const Work& work, const Scale& scale);
@@ -26,8 +28,16 @@ double elements_per_turn(const Work& work, const Scale& scale);
 // An outermost work and those inside it, which follow it.
 std::span<const Work> nest_of(const MethodCost& cost, int root);
 
-// For each work of the nest, its turns in all when the nest is entered once.
-std::vector<double> count_turns(const MethodCost& cost, int root, const Scale& scale);
+struct Iterations {
+  double usual = 0;
+  PerLeaning<float> leaning = {1, 1};  // how many times as many
+};
+
+// How often the outermost loop of a nest is entered.
+enum class Entries : uint8_t { once, as_guessed };
+
+// For each work of the nest, its iterations in all.
+std::vector<Iterations> count_iterations(const MethodCost& cost, int root, const Scale& scale, Entries entries);
 
 // For each work of the nest, whether it only cuts the input into pieces for its inner loops.
 std::vector<bool> find_cutters(const MethodCost& cost, int root);

@@ -2,6 +2,8 @@
 
 #include <new>
 
+#include "normalize/model/names.h"
+
 namespace jitgate {
 
 int past_jumps(const Analysis& analysis, int block) {
@@ -23,14 +25,26 @@ std::optional<int> test_of(const Analysis& analysis, int branch) {
   return std::nullopt;
 }
 
+bool compares_with_constant(const Analysis& analysis, int branch) {
+  const Operation op = analysis.code[branch].op;
+  const std::optional<int> test = test_of(analysis, branch);
+  if (!test || !analysis.code[*test].is(Kind::compare) ||
+      !(op.has(Operation::on_equal) || op.has(Operation::on_unequal)))
+    return false;
+  const auto operands = analysis.code.operands_of(analysis.code[*test]);
+  return operands.size() == 2 && operands[1].is(OperandKind::immediate) && operands[1].value != 0;
+}
+
 Slots tested_slots(const Analysis& analysis, int branch) {
   const std::optional<int> test = test_of(analysis, branch);
   return test ? analysis.effects[*test].reads & general_registers : Slots{};
 }
 
-const Analyser::Callee& Analyser::callee_of(const Instruction& call) {
-  const auto [entry, is_new] = callees_.try_emplace(hash_text(call.symbol));
-  if (is_new) entry->second = {known_callee(call.symbol), is_slow_path(call.symbol)};
+const Analyser::Callee& Analyser::callee_of(Text symbol) {
+  const auto [entry, is_new] = callees_.try_emplace(hash_text(symbol));
+  if (is_new)
+    entry->second = {known_callee(symbol), is_slow_path(symbol),
+                     static_cast<uint32_t>(hash_text(portable_name(symbol)))};
   return entry->second;
 }
 
@@ -38,13 +52,15 @@ void Analyser::note_callees(Analysis& analysis) {
   for (int index = 0; index < analysis.code.size(); ++index) {
     const Instruction& instruction = analysis.code[index];
     if (instruction.symbol.empty() || !instruction.transfers_control()) continue;
-    const Callee& callee = callee_of(instruction);
+    const Callee& callee = callee_of(instruction.symbol);
     analysis.notes[index].callee = callee.known;
     analysis.notes[index].slow_path = callee.slow_path;
+    analysis.notes[index].portable_callee = callee.portable_name;
   }
 }
 
-void Analyser::analyse(const Origin& origin, const Method& method, Analysis& analysis, Layout layout) {
+void Analyser::analyse(const Origin& origin, const Method& method, Analysis& analysis, Layout layout,
+                       const std::vector<Branch>* base) {
   const Code& code = analysis.code;
   const Isa& isa = isa_for(code.arch);
   analysis.convention = origin.system == "Windows" ? &isa.on_windows : &isa.on_unix;
@@ -63,19 +79,19 @@ void Analyser::analyse(const Origin& origin, const Method& method, Analysis& ana
   find_frame(analysis);
   note_expenses(analysis);
   note_vectors(analysis);
-  weigh_blocks(analysis);
+  weigh_blocks(analysis, base);
   measure_loops(analysis);
   mark_slow_clones(analysis);
 }
 
-void Analyser::load(const Listing& listing, const Method& method, Analysis& analysis) {
+void Analyser::load(const Listing& listing, const Method& method, Analysis& analysis, const std::vector<Branch>* base) {
   decoder.decode(listing, method, analysis.code);
   if (!analysis.code.damage.empty()) {
     analysis.code.instructions.clear();
     analysis.code.operands.clear();
     analysis.code.data.clear();
   }
-  analyse(listing.origin_of(method), method, analysis);
+  analyse(listing.origin_of(method), method, analysis, Layout::as_listed, base);
 }
 
 }  // namespace jitgate

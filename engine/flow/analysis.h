@@ -3,6 +3,7 @@
 
 #include <unordered_map>
 
+#include "engine/flow/branches.h"
 #include "engine/flow/definitions.h"
 #include "engine/flow/graph.h"
 #include "engine/flow/profile.h"
@@ -18,9 +19,10 @@ struct Note {
   Expense expense = Expense::plain;
   bool calls = false;  // a call or a tail call that returns
   bool indirect = false;
-  bool slow_path = false;    // its callee is one
-  bool copies = false;       // a vector load or store, not arithmetic
-  uint16_t vector_bits = 0;  // of real vector work
+  bool slow_path = false;        // its callee is one
+  bool copies = false;           // a vector load or store, not arithmetic
+  uint16_t vector_bits = 0;      // of real vector work
+  uint32_t portable_callee = 0;  // a hash of its name that is the same on any runtime
   const KnownCallee* callee = nullptr;
 };
 
@@ -40,7 +42,8 @@ struct Progress {
   int unroll = 1;
   int count_step = 0;  // of the counter that ends it; 0 if unknown
   bool ends_early = false;
-  std::optional<int> turns;  // where that is a constant
+  bool may_end_at_once = false;  // it goes on only while the data equals a constant
+  std::optional<int> turns;      // where that is a constant
 
   bool takes_one_element() const { return bits == 0 && unroll == 1 && count_step == 1; }
 };
@@ -72,10 +75,12 @@ struct Analysis {
   std::vector<Note> notes;       // likewise
   Graph graph;
   Definitions definitions;
+  std::vector<Branch> branches;
   std::vector<LoopFacts> loops;
   Slots frame_registers;
   int frame_bytes = 0;
   bool is_laid_out_by_profile = false;
+  bool has_rewritten_branches = false;  // some of the base's are gone, and others are new
 
   const Block& block_at(int instruction) const { return graph.blocks[graph.block_of[instruction]]; }
   int header_of(int loop) const { return graph.blocks[graph.loops[loop].header].begin; }
@@ -83,6 +88,11 @@ struct Analysis {
   bool is_call(int instruction) const { return notes[instruction].calls; }
   bool on_stack(const Operand& memory) const {
     return frame_registers.has(memory.reg.slot()) || frame_registers.has(memory.index.slot());
+  }
+  // Under a leaning. An arm that now looks rare may be, but that cannot make what it did before any cheaper.
+  float frequency_of(int instruction, size_t to) const {
+    const Block& block = block_at(instruction);
+    return block.looks_rare && to == to_light && is_expensive(notes[instruction].expense) ? 0 : block.frequencies[to];
   }
   static bool is_cold(const Block& block) { return block.traffic == Traffic::never; }
 };
@@ -94,16 +104,20 @@ enum class Layout : uint8_t { as_listed, ignored };
 class Analyser {
  public:
   // A damaged method is analysed as an empty one, and keeps its `code.damage`.
-  void load(const Listing& listing, const Method& method, Analysis& analysis);
+  void load(const Listing& listing, const Method& method, Analysis& analysis,
+            const std::vector<Branch>* base = nullptr);
 
-  // Fills in the rest from `analysis.code`, which is that method's.
-  void analyse(const Origin& origin, const Method& method, Analysis& analysis, Layout layout = Layout::as_listed);
+  // Fills in the rest from `analysis.code`, which is that method's. Branches that are in `base` too go as they do
+  // there.
+  void analyse(const Origin& origin, const Method& method, Analysis& analysis, Layout layout = Layout::as_listed,
+               const std::vector<Branch>* base = nullptr);
 
   struct Callee {
     const KnownCallee* known = nullptr;
     bool slow_path = false;
+    uint32_t portable_name = 0;
   };
-  const Callee& callee_of(const Instruction& call);
+  const Callee& callee_of(Text symbol);
 
   Decoder decoder;
 
@@ -119,6 +133,9 @@ int past_jumps(const Analysis& analysis, int block);
 // The instruction in the same block that sets the flags for a branch; the branch itself if it tests a register.
 std::optional<int> test_of(const Analysis& analysis, int branch);
 
+// Whether the branch asks if a value equals a constant other than zero, which is how flags and null are tested.
+bool compares_with_constant(const Analysis& analysis, int branch);
+
 // The general registers that decide a branch.
 Slots tested_slots(const Analysis& analysis, int branch);
 
@@ -126,7 +143,7 @@ Slots tested_slots(const Analysis& analysis, int branch);
 void find_frame(Analysis& analysis);
 void note_expenses(Analysis& analysis);
 void note_vectors(Analysis& analysis);
-void weigh_blocks(Analysis& analysis);
+void weigh_blocks(Analysis& analysis, const std::vector<Branch>* base);
 void measure_loops(Analysis& analysis);
 void mark_slow_clones(Analysis& analysis);
 

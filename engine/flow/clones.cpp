@@ -93,6 +93,7 @@ void mark_slow_clones(Analysis& analysis) {
     return candidates[fast].checks < candidates[slow].checks && copy.total_share < 1 &&
            copy.progress.bits == original.progress.bits && copy.progress.turns == original.progress.turns &&
            similarity(candidates[fast].work, candidates[slow].work) >= least_likeness &&
+           (graph.loops[fast].usual_exit < 0 || !leads_into(graph, graph.loops[fast].usual_exit, slow)) &&
            guard_selects(analysis, fast, slow, candidates[slow].tested);
   };
   for (const std::vector<int>& siblings : children) {

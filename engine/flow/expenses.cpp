@@ -70,7 +70,8 @@ bool is_indirect(const Analysis& analysis, int call) {
 void note_call(Analysis& analysis, int index) {
   Note& note = analysis.notes[index];
   const Helper helper = helper_named(analysis.code[index].symbol);
-  if (never_returns(helper) || helper == Helper::bookkeeping) return;
+  const bool is_certain_throw = !analysis.block_at(index).throws || analysis.graph.blocks[0].throws;
+  if ((never_returns(helper) && !is_certain_throw) || helper == Helper::bookkeeping) return;
   note.calls = true;
   if (helper == Helper::none) {
     note.expense = note.callee != nullptr && note.callee->has(KnownCallee::locks) ? Expense::lock : Expense::call;

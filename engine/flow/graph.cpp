@@ -1,6 +1,7 @@
 #include "engine/flow/graph.h"
 
 #include <algorithm>
+#include <map>
 
 #include "normalize/model/helpers.h"
 
@@ -59,7 +60,10 @@ void add_cases(const Code& code, int block, Graph& graph) {
   }
 }
 
-void add_edges(const Code& code, Graph& graph) {
+// From a block that throws to the one at which its `catch` resumes.
+using Catches = std::map<int, int>;
+
+void add_edges(const Code& code, const Catches& catches, Graph& graph) {
   for (int index = 0; index < graph.size(); ++index) {
     Block& block = graph.blocks[index];
     const Instruction& last = code[block.end - 1];
@@ -70,8 +74,29 @@ void add_edges(const Code& code, Graph& graph) {
       graph.edges.push_back(graph.block_of[target]);
     }
     if (is_switch(code, block.end - 1)) add_cases(code, index, graph);
+    if (const auto caught = catches.find(index); caught != catches.end()) graph.edges.push_back(caught->second);
     block.edge_count = static_cast<int>(graph.edges.size()) - block.first_edge;
   }
+}
+
+// Listings do not show what a `try` covers. But where the code after a `catch` leads back to a block that cannot but
+// throw, that throw is what it catches, in every iteration of a loop.
+Catches find_certain_catches(const Code& code, const Graph& graph) {
+  Catches catches;
+  for (int latch = 0; latch < graph.size(); ++latch) {
+    if (!graph.blocks[latch].handler) continue;
+    for (int thrower : graph.successors(latch)) {
+      if (graph.blocks[thrower].handler || !graph.blocks[thrower].throws || thrower > latch) continue;
+      int resumption = latch;
+      while (graph.blocks[resumption].dominator >= 0) resumption = graph.blocks[resumption].dominator;
+      while (!graph.successors(thrower).empty() && graph.is_forward(thrower, graph.successors(thrower)[0]))
+        thrower = graph.successors(thrower)[0];
+      const Block& block = graph.blocks[thrower];
+      const auto last = std::span(code.instructions).subspan(block.begin, block.end - block.begin);
+      if (std::ranges::count(last, throw_helper, &Instruction::symbol) > 0) catches[thrower] = resumption;
+    }
+  }
+  return catches;
 }
 
 void add_predecessors(Graph& graph) {
@@ -178,15 +203,13 @@ void find_dominators(Graph& graph) {
   }
 }
 
-}  // namespace
-
-void build_graph(const Code& code, Entrance entrance, Graph& graph) {
+void build_with(const Code& code, Entrance entrance, const Catches& catches, Graph& graph) {
   graph.blocks.clear();
   graph.edges.clear();
   graph.loops.clear();
   graph.outside.clear();
   split_blocks(code, graph);
-  add_edges(code, graph);
+  add_edges(code, catches, graph);
   add_predecessors(graph);
   DepthFirstWalk walk(code, graph);
   if (entrance == Entrance::in_mid_loop && graph.size() > 0)
@@ -201,6 +224,14 @@ void build_graph(const Code& code, Entrance entrance, Graph& graph) {
     (loop < 0 ? graph.outside : graph.loops[loop].blocks).push_back(index);
   }
   find_dominators(graph);
+}
+
+}  // namespace
+
+void build_graph(const Code& code, Entrance entrance, Graph& graph) {
+  build_with(code, entrance, {}, graph);
+  if (const Catches catches = find_certain_catches(code, graph); !catches.empty())
+    build_with(code, entrance, catches, graph);
 }
 
 }  // namespace jitgate

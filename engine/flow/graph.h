@@ -1,6 +1,7 @@
 // Blocks, edges, dominators and loops of one method.
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -11,12 +12,19 @@ namespace jitgate {
 // How often a block is expected to run, beside what its frequency says.
 enum class Traffic : uint8_t {
   usual,
-  rare,   // dear work behind a condition, which is guessed to be seldom true
+  rare,   // expensive work behind a condition, which is guessed to be seldom true
   never,  // a throw path, a handler, or a path that runs once or on a full buffer
 };
 
 // What a guess gives a rare block: little enough to leave the usual path as it was.
 constexpr float rare_frequency = 1.0F / 64;
+
+// A figure under two assumptions about the guessed branches: that they lean to their lighter arm, or to their heavier.
+template <class Value>
+using PerLeaning = std::array<Value, 2>;
+constexpr size_t to_light = 0;
+constexpr size_t to_heavy = 1;
+constexpr std::array<size_t, 2> leanings = {to_light, to_heavy};
 
 struct Block {
   int begin = 0;
@@ -31,11 +39,13 @@ struct Block {
   int usual_successor = -1;
   float samples = 0;
   float frequency = 0;  // for each turn of its loop, or for each call
+  PerLeaning<float> frequencies = {};
   Traffic traffic = Traffic::usual;
-  bool throws = false;     // every path from here ends in a throw
-  bool handler = false;    // only exception dispatch reaches it
-  bool is_entry = false;   // the first, or one that only the parts that an excerpt leaves out lead to
-  bool coin_flip = false;  // nothing tells which way its branch goes
+  bool throws = false;      // every path from here ends in a throw that is not caught
+  bool handler = false;     // only exception dispatch reaches it
+  bool is_entry = false;    // the first, or one that only the parts that an excerpt leaves out lead to
+  bool looks_rare = false;  // by what it holds now, though it did not in the base
+  bool coin_flip = false;   // nothing tells which way its branch goes
 };
 
 struct Loop {
@@ -43,8 +53,9 @@ struct Loop {
   int parent = -1;
   int last_inside = 0;  // the loops up to this one are nested in it
   int depth = 1;
-  int usual_exit = -1;      // the block that usually follows it in a turn of its parent
-  float frequency = 0;      // how often it is entered in a turn of its parent, or in a call
+  int usual_exit = -1;  // the block that usually follows it in a turn of its parent
+  float frequency = 0;  // how often it is entered in a turn of its parent, or in a call
+  PerLeaning<float> frequencies = {};
   std::vector<int> blocks;  // without those of inner loops; the header first, then in reverse postorder
 };
 

@@ -63,7 +63,16 @@ int width_of(const Analysis& analysis, const LoopFacts& facts) {
   const bool covers = progress.access_bytes * 8 >= copied && progress.bytes_per_turn * 8 >= copied;
   const bool only_copies_blocks =
       progress.unroll > 1 && 5 * vector_work >= 2 * std::ssize(facts.own) && facts.sites[Expense::stack] == 0;
-  return covers && !calls && (has_bit_operations || progress.count_step != 1 || only_copies_blocks) ? copied : 0;
+  const auto only_moves_on = [&](int index) {
+    const Effects& effects = analysis.effects[index];
+    return effects.memory == nullptr ? analysis.notes[index].expense != Expense::check
+                                     : analysis.notes[index].copies && !effects.memory->index;
+  };
+  // One that does nothing but copy through two moving pointers may count its blocks, and not its bytes.
+  const bool counts_blocks = vector_work >= 2 && std::ranges::all_of(facts.own, only_moves_on);
+  return covers && !calls && (has_bit_operations || progress.count_step != 1 || only_copies_blocks || counts_blocks)
+             ? copied
+             : 0;
 }
 
 Pace pace_of(const Analysis& analysis, const LoopFacts& facts) {
@@ -89,8 +98,14 @@ void measure_progress(const Analysis& analysis, LoopFacts& facts) {
   progress.ends_early = exits.early;
   measure_streams(analysis, facts.turn, progress);
   progress.bits = width_of(analysis, facts);
+  progress.may_end_at_once = exits.on_any_other_value && progress.bits == 0;
   if (progress.bits == 0 && progress.count_step == 1) progress.unroll = 1;
   progress.pace = pace_of(analysis, facts);
+  const auto moves_enumerator = [&](const Step& step) {
+    return analysis.is_call(step.instruction) && contains(analysis.code[step.instruction].symbol, "MoveNext()");
+  };
+  if (progress.pace == Pace::open && std::ranges::any_of(facts.turn.steps, moves_enumerator))
+    std::tie(progress.pace, progress.count_step, progress.ends_early) = std::tuple(Pace::steady, 1, false);
 }
 
 bool resumes(const Analysis& analysis, int loop, const Turn& turn) {
@@ -115,8 +130,12 @@ bool only_prepares_stack(const Analysis& analysis, const LoopFacts& facts) {
     const bool clears = effects.memory != nullptr && analysis.on_stack(*effects.memory) &&
                         (effects.memory->reg.slot() == isa_for(analysis.code.arch).stack_pointer ||
                          (effects.stores && effects.vector_bits != 0 && effects.memory->index));
-    if (effects.memory != nullptr && !clears) return false;
-    if (analysis.notes[index].vector_bits != 0 || (effects.loads && analysis.code[index].is(Kind::move))) return false;
+    // A loop over a buffer on the stack stores or loads values of its own.
+    const bool stores_value = effects.stores && !analysis.code[index].is(Kind::push) &&
+                              effects.reads.without(effects.address_reads).meets(general_registers);
+    const bool uses_value = effects.loads && !analysis.code[index].op.has(Operation::no_result);
+    if (effects.memory != nullptr && (!clears || stores_value || uses_value)) return false;
+    if (analysis.notes[index].vector_bits != 0) return false;
     touches_stack = touches_stack || analysis.code[index].is(Kind::push) ||
                     (clears && (effects.memory->index || effects.memory->value <= 0));
   }

@@ -2,8 +2,9 @@
 
 namespace jitgate {
 
-double similarity(const Profile& a, const Profile& b) {
-  if (a.empty() && b.empty()) return 1;
+namespace {
+
+double count_common(const Profile& a, const Profile& b) {
   size_t common = 0;
   for (size_t i = 0, j = 0; i < a.size() && j < b.size();) {
     const uint32_t left = a[i];
@@ -12,7 +13,17 @@ double similarity(const Profile& a, const Profile& b) {
     i += left <= right ? 1 : 0;
     j += right <= left ? 1 : 0;
   }
-  return 2.0 * static_cast<double>(common) / static_cast<double>(a.size() + b.size());
+  return static_cast<double>(common);
+}
+
+}  // namespace
+
+double similarity(const Profile& a, const Profile& b) {
+  return a.empty() && b.empty() ? 1 : 2 * count_common(a, b) / static_cast<double>(a.size() + b.size());
+}
+
+double kept_share(const Profile& before, const Profile& after) {
+  return before.empty() ? 1 : count_common(before, after) / static_cast<double>(before.size());
 }
 
 uint32_t loose_key(const Code& code, const Instruction& instruction) {

@@ -31,6 +31,10 @@ std::optional<int64_t> steady_step(const History& values) {
 
 bool is_small(int64_t value, int64_t limit) { return value >= -limit && value <= limit; }
 
+bool may_take_floats(Text callee) {
+  return !contains(callee, '(') || contains_any(after(callee, "("), {"loat", "ouble", "Single", "Vector"});
+}
+
 struct PathEntry {
   int instruction = -1;  // -1 for an inner loop
   Slots clobbers;
@@ -181,7 +185,10 @@ class Tracer {
 
     uint64_t inputs = made_up(step.instruction, 4);
     Slots reads = effects.reads;
-    if (calls) reads |= written_since_call_ & analysis_.convention->argument_slots;
+    if (calls) {
+      const Slots arguments = written_since_call_ & analysis_.convention->argument_slots;
+      reads |= may_take_floats(analysis_.code[step.instruction].symbol) ? arguments : arguments & general_registers;
+    }
     reads.for_each([&](int slot) {
       inputs = mix_hash(inputs, values_[slot]);
       depend(step, writers_[slot], slot);
@@ -256,6 +263,11 @@ class Tracer {
       exits.tested |= tested_slots(analysis_, step.instruction);
       const std::optional<int64_t> change = steady_step(tested_[i]);
       exits.early = exits.early || !change;
+      const bool leaves_by_jump = !leaves(graph.successors(graph.block_of[step.instruction])[0]);
+      if (!change && analysis_.block_at(step.instruction).frequency == 1 &&
+          compares_with_constant(analysis_, step.instruction) &&
+          analysis_.code[step.instruction].op.has(leaves_by_jump ? Operation::on_unequal : Operation::on_equal))
+        exits.on_any_other_value = true;
       if (change.value_or(0) == 0) continue;
       const auto distance = static_cast<int64_t>(tested_[i][0]);
       const bool is_constant = is_small(*change, largest_step);

@@ -42,10 +42,11 @@ struct Step {
 
 // What the tests that end a loop show.
 struct Exits {
-  bool counted = false;           // one of them moves by the same amount in each turn
-  bool early = false;             // one of them depends on the data
-  std::optional<int> count_step;  // that amount, if it is a constant
-  std::optional<int> turns;       // if the start and the end are constants too
+  bool counted = false;             // one of them moves by the same amount in each turn
+  bool on_any_other_value = false;  // one of them ends it unless the data equals a constant
+  bool early = false;               // one of them depends on the data
+  std::optional<int> count_step;    // that amount, if it is a constant
+  std::optional<int> turns;         // if the start and the end are constants too
   Slots tested;
 };
 

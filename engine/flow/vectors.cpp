@@ -48,7 +48,10 @@ void note_vectors(Analysis& analysis) {
     const bool has_inputs = effects.reads.meets(vector_registers) || has_data;
 
     bool works = false;
-    if (kind == Kind::vector_math) works = wide || !from_scalar;
+    // Scalar code never multiplies or divides all lanes.
+    const bool is_only_for_vectors =
+        effects.timing >= TimingClass::float_multiply && effects.timing <= TimingClass::double_root;
+    if (kind == Kind::vector_math) works = wide || !from_scalar || is_only_for_vectors;
     if (kind == Kind::vector_bitwise) works = has_inputs && (wide || from_vector);
     Note& note = analysis.notes[index];
     note.copies = kind == Kind::vector_move && has_data;
@@ -58,8 +61,8 @@ void note_vectors(Analysis& analysis) {
 
     const bool gives_vector = works || (from_vector && is_vector(kind));
     const bool gives_scalar =
-        kind == Kind::scalar_float ||
-        (from_scalar && !gives_vector && kind != Kind::vector_transfer && kind != Kind::vector_shuffle);
+        kind == Kind::scalar_float || (from_scalar && !gives_vector && kind != Kind::vector_transfer &&
+                                       kind != Kind::vector_shuffle && kind != Kind::vector_broadcast);
     const Slots written = effects.writes & vector_registers;
     vectors = gives_vector ? vectors | written : vectors.without(written);
     scalars = gives_scalar ? scalars | written : scalars.without(written);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "engine/align/regions.h"
-#include "engine/cost/call_graph.h"
 #include "engine/model/heat.h"
 #include "engine/model/policy.h"
 
@@ -10,47 +9,20 @@ namespace jitgate {
 
 struct MethodHeat {
   Heat heat = Heat::plain;
-  bool is_named = false;    // by the policy, or called by what it names
-  double calling_turn = 0;  // where only a calling loop makes it hot, the cycles of that loop's turn
+  bool is_named = false;     // by the policy, or called by what it names
+  bool constructs = false;   // only constructors reach it, so a loop of constant length is a table being filled
+  bool is_borrowed = false;  // from a class library that both sides share, so that not even samples make it hot
+  float calling_cycles = 0;  // where only its callers make it hot, what they spend for each call to it
 };
 
 // By the method alone: the policy, its name, and what its author plainly tuned.
 MethodHeat own_heat(const Body& body, const Policy& policy);
 
+// Whether the loop works through the input of a method with that heat.
+bool is_hot_loop(const Work& work, const MethodHeat& method);
+
 // Of a whole method that there is nothing to compare with, and whose samples are not known.
 Heat heat_without_partner(const Body& body, const MethodHeat& method);
-
-// A quick test on `analysis.code` alone, which uses the graph as a buffer: whether the method has a loop, or a
-// signature or vector code that could mark it as tuned.
-bool may_be_hot_by_itself(const Method& method, Analysis& analysis, Analyser& analyser);
-
-// Lets heat flow down the call graph of one run.
-class CallerHeat {
- public:
-  CallerHeat(const CallGraph& run, const Policy& policy) : run_(run), policy_(policy) {}
-
-  MethodHeat with_callers(const Method& method, MethodHeat own, CallWorker& worker, int levels = deepest_call) const;
-
- private:
-  struct Site {
-    uint64_t callee = 0;
-    Traffic traffic = Traffic::usual;
-    float turn_cycles = 0;  // of the main loop around it, if there is one
-  };
-
-  struct Caller {
-    MethodHeat heat;
-    std::vector<Site> sites;
-  };
-
-  const Caller& caller(int index, CallWorker& worker) const;
-  const MethodHeat& heat_of_caller(int index, CallWorker& worker, int levels) const;
-
-  const CallGraph& run_;
-  const Policy& policy_;
-  mutable Memo<Caller> callers_;
-  mutable Memo<MethodHeat> heats_;
-};
 
 bool is_hot(const Body& body, double share_of_method, const Thresholds& thresholds);
 

@@ -1,268 +1,267 @@
-// One cause gives one error. A region's regressions are taken from the one that explains most of its cost: the first
-// is charged with it, and the others are then explained. But a cause that the policy accepts, lowers or turns off only
-// takes its own cycles away, with those of what it brings along, and the next is charged with what remains.
+// The region is judged, and its causes only explain it: its severity goes to the cause that explains most, and the
+// others are notes. What the policy accepts, lowers or turns off is taken out of the range first.
 #include "engine/gate/judge.h"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 
-#include "engine/gate/estimate.h"
-#include "engine/gate/fingerprints.h"
+#include "engine/estimate/figures.h"
+#include "engine/gate/earlier_fingerprints.h"
 #include "engine/gate/severity.h"
+#include "normalize/model/helpers.h"
 #include "normalize/model/names.h"
 
 namespace jitgate {
 namespace {
 
-// At this share of its old cost a method is plainly faster, whatever it gained on the way.
-constexpr double cheaper_ratio = 0.87;
-// Shares of a region's cost from which a hidden cause is worth a warning, and a first allocation or lock an error.
-constexpr double least_felt_share = 0.08;
-constexpr double least_grave_share = 0.1;
-
-struct Verdict {
-  Finding finding;
-  bool is_excused = false;  // by the policy
-};
+// A first allocation or lock brings collections or contention that the model does not count, so it fails from less.
+constexpr double threshold_of_first_kind = 1.1;
 
 // What all the findings of one method share.
-struct Defendant {
+struct JudgedMethod {
   const Method& method;
   const Origin& origin;
+  const Policy& policy;
   std::string name = display_name(method.name);
   uint64_t identity = identity_of(method.name);
 };
 
-Finding make_finding(Observation observation, const Defendant& defendant, const Tally& tally) {
-  const Method& method = defendant.method;
-  std::vector<int>& marks = observation.evidence.diff.marks;
-  if (observation.culprit && std::ranges::count(marks, *observation.culprit) == 0)
-    marks.push_back(*observation.culprit);
-  const Text place = observation.place.empty() && method.has_source ? method.place : observation.place;
-  return {.rule = name_of(observation.rule),
-          .direction = observation.direction,
-          .names_culprit = observation.names_culprit,
-          .weight = observation.weight,
-          .cause = cause_of(observation),
-          .fingerprint = fingerprint_of(observation, defendant.identity, tally),
-          .method = defendant.name,
-          .message = std::move(observation.message),
-          .scope = defendant.origin.scope,
-          .source = std::string(place),
-          .statement = std::string(observation.statement),
-          .reason = std::move(observation.reason),
-          .base = std::move(observation.evidence.base),
-          .diff = std::move(observation.evidence.diff)};
-}
-
-void accept(const Acceptance* acceptance, Finding& finding) {
-  if (acceptance == nullptr) return;
-  finding.accepted = acceptance->reason;
-  finding.accepted_as = acceptance->fingerprint;
+// With its acceptance, and still without a severity.
+Finding make_finding(const Observation& seen, const JudgedMethod& judged, const Tally& tally, const Code* diff) {
+  const Method& method = judged.method;
+  Finding finding = {.rule = name_of(seen.rule),
+                     .direction = seen.direction,
+                     .names_culprit = seen.names_culprit,
+                     .weight = seen.weight,
+                     .cause = cause_of(seen),
+                     .fingerprint = fingerprint_of(seen, judged.identity, tally),
+                     .method = judged.name,
+                     .message = seen.message,
+                     .scope = judged.origin.scope,
+                     .source = std::string(seen.place.empty() && method.has_source ? method.place : seen.place),
+                     .statement = std::string(seen.statement),
+                     .reason = seen.reason,
+                     .base = seen.evidence.base,
+                     .diff = seen.evidence.diff};
+  if (seen.culprit && std::ranges::count(finding.diff.marks, *seen.culprit) == 0)
+    finding.diff.marks.push_back(*seen.culprit);
+  if (judged.policy.accepted.empty() || seen.direction == Direction::improvement) return finding;
+  std::vector<std::string> callees;
+  for (const int mark : seen.evidence.diff.marks) {
+    if (diff != nullptr && diff->leaves_by((*diff)[mark])) callees.push_back(dotted_name((*diff)[mark].symbol));
+  }
+  const EarlierFingerprints earlier(seen, method.name, tally, callees);
+  for (const auto& [stored, reason] : judged.policy.accepted) {
+    const bool is_accepted = covers(stored, finding.fingerprint) || earlier.cover(stored);
+    if (is_accepted || earlier.lack_size(stored)) finding.accepted_as = stored;
+    if (is_accepted) finding.accepted = reason;
+    if (is_accepted) break;
+  }
+  return finding;
 }
 
 // A new call spills registers, a new object is stored through a barrier, and a callee's allocation is also a call.
-bool brings_along(const Finding& cause, const Observation& seen) {
-  const bool calls = is_one_of(cause.rule, {name_of(RuleId::call), name_of(RuleId::allocation), name_of(RuleId::lock)});
-  if (!calls) return false;
+bool brings_along(const Observation& cause, const Observation& seen) {
+  if (cause.rule != RuleId::call && cause.rule != RuleId::allocation && cause.rule != RuleId::lock) return false;
   if (seen.rule == RuleId::stack_traffic) return seen.evidence.diff.count >= 0;
-  if (cause.rule == name_of(RuleId::call)) return false;
+  if (cause.rule == RuleId::call) return false;
   const std::vector<int>& marks = seen.evidence.diff.marks;
-  return seen.rule == RuleId::runtime_helper ||
-         (seen.rule == RuleId::call && std::ranges::find_first_of(marks, cause.diff.marks) != marks.end());
+  return (seen.rule == RuleId::runtime_helper &&
+          (seen.kind.empty() || helper_named(seen.kind) == Helper::write_barrier)) ||
+         (seen.rule == RuleId::call && std::ranges::find_first_of(marks, cause.evidence.diff.marks) != marks.end());
+}
+
+bool is_regression(const Observation& seen) { return seen.direction == Direction::regression; }
+
+Estimated region_of(const JudgedPair& pair, size_t index, Heat heat, std::span<const Observation> observations) {
+  return {pair.bodies,       pair.regions, pair.regions.list[index],
+          pair.inlining,     observations, pair.heat.calling_cycles,
+          heat == Heat::lean};
 }
 
 class Judge {
  public:
-  Judge(const Trial& trial, Observations observations)
-      : trial_(trial),
-        diff_(trial.bodies.diff),
+  Judge(const JudgedPair& pair, Observations observations)
+      : pair_(pair),
         observations_(std::move(observations)),
-        defendant_{diff_.method, diff_.origin} {}
+        judged_{pair.bodies.diff.method, pair.bodies.diff.origin, pair.policy} {}
 
   std::vector<Finding> run() {
+    for (Observation& seen : observations_) allow_for_inlining(seen);
     std::ranges::stable_sort(observations_, std::greater<>(), [](const Observation& seen) {
-      return std::tuple(seen.region, seen.direction == Direction::regression, seen.claim == Claim::first_kind,
+      return std::tuple(seen.region, is_regression(seen), !seen.is_minor, seen.claim == Claim::first_kind,
                         seen.explains);
     });
-    find_method_heat();
-    for (const Observation& seen : observations_) {
-      Tally& tally = tallies_[cause_of(seen)];
-      tally.size += std::max<int64_t>(seen.size, 1);
-      tally.places += !seen.region || heat_at(*seen.region) >= Heat::lean ? 1 : 0;
-    }
-    for (auto first = observations_.begin(); first != observations_.end();) {
-      const auto last = std::find_if(first, observations_.end(),
-                                     [&](const Observation& seen) { return seen.region != first->region; });
-      if (first->region) {
-        judge_region(*first->region, {first, last});
-      } else {
-        const SharedEstimate estimate = trial_.estimate_of_method();
-        for (Observation& seen : std::span(first, last)) add_finding(seen, {}).finding.estimate = estimate;
-      }
-      first = last;
-    }
+    std::vector<std::span<Observation>> groups;
+    for (auto first = observations_.begin(); first != observations_.end(); first += std::ssize(groups.back()))
+      groups.emplace_back(first, std::find_if(first, observations_.end(),
+                                              [&](const Observation& seen) { return seen.region != first->region; }));
+    for (const std::span<Observation> group : groups) withdraw_unproven_gains(group);
+    for (const std::span<Observation> group : groups) add_to_tallies(group);
+    for (const std::span<Observation> group : groups)
+      group[0].region ? judge_region(*group[0].region, group) : judge_rest(group);
     return merge_repeats();
   }
 
  private:
-  const Region& region_at(size_t index) const { return trial_.regions.list[index]; }
-  Heat heat_at(size_t region) {
-    const auto [entry, is_new] = region_heats_.try_emplace(region);
-    if (is_new) entry->second = heat_of(trial_.bodies, region_at(region), heat_, trial_.policy.thresholds);
-    return entry->second;
-  }
-  bool cheaper_overall() const { return trial_.regions.overall_ratio <= cheaper_ratio; }
-
-  void find_method_heat() {
-    if (std::ranges::none_of(observations_, [](const Observation& seen) { return seen.region.has_value(); })) return;
-    heat_ = own_heat(trial_.bodies.base, trial_.policy);
-    heat_.is_named = heat_.is_named || trial_.policy.names_as_hot(diff_.method.name);
-    if (heat_.is_named || (diff_.method.aggressive_inlining && heat_.heat == Heat::lean)) heat_.heat = Heat::hot;
-    const bool could_be_loud = std::ranges::any_of(observations_, [&](const Observation& seen) {
-      if (!seen.region || seen.direction != Direction::regression) return false;
-      const Region& region = region_at(*seen.region);
-      return !region.has_fixed_part || seen.claim == Claim::shape || seen.claim == Claim::first_kind ||
-             region.ratio() >= trial_.policy.thresholds.slower;
-    });
-    if (could_be_loud && !cheaper_overall() && !diff_.analysis.code.sampled) heat_ = trial_.with_callers(heat_);
+  void allow_for_inlining(Observation& seen) const {
+    const std::vector<int>& marks = seen.evidence.diff.marks;
+    seen.came_in_line = seen.region && !marks.empty() && std::ranges::all_of(marks, [&](int mark) {
+                          return pair_.inlining.has_call_at(pair_.bodies.diff.analysis, mark);
+                        });
+    if (seen.came_in_line && seen.claim == Claim::first_kind) seen.claim = Claim::cause;
+    const auto took_vectors = [](const InlinedCallee& callee) {
+      return callee.caller == Side::diff && callee.has_vectors;
+    };
+    if (seen.rule == RuleId::vector_width && seen.evidence.diff.bits == 0 &&
+        std::ranges::any_of(pair_.inlining.callees, took_vectors))
+      std::tie(seen.claim, seen.direction) = std::pair(Claim::remark, Direction::change);
   }
 
-  Weighing weigh(const Region& region) const {
-    Weighing weighing = weighing_of(region);
-    // The calling loop's figure holds this method too, at the price of an unknown callee.
-    const double around =
-        std::max(0.0, heat_.calling_turn - unknown_callee_cycles - core_for(diff_.analysis.code.arch).call_overhead);
-    for (const Side side : both_sides) weighing.companions[side] += around;
-    // Dearer loops are judged by themselves, and must not make a little more set-up look costly.
-    if (region.has_fixed_part) weighing.companions.diff = std::min(weighing.companions.diff, weighing.companions.base);
-    return weighing;
+  Heat heat_at(size_t region) const {
+    return heat_of(pair_.bodies, pair_.regions.list[region], pair_.heat, pair_.policy.thresholds);
   }
 
-  bool is_costly(const Region& region, const Observation& seen, const Weighing& weighing) const {
-    const bool is_set_up = region.has_fixed_part && region.scale.elements == long_input;
-    if (seen.claim == Claim::first_kind && !is_set_up &&
-        seen.potential >= least_grave_share * (weighing.own.base + weighing.companions.base) &&
-        weighing.local_ratio() > 1)
-      return true;
-    return weighing.ratio() >= trial_.policy.thresholds.slower &&
-           (!region.has_fixed_part || seen.rule == RuleId::vector_width ||
-            weighing.own.diff - weighing.own.base >= region.least_felt_cycles());
+  // Less code of some kind is an improvement only where that makes it faster. What is of no region comes last.
+  void withdraw_unproven_gains(std::span<Observation> group) {
+    for (Observation& seen : group) {
+      if (seen.direction != Direction::improvement || seen.rule == RuleId::tier) continue;
+      const bool is_proven = seen.region ? is_surely_faster(region_of(pair_, *seen.region, Heat::hot, group), seen)
+                                         : has_gain_ || pair_.bodies.diff.analysis.code.size() == 0;
+      has_gain_ = has_gain_ || is_proven;
+      if (!is_proven) seen.direction = Direction::change;
+    }
   }
 
-  bool could_matter(const Region& region, const Observation& seen, const Weighing& weighing) const {
-    if (seen.claim == Claim::first_kind) return true;
-    if (region.has_fixed_part)
-      return seen.potential >= std::max(region.least_felt_cycles(),
-                                        2 * least_felt_share * (weighing.own.base + weighing.companions.base)) &&
-             weighing.local_ratio() > 1;
-    if (seen.claim == Claim::residue)
-      return seen.rule != RuleId::callee_cost && weighing.local_ratio() >= trial_.policy.thresholds.slower;
-    return seen.potential >= least_felt_share * weighing.own.base && weighing.local_ratio() > cheaper_ratio;
+  // What no cause explains counts with the leading one, since accepting that accepts it too.
+  void add_to_tallies(std::span<const Observation> group) {
+    const std::optional<size_t> region = group[0].region;
+    const double base = region ? pair_.regions.list[*region].cycles(Side::base) : 0;
+    for (const Observation& seen : group) {
+      if (seen.is_minor) tallies_[cause_of(group[0])].cycles.diff += seen.explains;
+      Tally& tally = tallies_[cause_of(seen)];
+      tally.size += std::max<int64_t>(seen.size, 1);
+      tally.starts_at += seen.starts_at;
+      tally.places += !region || heat_at(*region) >= Heat::lean ? 1 : 0;
+      tally.cycles = {tally.cycles.base + base, tally.cycles.diff + base + seen.explains};
+    }
   }
 
-  void judge_region(size_t index, std::span<Observation> observations) {
-    const Region& region = region_at(index);
+  Finding finding_of(const Observation& seen) {
+    Tally tally = tallies_[cause_of(seen)];
+    tally.places = std::max(tally.places, 1);
+    return make_finding(seen, judged_, tally, &pair_.bodies.diff.analysis.code);
+  }
+
+  void judge_rest(std::span<const Observation> group) {
+    const SharedEstimate estimate = estimate_of_method(pair_);
+    for (const Observation& seen : group) {
+      Finding& finding = findings_.emplace_back(finding_of(seen));
+      finding.severity = severity_under(pair_.policy, seen.rule, judged_.name, {seen.claim, seen.direction});
+      finding.estimate = estimate;
+    }
+  }
+
+  std::vector<const Observation*> find_excused(std::span<const Observation> group,
+                                               std::span<const Finding> findings) const {
+    std::vector<const Observation*> excused;
+    for (size_t index = 0; index < group.size() && is_regression(group[index]); ++index) {
+      const Observation& seen = group[index];
+      const bool is_lowered =
+          pair_.policy.severity_for(name_of(seen.rule), judged_.name).value_or(Severity::error) < Severity::error;
+      const bool is_brought =
+          std::ranges::any_of(excused, [&](const Observation* cause) { return brings_along(*cause, seen); });
+      const bool goes_with_first = seen.is_minor && seen.explains > 0;
+      if (is_lowered || is_brought || !findings[goes_with_first ? 0 : index].accepted.empty()) excused.push_back(&seen);
+    }
+    return excused;
+  }
+
+  // Whether it runs even if the guessed branches lean away from it. In a callee, only the cycles show that.
+  bool is_sure_to_run(const Observation& seen) const {
+    const std::vector<int>& marks = seen.evidence.diff.marks;
+    const Analysis& diff = pair_.bodies.diff.analysis;
+    if (marks.empty()) return true;
+    if (diff.frequency_of(marks[0], to_light) == 0) return false;
+    if (diff.notes[marks[0]].expense != Expense::call || diff.notes[marks[0]].callee != nullptr) return true;
+    const Both<Portion>& sides = pair_.regions.list[*seen.region].sides;
+    return sides.diff.price.leaning[to_light].cycles - sides.base.price.leaning[to_light].cycles >= seen.explains / 2;
+  }
+
+  Placement place_for(const Observation& seen, const Range& range, Heat heat) const {
+    const bool is_sure_first =
+        seen.claim == Claim::first_kind && heat == Heat::hot && range.is_comparable && is_sure_to_run(seen);
+    return is_sure_first && range.middle >= threshold_of_first_kind ? Placement::above
+                                                                    : place(range, pair_.policy.thresholds.slower);
+  }
+
+  // What is sure to run explains an error, however much more may be behind a condition.
+  static const Observation* leading_cause(std::span<const Observation> group,
+                                          const std::vector<const Observation*>& excused, const auto& is_error) {
+    const Observation* leading = nullptr;
+    for (const Observation& seen : group) {
+      if (!is_regression(seen) || std::ranges::count(excused, &seen) > 0) continue;
+      if (leading == nullptr) leading = &seen;
+      if (!seen.on_rare_path && !seen.may_be_foreign && is_error(seen)) return &seen;
+    }
+    return leading;
+  }
+
+  void judge_region(size_t index, std::span<const Observation> group) {
     const Heat heat = heat_at(index);
-    Weighing weighing = weigh(region);
-    const auto estimate =
-        heat >= Heat::lean ? std::make_shared<const Estimate>(estimate_of(trial_.bodies, region, weighing)) : nullptr;
-    bool is_charged = false;
-    const auto first_verdict = std::ssize(verdicts_);
-    for (Observation& seen : observations) {
-      const bool comes_with_excused = std::any_of(
-          verdicts_.begin() + first_verdict, verdicts_.end(),
-          [&](const Verdict& earlier) { return earlier.is_excused && brings_along(earlier.finding, seen); });
-      Standing standing = {
-          .heat = heat, .is_explained = is_charged || comes_with_excused, .cheaper_overall = cheaper_overall()};
-      const Charge charge = {.bodies = trial_.bodies,
-                             .regions = trial_.regions,
-                             .region = region,
-                             .observation = seen,
-                             .weighing = weighing,
-                             .heat = heat,
-                             .is_named = heat_.is_named,
-                             .threshold = trial_.policy.thresholds.slower};
-      std::vector<Doubt> doubts;
-      if (seen.direction == Direction::improvement && heat >= Heat::lean) doubts = doubts_about_gain(charge);
-      if (seen.direction == Direction::regression && heat >= Heat::lean) {
-        if (seen.on_rare_path) {
-          const Both<Portion>& sides = region.sides;
-          standing.is_costly =
-              is_costly(region, seen, weighing.plus(sides.base.price.rare_cycles, sides.diff.price.rare_cycles));
-          doubts = {rare_path_doubt()};
-        } else {
-          standing.is_costly = is_costly(region, seen, weighing);
-          standing.could_matter = could_matter(region, seen, weighing);
-          if (standing.is_costly && !standing.is_explained) doubts = doubts_about(charge);
-        }
-        if (!standing.is_costly || standing.is_explained || standing.cheaper_overall) doubts.clear();
-        standing.doubts = doubts.size();
+    std::vector<Finding> findings;
+    for (const Observation& seen : group) findings.push_back(finding_of(seen));
+    std::vector<Placement> placements(group.size());
+    if (heat >= Heat::lean) {
+      const Estimated code = region_of(pair_, index, heat, group);
+      const Range whole = range_of(code, pair_.policy.thresholds.slower);
+      const auto estimate = std::make_shared<const Estimate>(estimate_of(pair_.bodies, code.region, whole));
+      const std::vector<const Observation*> excused = find_excused(group, findings);
+      const Range left = excused.empty() ? whole : range_of(code, pair_.policy.thresholds.slower, excused);
+      const Observation* const leading = leading_cause(
+          group, excused, [&](const Observation& seen) { return place_for(seen, left, heat) == Placement::above; });
+      for (size_t at = 0; at < group.size(); ++at) {
+        findings[at].estimate = estimate;
+        findings[at].weight = weight_of(code.region, whole, group[at].direction);
+        if (&group[at] != leading && findings[at].accepted.empty()) continue;
+        const Range& range = &group[at] == leading ? left : whole;
+        placements[at] = place_for(group[at], range, heat);
+        if (placements[at] == Placement::spanning) findings[at].doubts = {range.hangs_on};
       }
-      const double explains = seen.explains;
-      const bool is_regression = seen.direction == Direction::regression;
-      Verdict& verdict = add_finding(seen, standing);
-      verdict.finding.estimate = estimate;
-      verdict.finding.doubts = std::move(doubts);
-      verdict.finding.weight = weight_of(region, weighing, heat, verdict.finding.direction);
-      // Below every gain that is not in doubt, and above those without an estimate.
-      if (!is_regression && !verdict.finding.doubts.empty())
-        verdict.finding.weight = std::min(verdict.finding.weight, 0.5F);
-      if (!is_regression) continue;
-      if (verdict.is_excused || comes_with_excused) {
-        weighing.own.diff -= explains;
-      } else {
-        is_charged = is_charged || standing.is_costly;
-      }
+    }
+    for (size_t at = 0; at < group.size(); ++at) {
+      const Observation& seen = group[at];
+      if (seen.is_minor && placements[at] == Placement::below) continue;
+      findings[at].severity =
+          severity_under(pair_.policy, seen.rule, judged_.name, {seen.claim, seen.direction, heat, placements[at]});
+      if (findings[at].severity == Severity::error) findings[at].doubts.clear();
+      findings_.push_back(std::move(findings[at]));
     }
   }
 
   // With samples, the share of the run that the change adds or saves. Without, how far from no change the estimate is.
-  float weight_of(const Region& region, const Weighing& weighing, Heat heat, Direction direction) const {
-    // What a loop gains counts no further than the code around it lets it show.
-    const double gain = -std::log2(std::max({weighing.local_ratio(), weighing.net_ratio(), 0.01}));
-    const double move = direction == Direction::improvement ? std::max(0.0, gain)
-                                                            : std::abs(std::log2(std::max(weighing.ratio(), 0.01)));
-    if (!diff_.analysis.code.sampled) return static_cast<float>(heat >= Heat::lean ? 1 + move : 0);
-    const double share =
-        std::max(share_of(trial_.bodies.base, region, Side::base), share_of(diff_, region, Side::diff));
-    return static_cast<float>(share * (diff_.method.share < 0 ? 1 : diff_.method.share / 100) * (1 + move));
-  }
-
-  std::vector<std::string> marked_callees(const Observation& seen) const {
-    std::vector<std::string> names;
-    for (const int mark : trial_.policy.accepted.empty() ? std::vector<int>{} : seen.evidence.diff.marks) {
-      if (diff_.analysis.is_call(mark)) names.push_back(dotted_name(diff_.analysis.code[mark].symbol));
-    }
-    return names;
-  }
-
-  Verdict& add_finding(Observation& seen, const Standing& standing) {
-    Tally tally = tallies_[cause_of(seen)];
-    tally.places = std::max(tally.places, 1);
-    const Severity severity = severity_under(trial_.policy, defendant_.name, seen, standing);
-    const Acceptance* const acceptance =
-        find_acceptance(trial_.policy, seen, defendant_.method.name, tally, marked_callees(seen));
-    const bool is_excused = acceptance != nullptr || severity < severity_of(seen, standing);
-    Verdict& verdict = verdicts_.emplace_back(Verdict{make_finding(std::move(seen), defendant_, tally), is_excused});
-    verdict.finding.severity = severity;
-    accept(acceptance, verdict.finding);
-    return verdict;
+  float weight_of(const Region& region, const Range& range, Direction direction) const {
+    const double move = direction == Direction::improvement
+                            ? std::max(0.0, -std::log2(std::max(range.middle, region.ratio())))
+                            : std::abs(std::log2(range.middle));
+    const Body& diff = pair_.bodies.diff;
+    if (!diff.analysis.code.sampled) return static_cast<float>(1 + move);
+    const double share = std::max(share_of(pair_.bodies.base, region, Side::base), share_of(diff, region, Side::diff));
+    return static_cast<float>(share * (diff.method.share < 0 ? 1 : diff.method.share / 100) * (1 + move));
   }
 
   // The same finding in several loops of one method is one finding.
   std::vector<Finding> merge_repeats() {
-    std::ranges::stable_sort(verdicts_, std::greater<>(), [](const Verdict& verdict) {
-      return std::pair(verdict.finding.severity, verdict.finding.weight);
-    });
+    std::ranges::stable_sort(findings_, std::greater<>(),
+                             [](const Finding& finding) { return std::pair(finding.severity, finding.weight); });
     std::vector<Finding> kept;
     std::vector<int> repeats;
-    for (auto& [finding, is_excused] : verdicts_) {
+    for (Finding& finding : findings_) {
       if (finding.severity == Severity::off) continue;
-      const Finding& next = finding;
       const auto first = std::ranges::find_if(kept, [&](const Finding& other) {
-        return other.rule == next.rule && other.direction == next.direction && other.accepted_as == next.accepted_as;
+        return other.rule == finding.rule && other.direction == finding.direction &&
+               other.accepted_as == finding.accepted_as;
       });
       if (first == kept.end()) {
         kept.push_back(std::move(finding));
@@ -277,31 +276,43 @@ class Judge {
     return kept;
   }
 
-  const Trial& trial_;
-  const Body& diff_;
+  const JudgedPair& pair_;
   Observations observations_;
-  Defendant defendant_;
-  MethodHeat heat_;
-  std::map<size_t, Heat> region_heats_;
+  JudgedMethod judged_;
   std::map<uint64_t, Tally> tallies_;
-  std::vector<Verdict> verdicts_;
+  std::vector<Finding> findings_;
+  bool has_gain_ = false;
 };
 
 }  // namespace
 
-std::vector<Finding> judge(const Trial& trial, Observations observations) {
-  return observations.empty() ? std::vector<Finding>{} : Judge(trial, std::move(observations)).run();
+std::vector<Finding> judge(const JudgedPair& pair, Observations observations) {
+  return observations.empty() ? std::vector<Finding>{} : Judge(pair, std::move(observations)).run();
+}
+
+SharedEstimate estimate_of_method(const JudgedPair& pair) {
+  const std::vector<Region>& regions = pair.regions.list;
+  const auto weight = [&](size_t index) {
+    return std::pair(share_of(pair.bodies.diff, regions[index], Side::diff), regions[index].sides.diff.price.total());
+  };
+  std::optional<std::pair<size_t, Heat>> heaviest;
+  for (size_t index = 0; index < regions.size(); ++index) {
+    const Heat heat = heat_of(pair.bodies, regions[index], pair.heat, pair.policy.thresholds);
+    if (heat >= Heat::lean && (!heaviest || weight(index) > weight(heaviest->first))) heaviest = {index, heat};
+  }
+  if (!heaviest) return nullptr;
+  const Estimated code = region_of(pair, heaviest->first, heaviest->second, {});
+  return std::make_shared<const Estimate>(
+      estimate_of(pair.bodies, code.region, range_of(code, pair.policy.thresholds.slower)));
 }
 
 std::optional<Finding> judge(const Sighting& sighting, const Policy& policy) {
   const Method method = sighting.method ? sighting.listing->methods[*sighting.method] : Method{.name = sighting.name};
   const Observation& seen = sighting.observation;
-  const Tally tally = {.size = seen.size, .places = 1};
-  const Defendant defendant = {method, sighting.listing->origin_of(method)};
-  Finding finding = make_finding(seen, defendant, tally);
+  Finding finding = make_finding(seen, {method, sighting.listing->origin_of(method), policy},
+                                 {.size = seen.size, .starts_at = seen.starts_at, .places = 1}, nullptr);
   if (!sighting.method) finding.scope = sighting.scope;
-  finding.severity = severity_under(policy, finding.method, seen, {});
-  accept(find_acceptance(policy, seen, method.name, tally, {}), finding);
+  finding.severity = severity_under(policy, seen.rule, finding.method, {seen.claim, seen.direction});
   return finding.severity == Severity::off ? std::nullopt : std::optional(std::move(finding));
 }
 

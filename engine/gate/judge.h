@@ -1,22 +1,25 @@
-// From observations to findings: heat, doubts, policy and causes, in that order.
+// From observations to findings: heat, the range, the policy and causes, in that order.
 #pragma once
 
+#include "engine/align/inlining.h"
 #include "engine/gate/heat.h"
 #include "engine/rules/run_rules.h"
 
 namespace jitgate {
 
-struct Trial {
+struct JudgedPair {
   const Both<Body>& bodies;
   const Regions& regions;
   const Policy& policy;
-  // The method's heat once its callers count too. It is dear, and only asked for where it can change a severity.
-  std::function<MethodHeat(MethodHeat own)> with_callers;
-  // For what is about no one region, and likewise only asked for then.
-  std::function<SharedEstimate()> estimate_of_method;
+  MethodHeat heat;
+  Inlining inlining;
 };
 
-std::vector<Finding> judge(const Trial& trial, Observations observations);
+// What is about no one region gets the estimate of the method.
+std::vector<Finding> judge(const JudgedPair& pair, Observations observations);
+
+// That of the hot region where most of the time goes. Null if none is hot.
+SharedEstimate estimate_of_method(const JudgedPair& pair);
 
 // Of an observation that rests on no estimate. Nothing if the policy turns its rule off.
 std::optional<Finding> judge(const Sighting& sighting, const Policy& policy);

@@ -5,6 +5,7 @@
 
 #include "engine/gate/fingerprints.h"
 #include "engine/gate/measured_cause.h"
+#include "engine/gate/severity.h"
 #include "engine/gate/verdict.h"
 #include "engine/model/rule.h"
 #include "engine/model/wording.h"
@@ -51,8 +52,8 @@ std::optional<Observed> observe_time(const Benchmark& benchmark) {
   const MeasuredTime& time = *benchmark.time;
   Observed seen = {.rule = RuleId::measured_time,
                    .kind = time_kind,
-                   .direction = Direction::regression,
-                   .severity = Severity::error,
+                   .direction = worse_if(benchmark.result != BenchmarkResult::faster),
+                   .severity = severity_of({.heat = Heat::hot, .placement = place(benchmark.result)}),
                    .message = fmt::format("{} the {}time ({} to {}): {} -> {}. {}", ratio_text(time.ratio),
                                           time.is_wall_time ? "wall " : "", ratio_text(time.low), ratio_text(time.high),
                                           time_text(time.nanoseconds.base), time_text(time.nanoseconds.diff),
@@ -60,12 +61,7 @@ std::optional<Observed> observe_time(const Benchmark& benchmark) {
                    .size = percent * time.ratio,
                    .least_size = percent * time.low,
                    .weight = static_cast<float>(std::abs(std::log2(time.ratio)))};
-  if (benchmark.result == BenchmarkResult::faster)
-    std::tie(seen.direction, seen.severity) = std::pair(Direction::improvement, Severity::note);
-  if (benchmark.result == BenchmarkResult::unsure) {
-    seen.severity = Severity::warning;
-    seen.message += " " + benchmark.why;
-  }
+  if (benchmark.result == BenchmarkResult::unsure) seen.message += " " + benchmark.why;
   return seen;
 }
 
@@ -82,7 +78,7 @@ std::optional<Observed> observe_bytes(const Benchmark& benchmark) {
   // A table or a cache that pays for itself, with its collections counted, is a trade and no accident.
   if (seen.severity == Severity::error && benchmark.result == BenchmarkResult::faster) {
     seen.severity = Severity::warning;
-    seen.message += " Would be an error, but the benchmark is faster for it.";
+    seen.message += " Not an error, since the benchmark is faster for it.";
   }
   if (allocated.change == AllocationChange::shrank)
     std::tie(seen.direction, seen.severity) = std::pair(Direction::improvement, Severity::note);
@@ -107,7 +103,7 @@ Finding finding_under(const Policy& policy, const Benchmark& benchmark, const Ob
   if (const std::optional<Severity> chosen = policy.severity_for(finding.rule, benchmark.name))
     finding.severity = is_regression && is_certain ? *chosen : std::min(*chosen, seen.severity);
   for (const Acceptance& acceptance : policy.accepted) {
-    if (is_regression && covers(acceptance.fingerprint, fingerprint(seen.least_size / accepted_growth)))
+    if (is_regression && covers_measured(acceptance.fingerprint, fingerprint(seen.least_size / accepted_growth)))
       std::tie(finding.accepted, finding.accepted_as) = std::tie(acceptance.reason, acceptance.fingerprint);
   }
   return finding;

@@ -1,24 +1,28 @@
-// The one place that gives a severity, for `diff`, `show` and requirements alike.
+// The one place that gives a severity: for estimates and measurements, in `diff`, `show` and requirements alike.
 #pragma once
 
-#include "engine/gate/heat.h"
-#include "engine/model/observation.h"
+#include "engine/estimate/range.h"
+#include "engine/model/heat.h"
+#include "engine/model/policy.h"
 
 namespace jitgate {
 
-// What the model and the other observations say of one observation.
+// Where a range, or the interval of a measurement, lies beside the threshold.
+enum class Placement : uint8_t { below, spanning, above };
+
+Placement place(const Range& range, double threshold);
+Placement place(BenchmarkResult result);
+
 struct Standing {
+  Claim claim = Claim::cause;
+  Direction direction = Direction::regression;
   Heat heat = Heat::plain;
-  bool is_costly = false;     // the policy's threshold is reached, or it is a first allocation or lock of some weight
-  bool could_matter = false;  // it would be felt if nothing hid it
-  bool is_explained = false;  // another finding names the cause of the region's cost
-  bool cheaper_overall = false;
-  size_t doubts = 0;
+  Placement placement = Placement::below;
 };
 
-Severity severity_of(const Observation& observation, const Standing& standing);
+Severity severity_of(const Standing& standing);
 
 // With the policy's `[rules]` and `[[override]]`.
-Severity severity_under(const Policy& policy, Text method, const Observation& observation, const Standing& standing);
+Severity severity_under(const Policy& policy, RuleId rule, Text method, const Standing& standing);
 
 }  // namespace jitgate

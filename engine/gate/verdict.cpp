@@ -94,7 +94,13 @@ void add_leg_measurement(const std::string& name, Measurement leg, Outcome& merg
 }  // namespace
 
 void note_if_stale(Outcome& outcome, const Acceptance& acceptance, const Policy& policy) {
-  if (std::ranges::count(outcome.findings, acceptance.fingerprint, &Finding::accepted_as) > 0) return;
+  const auto finding = std::ranges::find(outcome.findings, acceptance.fingerprint, &Finding::accepted_as);
+  if (finding != outcome.findings.end() && finding->accepted.empty()) {
+    outcome.notices.push_back(fmt::format(
+        "The fingerprint {:016x} in {} holds no size, and no longer accepts {} in {}. Replace it with {:016x}.",
+        acceptance.fingerprint, policy.path, finding->rule, finding->method, finding->fingerprint));
+  }
+  if (finding != outcome.findings.end()) return;
   outcome.notices.push_back(
       fmt::format("Stale entry in {}: nothing has the fingerprint {:016x} (\"{}\"), so it can be removed.", policy.path,
                   acceptance.fingerprint, acceptance.reason));

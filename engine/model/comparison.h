@@ -27,16 +27,16 @@ using Renames = std::vector<std::pair<std::string, std::string>>;
 
 enum class Status : uint8_t { same, changed, added, removed, skipped };
 
-// How much of a compared method the listings hold, or was looked at.
-enum class Shown : uint8_t { whole, spared, size_only, with_elisions, with_unplaced_jumps };
+// How much of a compared method the listings hold.
+enum class Shown : uint8_t { whole, size_only, with_elisions, with_unplaced_jumps };
 
 struct PairResult : MethodPair {
   Status status = Status::same;
   bool coarse = false;
   Shown shown = Shown::whole;
-  Side lacking = Side::diff;   // the side on which it is damaged, absent or not shown whole
-  std::optional<Heat> heat;    // known of all that was not compared, and of some that was
-  uint16_t vanished_bits = 0;  // the widest loop of a removed method
+  Side lacking = Side::diff;              // the side on which it is damaged, absent or not shown whole
+  std::optional<Heat> heat;               // known of all that was not compared, and of some that was
+  std::optional<uint16_t> vanished_bits;  // the widest loop of a hot method that was removed
 
   bool was_compared() const { return status == Status::same || status == Status::changed; }
 };

@@ -24,6 +24,11 @@ enum class Expense : uint8_t {
 };
 constexpr size_t expense_count = static_cast<size_t>(Expense::cache) + 1;
 
+constexpr bool is_expensive(Expense expense) {
+  return expense == Expense::call || expense == Expense::allocation || expense == Expense::lock ||
+         expense == Expense::divide;
+}
+
 template <class Number>
 class PerExpense {
  public:

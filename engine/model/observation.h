@@ -30,12 +30,16 @@ struct Observation {
   Text statement;                // the source there
   std::optional<size_t> region;  // the code that it is about, where the model prices that
   double explains = 0;           // cycles of that region's change
-  double potential = 0;          // what it would cost if nothing hid it
+  double potential = 0;          // what it would cost, or save, if nothing hid it
   bool names_culprit = false;    // `kind` is a callee or a switch, which other methods can have in common
+  double executions = 0;         // how many more times a counted instruction runs
   bool on_rare_path = false;
-  bool is_unconditional = false;  // it happens in about every turn, or every call
-  int64_t size = 0;               // how large a change it is; an acceptance covers no larger one
-  float weight = 0;               // for ranking, where there is no region
+  bool came_in_line = false;    // its calls are those of a callee that only one side inlines
+  bool is_minor = false;        // a residue that only matters once the named causes are excused
+  bool may_be_foreign = false;  // it may come from class-library code for another architecture
+  int64_t size = 0;             // how large a change it is; an acceptance covers no larger one
+  int64_t starts_at = 0;        // the count in the base; an acceptance covers no change from another
+  float weight = 0;             // for ranking, where there is no region
 };
 
 using Observations = std::vector<Observation>;

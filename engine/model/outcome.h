@@ -45,6 +45,8 @@ struct Estimate {
 
   double ratio = 1;         // the diff's time over the base's
   double method_ratio = 1;  // the same with the code that runs along with it
+  double low = 0;           // that, under the kindest assumptions; 0 in a report that has no range
+  double high = 0;          // and under the harshest
   std::string per;          // "byte", "element" or "call"
   Both<Figures> sides;
   std::string text;  // all that in plain words
@@ -55,10 +57,10 @@ struct Estimate {
 
 using SharedEstimate = std::shared_ptr<const Estimate>;
 
-// Why an estimate may mislead.
+// An assumption on which an estimate hangs.
 struct Doubt {
   std::string name;
-  std::string text;  // completes "Would be an error, but"
+  std::string text;  // completes "Not an error, since"
 };
 
 // One of the levels, benchmarks or legs in which a finding was made.
@@ -86,7 +88,7 @@ struct Finding {
   std::string statement;     // its text
   std::string reason;        // what forced the change, and what to try
   std::string accepted;      // the policy's reason
-  uint64_t accepted_as = 0;  // the fingerprint that the policy has for it
+  uint64_t accepted_as = 0;  // the policy's fingerprint for it; without `accepted`, one that has to be replaced
   Evidence base;
   Evidence diff;
   SharedEstimate estimate;  // only in hot code

@@ -5,14 +5,11 @@
 #include "normalize/isa/isa.h"
 
 namespace jitgate {
-namespace {
 
 std::string three_digits(double value) {
   if (value < 0.1) return fmt::format("{:#.2g}", value);
   return fmt::format("{:.{}f}", value, (value < 9.995 ? 1 : 0) + (value < 99.95 ? 1 : 0));
 }
-
-}  // namespace
 
 std::string width_text(int bits) {
   if (bits == scalable_bits) return "scalable";

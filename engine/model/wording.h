@@ -17,7 +17,10 @@ std::string counted(int64_t count, Text noun);
 // Two significant digits: "0.25", "4.5", "16", "1200"
 std::string rough_number(double value);
 
-// Three significant digits: "1.08x", "12.5x", "140x"
+// "0.031", "1.08", "140"
+std::string three_digits(double value);
+
+// Likewise: "1.08x", "12.5x", "140x"
 std::string ratio_text(double ratio);
 
 // Likewise: "0.42 ns", "830 ns", "1.25 us", "3.10 s"

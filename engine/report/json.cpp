@@ -36,6 +36,8 @@ Json estimate_json(const Estimate* estimate) {
   };
   return {{"ratio", rounded(estimate->ratio)},
           {"method_ratio", rounded(estimate->method_ratio)},
+          {"low", estimate->high > 0 ? Json(rounded(estimate->low)) : Json()},
+          {"high", estimate->high > 0 ? Json(rounded(estimate->high)) : Json()},
           {"per", estimate->per},
           {"base", figures(estimate->sides.base)},
           {"diff", figures(estimate->sides.diff)},

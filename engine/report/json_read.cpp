@@ -21,6 +21,8 @@ Estimate read_estimate(const Json& json) {
   };
   return {.ratio = json.at("ratio"),
           .method_ratio = json.at("method_ratio"),
+          .low = optional_at<double>(json, "low").value_or(0),
+          .high = optional_at<double>(json, "high").value_or(0),
           .per = json.at("per"),
           .sides = {figures(json.at("base")), figures(json.at("diff"))},
           .text = json.at("text")};

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <set>
 
-#include "engine/gate/fingerprints.h"
 #include "engine/model/wording.h"
 #include "engine/report/aligned_pair.h"
 #include "engine/report/benchmarks.h"
@@ -86,9 +85,7 @@ std::string acceptance_lines(const Finding& finding) {
     if (occurrence.severity == finding.severity) fingerprints.insert(occurrence.fingerprint);
   }
   std::vector<std::string> entries;
-  uint64_t larger = 0;
   for (const uint64_t fingerprint : fingerprints) {
-    if (covers(std::exchange(larger, fingerprint), fingerprint)) continue;
     entries.push_back(fmt::format("[[accept]]  # {} in {}\nfingerprint = \"{:016x}\"\nreason = \"\"  # say why\n",
                                   finding.rule, plain_text(shortened(finding.method, 80)), fingerprint));
   }
@@ -128,7 +125,7 @@ std::vector<std::string> reasoning_sentences(const Finding& finding) {
   if (!doubts.empty())
     sentences.push_back((finding.severity == Severity::error || finding.direction == Direction::improvement
                              ? "Note that "
-                             : "Would be an error, but ") +
+                             : "Not an error, since ") +
                         doubts + ".");
   return sentences;
 }

@@ -14,7 +14,8 @@ namespace {
 
 constexpr size_t most_marks = 8;
 constexpr double any_growth = 1.02;
-constexpr double nearly_always = 0.6;  // what is left after two argument checks
+// Guessed frequencies alone move a count by less than this.
+constexpr double clear_growth = 1.4;
 
 struct CountedRule {
   RuleId rule;
@@ -27,9 +28,9 @@ constexpr auto counted_rules = std::to_array<CountedRule>({
     {RuleId::lock, Expense::lock, 12},
     {RuleId::call, Expense::call, 5},
     {RuleId::division, Expense::divide, 6},
-    {RuleId::bounds_check, Expense::check, 0.5},
+    {RuleId::bounds_check, Expense::check, 1.5},
     {RuleId::runtime_helper, Expense::helper, 4},
-    {RuleId::stack_traffic, Expense::stack, 0.5},
+    {RuleId::stack_traffic, Expense::stack, 1},
 });
 
 struct Sites {
@@ -83,6 +84,19 @@ class Counter {
     return executed(other(side)) * (compares_turns ? std::max(1.0, own.lead_turns() / opposite.lead_turns()) : 1);
   }
 
+  // Not if it was behind a condition, in a callee that both sides call, or in a loop that it has moved out of.
+  bool is_first() const {
+    if (executed(Side::base) > 0 || (site_count(Side::base) > 0 && site_count(Side::base) >= site_count(Side::diff)))
+      return false;
+    const auto has_it = [&](const Work& work) { return work.turn.count[rule_.expense] > 0; };
+    if (scene_.region().has_fixed_part && std::ranges::any_of(scene_.body(Side::base).cost.works, has_it)) return false;
+    if (has_more_sites(Side::diff)) return true;
+    const std::vector<int> calls = calls_that_lead_to_it(Side::diff);
+    return calls.empty() || std::ranges::count(scene_.body(Side::base).analysis.notes,
+                                               scene_.body(Side::diff).analysis.notes[calls[0]].portable_callee,
+                                               &Note::portable_callee) == 0;
+  }
+
   bool has_more_sites(Side side) const { return sites_[side].usual.size() > sites_[other(side)].usual.size(); }
 
   size_t site_count(Side side) const { return sites_[side].usual.size() + sites_[side].rare.size(); }
@@ -134,7 +148,7 @@ class Counter {
       old_callees.insert(scene_.body(other(side)).analysis.code[index].symbol);
     const Body& body = scene_.body(side);
     std::vector<int> calls;
-    for (const auto& [call, counts] : body.cost.call_counts) {
+    for (const auto& [call, cycles, counts] : body.cost.calls) {
       if (counts[rule_.expense] > 0 && std::ranges::count(scene_.instructions[side], call) > 0) calls.push_back(call);
       if (calls.size() == most_marks) break;
     }
@@ -165,7 +179,8 @@ class Counter {
         .evidence = {{.count = counts.base}, {.count = counts.diff}},
         .region = scene_.index,
         .names_culprit = names_callee && helper_named(analysis.code[marks[0]].symbol) == Helper::none,
-        .size = change};
+        .size = change,
+        .starts_at = rule_.expense == Expense::stack ? 0 : counts.base};
     seen.evidence[more].marks = std::move(marks);
     return seen;
   }
@@ -175,7 +190,10 @@ class Counter {
     const bool is_own = has_more_sites(more) || calls_that_lead_to_it(more).empty();
     std::vector<int> marks = is_own ? unmatched(more, &Sites::usual) : calls_that_lead_to_it(more);
     Both<int> counts = for_both([&](Side side) { return static_cast<int>(sites_[side].usual.size()); });
-    if (!has_more_sites(more)) {
+    const auto has_moved_in = [&](const Portion::Counted& counted) {
+      return scene_.work(other(more), counted).is_one_sided;
+    };
+    if (!has_more_sites(more) || std::ranges::any_of(scene_.portion(other(more)).works, has_moved_in)) {
       counts[other(more)] = static_cast<int>(std::floor(expected(more) / turns_that_run_it(more) + 0.25));
       counts[more] =
           std::max(counts[other(more)] + 1, static_cast<int>(std::lround(executed(more) / turns_that_run_it(more))));
@@ -185,27 +203,32 @@ class Counter {
       where = analysis.block_at(marks[0]).frequency > 0.9F ? " on every turn" : " on some turns";
     if (!is_own) where = " in what it calls";
     Observation seen = describe(more, std::move(marks), counts, where);
-    if (more == Side::base) return seen;
+    seen.executions = executed(more) - expected(more);
+    if (more == Side::base) {
+      seen.potential = is_own && rule_.expense != Expense::call ? seen.executions * rule_.typical_cycles : 0;
+      return seen;
+    }
     // Register allocation wobbles from run to run under PGO, so only a doubling is a larger change.
     if (rule_.expense == Expense::stack) seen.size = std::bit_width(static_cast<uint64_t>(seen.size));
-    seen.is_unconditional =
-        executed(Side::diff) - expected(Side::diff) >= nearly_always * turns_that_run_it(Side::diff);
     const bool is_grave = rule_.expense == Expense::allocation || rule_.expense == Expense::lock;
-    if (is_grave && executed(Side::base) == 0) seen.claim = Claim::first_kind;
+    if (is_grave && is_first()) seen.claim = Claim::first_kind;
     // Spills wobble around any call and wherever registers were short already. What a callee holds is its own affair
     // unless it is grave.
     const Work* const lead = scene_.lead(Side::diff);
     const bool is_wobble =
         rule_.expense == Expense::stack && lead != nullptr &&
         (lead->bound.kind == Bound::calls || lead->turn.count[Expense::call] > 0 || executed(Side::base) > 0);
-    if (is_grave || (is_own && !is_wobble))
-      seen.potential = (executed(Side::diff) - expected(Side::diff)) * rule_.typical_cycles;
+    if (is_grave || (is_own && !is_wobble)) seen.potential = seen.executions * rule_.typical_cycles;
     const auto growth = [&](Expense expense) {
       return std::max(
           0.0F, scene_.portion(Side::diff).price.cycles[expense] - scene_.portion(Side::base).price.cycles[expense]);
     };
     // A new call brings its callee's work along.
     seen.explains = growth(rule_.expense) + (rule_.expense == Expense::call ? growth(Expense::callee) : 0);
+    // What a longer chain hides on the usual path shows on the others.
+    const double on_usual_path = scene_.portion(Side::diff).price.total() - scene_.portion(Side::base).price.total();
+    if (seen.explains == 0)
+      seen.explains = std::clamp(scene_.region().change() - on_usual_path, 0.0, std::max(0.0, seen.potential));
     return seen;
   }
 
@@ -213,6 +236,7 @@ class Counter {
     const Both<int> counts = for_both([&](Side side) { return static_cast<int>(sites_[side].rare.size()); });
     Observation seen = describe(Side::diff, unmatched(Side::diff, &Sites::rare), counts, " behind a condition");
     seen.on_rare_path = true;
+    seen.explains = std::max(0.0, change_on_rare_paths(scene_));
     return seen;
   }
 
@@ -252,7 +276,6 @@ void check_indirect_calls(const Scene& scene, Observations& observations) {
        .region = scene.index,
        .explains = std::max(0.0F, of_calls(prices.diff) - of_calls(prices.base)),
        .potential = 2.0 * (prices.diff->indirect_calls - prices.base->indirect_calls),
-       .is_unconditional = true,
        .size = change});
 }
 
@@ -289,7 +312,6 @@ void check_round_trip(const Scene& scene, Observations& observations) {
       .region = scene.index,
       .explains = std::max(0.0, growth),
       .potential = std::max(0.0, growth),
-      .is_unconditional = true,
       .size = std::ssize(trips[more])});
   seen.evidence[more].marks = {trip.store, trip.load};
 }

@@ -85,6 +85,8 @@ void report_new(const Scene& scene, const Portion::Counted& counted, int64_t cou
                           fmt::format("{} is new{}.", work_subject(body, work),
                                       parent < 0 ? "" : ", inside the " + loop_name(body.analysis, parent)),
                           observations);
+  // Beside the old loops, one that only the model gives any time leaves their shape as it was.
+  if (parent < 0 && change > 0 && !body.analysis.code.sampled) seen.claim = Claim::cause;
   seen.evidence.diff = shape_evidence(body, work);
   seen.size = count;
   // What other rules have a name for is theirs to explain.

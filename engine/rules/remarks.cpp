@@ -19,10 +19,30 @@ Observation& add(RuleId rule, Direction direction, std::string message, Observat
 void note_growth(RuleId rule, Text what, Both<double> figures, double least, Observations& observations) {
   const auto [from, to] = figures;
   if (from < 0 || to < 0 || std::abs(to - from) < std::max(least, 0.1 * from)) return;
-  add(rule, worse_if(to > from),
-      fmt::format("{} went from {:g} to {:g}{}.", what, from, to, rule == RuleId::perf_score ? "" : " bytes"),
-      observations)
-      .size = std::llround(std::abs(to - from));
+  Observation& seen =
+      add(rule, worse_if(to > from),
+          fmt::format("{} went from {:g} to {:g}{}.", what, from, to, rule == RuleId::perf_score ? "" : " bytes"),
+          observations);
+  seen.size = std::llround(std::abs(to - from));
+  seen.starts_at = std::llround(from);
+}
+
+// A select cannot be mispredicted. A branch on the data can, which the model's cycles leave out.
+void weigh_mispredictions(const Context& context, int loop, Observation& seen) {
+  const Body& diff = context.sides.diff;
+  for (size_t index = 0; index < context.regions.list.size(); ++index) {
+    const Both<Portion>& sides = context.regions.list[index].sides;
+    const Work* const lead = sides.diff.lead_in(diff);
+    const double new_flips = sides.diff.price.coin_flips - sides.base.price.coin_flips;
+    if (lead == nullptr || lead->loop != loop || new_flips <= 0) continue;
+    seen.claim = Claim::cause;
+    seen.direction = Direction::regression;
+    seen.region = index;
+    seen.potential = new_flips * mispredicted_share * core_for(diff.analysis.code.arch).misprediction;
+    std::ranges::copy_if(diff.analysis.loops[loop].own, std::back_inserter(seen.evidence.diff.marks), [&](int at) {
+      return diff.analysis.code[at].is(Kind::branch) && diff.analysis.block_at(at).coin_flip;
+    });
+  }
 }
 
 void check_conditional_moves(const Context& context, Both<int> loops, Observations& observations) {
@@ -37,6 +57,7 @@ void check_conditional_moves(const Context& context, Both<int> loops, Observatio
                                                      : " has a branch where it had a conditional move."),
                           observations);
   seen.kind = selects == Side::diff ? "select" : "branch";
+  if (selects == Side::base) weigh_mispredictions(context, loops.diff, seen);
   std::vector<int>& marks = seen.evidence[selects].marks;
   for (const int index : facts[selects]->own) {
     if (context.sides[selects].analysis.notes[index].expense == Expense::select && marks.size() < most_remark_marks)

@@ -90,7 +90,7 @@ class RequirementChecker {
           fmt::format("The policy has requirements for this method, but it only reached {}.", tier_name(method.tier)),
           {});
     const MethodCost cost =
-        cost_of(analysis_, [&](Text symbol) { return run_.cost_of(symbol, origin.scope, worker_); });
+        cost_of(analysis_, [&](Text symbol) { return run_.summary_of(symbol, origin.scope, worker_); });
     const std::vector<int> loops = main_loops({method, origin, analysis_, cost}, policy_.thresholds);
     std::vector<int> instructions = loops.empty() ? warm_instructions(analysis_) : std::vector<int>{};
     for (const int loop : loops) std::ranges::copy(analysis_.loops[loop].own, std::back_inserter(instructions));
@@ -106,7 +106,7 @@ class RequirementChecker {
     }
     for (size_t i = 0; loops.empty() && i < analysis_.notes.size(); ++i)
       bits = std::max<int>(bits, analysis_.notes[i].copies ? 0 : analysis_.notes[i].vector_bits);
-    if ((bits == scalable_bits ? 128 : bits) >= required.min_bits) return;
+    if (modelled_bits(bits) >= required.min_bits) return;
     violate(
         index, width_text(bits),
         fmt::format("The policy requires at least {} bits, but the method is {}.", required.min_bits, width_text(bits)),
@@ -116,10 +116,7 @@ class RequirementChecker {
   void check_forbidden(int index, Expense expense, const std::vector<int>& instructions) {
     const Text scope = listing_.origin_of(listing_.methods[index]).scope;
     std::vector<int> marks;
-    std::ranges::copy_if(instructions, std::back_inserter(marks), [&](int at) {
-      cleared_.clear();
-      return has_expense(analysis_, at, expense, scope, deepest_call);
-    });
+    std::ranges::copy_if(instructions, std::back_inserter(marks), [&](int at) { return leads_to(at, expense, scope); });
     if (marks.empty()) return;
     const int loop = analysis_.block_at(marks[0]).loop;
     const std::string place = loop < 0 ? "method" : loop_name(analysis_, loop);
@@ -134,20 +131,29 @@ class RequirementChecker {
     sightings_.back().observation.size = count;
   }
 
-  bool has_expense(const Analysis& analysis, int at, Expense expense, Text scope, int levels) {
-    const Note& note = analysis.notes[at];
-    if (note.expense == expense) return true;
-    if (!note.calls) return false;
-    if (note.callee != nullptr) return expense == Expense::allocation && note.callee->has(KnownCallee::allocates);
-    const std::optional<CallGraph::Callee> callee =
-        levels > 0 ? run_.find(analysis.code[at].symbol, scope) : std::nullopt;
+  // Whether the instruction is such an expense, or a call that reaches one at any depth.
+  bool leads_to(int instruction, Expense expense, Text scope) {
     // The class library's own checks and spills are not the author's to remove.
     const bool matters_in_library = expense == Expense::allocation || expense == Expense::lock;
-    if (!callee || (callee->is_context && !matters_in_library) || !cleared_.insert(callee->method).second) return false;
-    Analysis& inner = worker_.callees[levels - 1];
-    worker_.analyser.load(*callee->listing, *callee->method, inner);
-    return std::ranges::any_of(warm_instructions(inner),
-                               [&](int index) { return has_expense(inner, index, expense, scope, levels - 1); });
+    std::vector<CallGraph::Callee> pending;
+    std::set<const Method*> reached;
+    const auto is_one = [&](const Analysis& analysis, int at) {
+      const Note& note = analysis.notes[at];
+      if (note.expense == expense) return true;
+      if (note.callee != nullptr)
+        return note.calls && expense == Expense::allocation && note.callee->has(KnownCallee::allocates);
+      const auto callee = note.calls ? run_.find(analysis.code[at].symbol, scope) : std::nullopt;
+      if (callee && (matters_in_library || !callee->is_context) && reached.insert(callee->method).second)
+        pending.push_back(*callee);
+      return false;
+    };
+    if (is_one(analysis_, instruction)) return true;
+    while (!pending.empty()) {
+      worker_.analyser.load(*pending.back().listing, *pending.back().method, callee_);
+      pending.pop_back();
+      if (std::ranges::any_of(warm_instructions(callee_), [&](int at) { return is_one(callee_, at); })) return true;
+    }
+    return false;
   }
 
   const CallGraph& run_;
@@ -155,7 +161,7 @@ class RequirementChecker {
   const Policy& policy_;
   CallWorker worker_;
   Analysis analysis_;
-  std::set<const Method*> cleared_;
+  Analysis callee_;
   std::vector<Sighting> sightings_;
 };
 

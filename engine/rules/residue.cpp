@@ -1,8 +1,7 @@
-// The causes that only the model sees: a longer chain, dearer instructions, a dearer callee. One of them is named when
-// a region's cost has moved, and no counted cause explains as much of that as is left over.
+// The causes that only the model sees: a longer chain, slower instructions, a slower callee. One of them is named when
+// a region's cost has moved, for what the counted causes leave unexplained.
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "engine/model/wording.h"
 #include "engine/rules/subjects.h"
@@ -22,53 +21,37 @@ struct Sentence {
   Both<std::vector<int>> marks;
 };
 
-// The calls of one side to methods that the other does not call.
-std::vector<int> calls_only_on(const Scene& scene, Side side) {
-  const auto calls = [&](Side of) {
-    std::vector<int> found;
-    const Body& body = scene.body(of);
-    std::ranges::copy_if(scene.instructions[of], std::back_inserter(found), [&](int index) {
-      return body.analysis.notes[index].expense == Expense::call &&
-             body.analysis.block_at(index).traffic == Traffic::usual;
-    });
-    for (const int root : scene.portion(of).roots) {
-      if (!body.cost.works[root].is_own()) found.push_back(body.cost.works[root].call);
-    }
-    return found;
-  };
-  std::set<std::string> others;
-  for (const int call : calls(other(side)))
-    others.insert(portable_name(scene.body(other(side)).analysis.code[call].symbol));
-  std::vector<int> own = calls(side);
-  std::erase_if(own,
-                [&](int call) { return others.contains(portable_name(scene.body(side).analysis.code[call].symbol)); });
-  own.resize(std::min(own.size(), most_residue_marks));
-  return own;
-}
-
-Sentence about_callees(const Scene& scene, bool worse) {
-  Sentence sentence = {.rule = RuleId::callee_cost,
-                       .marks = for_both([&](Side side) { return calls_only_on(scene, side); })};
-  const auto name = [&](Side side) {
-    return dotted_name(scene.body(side).analysis.code[sentence.marks[side][0]].symbol);
-  };
-  const Text adjective = worse ? "dearer" : "cheaper";
-  if (sentence.marks.diff.empty() || name(Side::diff).empty()) {
-    sentence.predicate = fmt::format("calls {} code", adjective);
-    return sentence;
+Sentence about_callees(const Scene& scene, const std::vector<CalleeCycles>& callees, bool worse) {
+  const CalleeCycles& gained = callees.back();
+  const CalleeCycles& lost = callees.front();
+  Sentence sentence = {.rule = RuleId::callee_cost};
+  if (lost.change() < 0) sentence.marks.base = lost.calls.base;
+  if (gained.change() > 0) sentence.marks.diff = gained.calls.diff;
+  const Both<std::string> names = for_both([&](Side side) {
+    std::vector<int>& marks = sentence.marks[side];
+    marks.resize(std::min(marks.size(), most_residue_marks));
+    return marks.empty() ? "" : dotted_name(scene.body(side).analysis.code[marks[0]].symbol);
+  });
+  const Text adjective = worse ? "slower" : "faster";
+  if (!names.diff.empty() && gained.calls.base.empty()) {
+    sentence.kind = names.diff;
+    sentence.predicate = fmt::format("now calls {}, which is {} than {}", names.diff, adjective,
+                                     !names.base.empty() && names.base != names.diff ? names.base : "what it replaces");
+  } else if (const std::string& name = worse ? names.diff : names.base; !name.empty()) {
+    sentence.predicate = fmt::format("spends {} time in {}", worse ? "more" : "less", name);
+  } else {
+    sentence.predicate = fmt::format("calls {} code, which the listing does not name", adjective);
   }
-  sentence.kind = name(Side::diff);
-  const bool has_old_name =
-      !sentence.marks.base.empty() && !name(Side::base).empty() && name(Side::base) != sentence.kind;
-  sentence.predicate = fmt::format("now calls {}, which is {} than {}", sentence.kind, adjective,
-                                   has_old_name ? name(Side::base) : "what it replaces");
   return sentence;
 }
 
-Sentence about_own_instructions(const Scene& scene, bool worse) {
-  const Side dearer = worse ? Side::diff : Side::base;
+Bound bound_of(const Scene& scene, Side side) {
+  const Work* const lead = scene.lead(side);
+  return lead != nullptr && !scene.region().has_fixed_part ? lead->bound : scene.body(side).cost.bound;
+}
+
+Sentence about_own_instructions(const Scene& scene, Bound bound, bool worse) {
   const auto is_in_loop = [&](Side side) { return scene.lead(side) != nullptr && !scene.region().has_fixed_part; };
-  const Bound bound = is_in_loop(dearer) ? scene.lead(dearer)->bound : scene.body(dearer).cost.bound;
   Sentence sentence = {.marks = for_both([&](Side side) {
                          if (!is_in_loop(side)) return scene.body(side).cost.critical;
                          const Work& lead = *scene.lead(side);
@@ -92,9 +75,49 @@ Sentence about_own_instructions(const Scene& scene, bool worse) {
     sentence.kind = bound_text(bound);
     sentence.predicate = bound.busiest == Unit::issue
                              ? fmt::format("runs {} instructions", worse ? "more" : "fewer")
-                             : fmt::format("has {} instructions", worse ? "more or dearer" : "fewer or cheaper");
+                             : fmt::format("has {} instructions", worse ? "more or slower" : "fewer or faster");
   }
   return sentence;
+}
+
+Sentence about_what_moved_most(const Scene& scene, double unexplained, bool worse) {
+  const Side slower = worse ? Side::diff : Side::base;
+  const std::vector<CalleeCycles> callees = cycles_by_callee(scene.context.sides, scene.region());
+  double in_callees = 0;
+  for (const CalleeCycles& callee : callees) in_callees += callee.change();
+  const Work* const lead = scene.lead(slower);
+  const Work* const other_lead = scene.lead(other(slower));
+  const bool is_other_callee = lead != nullptr && !lead->is_own() && (other_lead == nullptr || !other_lead->is_own());
+  const bool is_of_callees = in_callees / (scene.region().change() + unexplained) > 0.25 || is_other_callee;
+  return is_of_callees && !callees.empty() ? about_callees(scene, callees, worse)
+                                           : about_own_instructions(scene, bound_of(scene, slower), worse);
+}
+
+Observation& add_residue(const Scene& scene, Sentence sentence, bool worse, Observations& residues) {
+  const Work* const lead = scene.lead(Side::diff);
+  const bool is_about_own_loop = sentence.rule != RuleId::callee_cost || (lead != nullptr && lead->is_own());
+  Observation& seen = residues.emplace_back(Observation{
+      .rule = sentence.rule,
+      .claim = Claim::residue,
+      .direction = worse_if(worse),
+      .kind = std::move(sentence.kind),
+      .message = fmt::format("{} {}.", is_about_own_loop ? region_subject(scene) : "The method", sentence.predicate),
+      .region = scene.index,
+      .size = size_of_factor(scene.region().ratio())});
+  seen.names_culprit = seen.rule == RuleId::callee_cost && !seen.kind.empty();
+  for (const Side side : both_sides) seen.evidence[side].marks = std::move(sentence.marks[side]);
+  return seen;
+}
+
+// A bound that is past the base's whole cost would limit the loop even without the causes that do so now.
+void add_hidden_bounds(const Scene& scene, std::optional<RuleId> named, Observations& residues) {
+  const LeaningPrice& diff = scene.portion(Side::diff).price.leaning[to_light];
+  const float base = scene.portion(Side::base).price.leaning[to_light].cycles;
+  for (const auto& [cycles, bound] : {std::pair(diff.plain_chain, Bound{Bound::chain}), {diff.plain_units, {}}}) {
+    if (cycles <= base) continue;
+    if (Sentence sentence = about_own_instructions(scene, bound, true); sentence.rule != named)
+      add_residue(scene, std::move(sentence), true, residues).is_minor = true;
+  }
 }
 
 }  // namespace
@@ -102,7 +125,7 @@ Sentence about_own_instructions(const Scene& scene, bool worse) {
 void check_residue(const Scene& scene, std::span<const Observation> named, Observations& residues) {
   const Region& region = scene.region();
   const bool worse = region.change() > 0;
-  if (std::abs(region.change()) < region.least_felt_cycles() ||
+  if ((region.has_fixed_part && std::abs(region.change()) < region.least_felt_cycles()) ||
       (worse ? region.ratio() : 1 / region.ratio()) < std::min(least_ratio, scene.context.thresholds.slower))
     return;
   double unexplained = region.change();
@@ -113,29 +136,13 @@ void check_residue(const Scene& scene, std::span<const Observation> named, Obser
     unexplained -= seen.explains;
     best_explained = std::max(best_explained, seen.explains);
   }
+  Observation& seen = add_residue(scene, about_what_moved_most(scene, unexplained, worse), worse, residues);
+  if (!worse) return;
+  seen.explains = std::max(0.0, unexplained);
   // A named cause brings moves and spills with it, and says more to the reader.
-  if (worse && unexplained <= 2 * best_explained) return;
-
-  const double in_callees =
-      region.sides.diff.price.cycles[Expense::callee] - region.sides.base.price.cycles[Expense::callee];
-  const Work* const lead = scene.lead(worse ? Side::diff : Side::base);
-  const Work* const other_lead = scene.lead(worse ? Side::base : Side::diff);
-  const bool is_other_callee = lead != nullptr && !lead->is_own() && (other_lead == nullptr || !other_lead->is_own());
-  Sentence sentence = in_callees / region.change() > 0.5 || is_other_callee ? about_callees(scene, worse)
-                                                                            : about_own_instructions(scene, worse);
-  const Work* const diff_lead = scene.lead(Side::diff);
-  const bool is_about_own_loop = sentence.rule != RuleId::callee_cost || (diff_lead != nullptr && diff_lead->is_own());
-  Observation& seen = residues.emplace_back(Observation{
-      .rule = sentence.rule,
-      .claim = Claim::residue,
-      .direction = worse_if(worse),
-      .kind = std::move(sentence.kind),
-      .message = fmt::format("{} {}.", is_about_own_loop ? region_subject(scene) : "The method", sentence.predicate),
-      .region = scene.index,
-      .explains = std::max(0.0, unexplained),
-      .size = size_of_factor(region.ratio())});
-  seen.names_culprit = seen.rule == RuleId::callee_cost && !seen.kind.empty();
-  for (const Side side : both_sides) seen.evidence[side].marks = std::move(sentence.marks[side]);
+  seen.is_minor = unexplained <= 2 * best_explained;
+  const bool is_chain_of_cause = seen.is_minor && seen.rule == RuleId::dependency_chain;
+  add_hidden_bounds(scene, is_chain_of_cause ? std::nullopt : std::optional(seen.rule), residues);
 }
 
 }  // namespace jitgate

@@ -8,16 +8,6 @@
 namespace jitgate {
 namespace {
 
-// An OSR body keeps checks and locals that a full compilation does not. Only what is plainly costly stays worth saying.
-void allow_for_tiers(Observations& observations) {
-  std::erase_if(observations, [](const Observation& seen) {
-    return seen.direction == Direction::improvement && seen.rule != RuleId::vector_width;
-  });
-  for (Observation& seen : observations) {
-    if (seen.claim == Claim::cause) seen.potential = 0;
-  }
-}
-
 std::vector<Text> words_of(Text text) {
   std::vector<Text> words;
   while (!text.empty()) words.push_back(take_token(text));
@@ -46,25 +36,24 @@ bool is_clear_of_foreign_code(const Context& context, const Observation& seen) {
 
 // Such code is a fallback that no machine runs, and is slower than the real thing. It does not allocate, lock or divide
 // more, and it leaves the width of the method's own loops alone.
-void allow_for_foreign_code(const Context& context, Observations& observations) {
-  std::erase_if(observations, [&](const Observation& seen) { return is_call_to_fallback(context, seen); });
+void mark_foreign_code(const Context& context, Observations& observations) {
   const Both<bool> has_more = for_both(
       [&](Side side) { return has_more_foreign_code(context.sides[side].method, context.sides[other(side)].method); });
-  if (!has_more.base && !has_more.diff) return;
   const auto compares_own_loops = [&](const Observation& seen) {
     return std::ranges::all_of(both_sides, [&](Side side) {
       const Work* const lead = context.regions.list[*seen.region].sides[side].lead_in(context.sides[side]);
       return lead != nullptr && lead->is_own();
     });
   };
-  std::erase_if(observations, [&](const Observation& seen) {
-    if (seen.rule == RuleId::allocation || seen.rule == RuleId::lock || seen.rule == RuleId::tier ||
-        seen.rule == RuleId::division || is_clear_of_foreign_code(context, seen))
-      return false;
-    if (seen.rule == RuleId::vector_width && compares_own_loops(seen)) return false;
-    return seen.direction == Direction::change ||
-           has_more[seen.direction == Direction::regression ? Side::diff : Side::base];
-  });
+  const auto could_be_foreign = [&](const Observation& seen) {
+    return seen.rule != RuleId::allocation && seen.rule != RuleId::lock && seen.rule != RuleId::division &&
+           !is_clear_of_foreign_code(context, seen) && !(seen.rule == RuleId::vector_width && compares_own_loops(seen));
+  };
+  for (Observation& seen : observations) {
+    const Side slower = seen.direction == Direction::regression ? Side::diff : Side::base;
+    seen.may_be_foreign =
+        seen.region && (is_call_to_fallback(context, seen) || (has_more[slower] && could_be_foreign(seen)));
+  }
 }
 
 }  // namespace
@@ -72,11 +61,6 @@ void allow_for_foreign_code(const Context& context, Observations& observations) 
 bool has_more_foreign_code(const Method& method, const Method& other) {
   return !method.foreign_code.empty() &&
          !std::ranges::includes(words_of(other.foreign_code), words_of(method.foreign_code));
-}
-
-bool tiers_differ(const Both<Body>& sides) {
-  const Both<Tier> tiers = for_both([&](Side side) { return sides[side].method.tier; });
-  return tiers.base != tiers.diff && tiers.base != Tier::unknown && tiers.diff != Tier::unknown;
 }
 
 Observations observe(const Context& context) {
@@ -106,8 +90,7 @@ Observations observe(const Context& context) {
   const size_t first_remark = observations.size();
   check_remarks(context, observations);
   blame_from(first_remark, nullptr);
-  allow_for_foreign_code(context, observations);
-  if (tiers_differ(context.sides)) allow_for_tiers(observations);
+  mark_foreign_code(context, observations);
   return observations;
 }
 

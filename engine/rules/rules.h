@@ -45,8 +45,6 @@ void check_remarks(const Context& context, Observations& observations);
 // Whether that side has class-library code for another architecture that the other side lacks.
 bool has_more_foreign_code(const Method& method, const Method& other);
 
-bool tiers_differ(const Both<Body>& sides);
-
 // Whether two shares differ by more than the floor and three standard errors.
 bool is_significant_shift(double base_share, double base_count, double diff_share, double diff_count, double floor);
 

@@ -72,22 +72,6 @@ void check_shift_between_methods(const Comparison& comparison, const Thresholds&
   }
 }
 
-// Where the diff cannot prove that the method is gone, the rule `coverage` reports it.
-void check_vanished(const Comparison& comparison, std::vector<Sighting>& sightings) {
-  if (!std::ranges::all_of(comparison.diff.origins, &Origin::is_whole)) return;
-  for (const PairResult& pair : comparison.pairs) {
-    if (pair.vanished_bits == 0 || !comparison.is_gating(pair)) continue;
-    sightings.push_back(
-        {{.rule = RuleId::vector_width,
-          .claim = Claim::caution,
-          .direction = Direction::regression,
-          .message = "The method had a vector loop and is no longer listed. If it was renamed, name it with --pair.",
-          .evidence = {{.bits = pair.vanished_bits}, {.bits = 0}}},
-         &comparison.base,
-         pair.base});
-  }
-}
-
 // A program runs at one level, so the budget holds for each by itself.
 std::map<Text, Both<int64_t>> bytes_by_level(const Comparison& comparison) {
   std::map<Text, Both<int64_t>> totals;
@@ -115,7 +99,8 @@ void check_size_of_level(const Comparison& comparison, Text level, Both<int64_t>
                                        .direction = Direction::regression,
                                        .message = fmt::format("The code grew by {} ({:.2f}%), past the budget of {}.",
                                                               counted(growth, "byte"), percent, budget),
-                                       .size = growth},
+                                       .size = growth,
+                                       .starts_at = bytes.base},
                        .listing = &comparison.diff,
                        .name = "(all methods)",
                        .scope = std::string(level == "native" ? "" : level)});
@@ -137,7 +122,6 @@ void check_size_budget(Comparison& comparison, const Policy& policy, std::vector
 std::vector<Sighting> observe_run(Comparison& comparison, const Policy& policy) {
   std::vector<Sighting> sightings;
   check_shift_between_methods(comparison, policy.thresholds, sightings);
-  check_vanished(comparison, sightings);
   check_size_budget(comparison, policy, sightings);
   return sightings;
 }

@@ -49,8 +49,14 @@ std::optional<Both<Portion::Counted>> kernels_of(const Scene& scene) {
 }
 
 double cycles_of_more_turns(const Scene& scene, const Both<Portion::Counted>& kernels, double factor) {
-  const double cycles = scene.work(Side::diff, kernels.diff).turn.total() * kernels.diff.turns;
-  return factor <= 1 ? 0 : std::clamp(scene.region().change(), 0.0, cycles * (1 - 1 / factor));
+  // An iteration that also got slower has another cause for that.
+  const double each =
+      std::min(scene.work(Side::base, kernels.base).turn.total(), scene.work(Side::diff, kernels.diff).turn.total());
+  return factor <= 1 ? 0 : std::clamp(scene.region().change(), 0.0, each * kernels.diff.turns * (1 - 1 / factor));
+}
+
+double change_on_rare_paths(const Scene& scene) {
+  return scene.region().change() - (scene.portion(Side::diff).price.total() - scene.portion(Side::base).price.total());
 }
 
 int64_t size_of_factor(double factor) {

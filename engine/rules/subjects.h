@@ -27,6 +27,9 @@ std::optional<Both<Portion::Counted>> kernels_of(const Scene& scene);
 // Of the region's change, what comes from a kernel's taking `factor` times as many turns.
 double cycles_of_more_turns(const Scene& scene, const Both<Portion::Counted>& kernels, double factor);
 
+// Of the region's change, what is in blocks that are guessed to run seldom.
+double change_on_rare_paths(const Scene& scene);
+
 // A factor as the size of an observation.
 int64_t size_of_factor(double factor);
 

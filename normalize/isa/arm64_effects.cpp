@@ -136,8 +136,10 @@ int vector_bits_of(Operation op, std::span<const Operand> operands) {
 TimingClass timing_of(const Instruction& instruction, std::span<const Operand> operands, const Effects& effects) {
   if (effects.memory != nullptr || operands.empty()) return effects.timing;
   const Slots registers = effects.reads | effects.writes;
-  if (registers.meets(general_registers) && registers.meets(vector_registers) && effects.timing != TimingClass::convert)
-    return TimingClass::transfer;
+  if (registers.meets(general_registers) && registers.meets(vector_registers))
+    return effects.timing == TimingClass::convert ? TimingClass::convert_and_transfer : TimingClass::transfer;
+  // The destination, a table of three or four registers, and the indexes.
+  if (instruction.op.detail == looks_up && operands.size() >= 5) return TimingClass::long_lookup;
   if (instruction.mnemonic == "fmov" && operands.back().is(OperandKind::reg)) return TimingClass::none;
   if (effects.timing == TimingClass::divide && operands[0].reg.bytes == 8) return TimingClass::long_divide;
   // Only a short shift to the left is free.
@@ -150,9 +152,10 @@ TimingClass timing_of(const Instruction& instruction, std::span<const Operand> o
 
 // `madd` names it last, and `fmla` adds to its destination.
 int accumulator_of(std::span<const Operand> operands, const Effects& effects) {
-  const bool multiplies = effects.timing == TimingClass::multiply || effects.timing == TimingClass::fused_multiply ||
-                          effects.timing == TimingClass::vector_multiply;
-  if (!multiplies || operands.size() < 3) return -1;
+  const bool adds_last = effects.timing == TimingClass::multiply || effects.timing == TimingClass::fused_multiply ||
+                         effects.timing == TimingClass::vector_multiply ||
+                         effects.timing == TimingClass::two_step_integer;
+  if (!adds_last || operands.size() < 3) return -1;
   const int slot = operands[operands.size() == 4 ? 3 : 0].reg.slot();
   const bool is_also_a_factor = slot == operands[1].reg.slot() || slot == operands[2].reg.slot();
   return effects.reads.has(slot) && !is_also_a_factor ? slot : -1;

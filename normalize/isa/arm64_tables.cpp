@@ -100,14 +100,19 @@ constexpr auto vector_timings = std::to_array<std::pair<Text, TimingClass>>({
     {"fdiv", Time::float_divide},
     {"fsqrt", Time::float_root},
     {"fmla* fmls* fmadd fmsub fnmadd fnmsub frecps frsqrts", Time::fused_multiply},
-    {"fmul* fnmul frecpe frsqrte", Time::float_multiply},
+    {"fmul* fnmul frecpx", Time::float_multiply},
+    {"*recpe *rsqrte", Time::reciprocal_estimate},
+    {"fadda", Time::ordered_reduce},
+    {"pmull*", Time::carryless_multiply},
+    {"*qxt* *qsh* *rsh* *sra *aba* *adalp", Time::two_step_integer},
     {"addv *addlv *maxv *minv *nmv *addv", Time::reduce},
     {"fcvt* scvtf ucvtf frint*", Time::convert},
     {"fadd* fsub* fmax* fmin* fabd fcm* fac*", Time::float_add},
     {"*mul* *mla* *mls* *dot", Time::vector_multiply},
-    {"aes* sha1* sha2* sha5*", Time::cipher},
+    {"sha1* sha2* sha5*", Time::hash_round},
+    {"aes*", Time::cipher},
     {"ext zip* uzp* trn* tbl tbx dup rev* *xtn* *xtun*", Time::shuffle},
-    {"*shl* *shr* *sra sli sri *xtl*", Time::vector_shift},
+    {"*shl* *shr* sli sri *xtl*", Time::vector_shift},
 });
 
 }  // namespace

@@ -1,5 +1,5 @@
 // x64 lies between AMD's Zen 4 and Intel's Golden Cove, and arm64 near Arm's Neoverse V2. The figures are rounded, and
-// tests/integration/test_llvm_mca.py holds them beside LLVM's scheduling models of Zen 4 and Neoverse V2.
+// tests/normalize/timing_oracle_test.cpp holds them beside LLVM's scheduling models of the three.
 #include "normalize/isa/cores.h"
 
 #include <algorithm>
@@ -31,7 +31,7 @@ constexpr auto rows = std::to_array<Row>({
     {Time::shifted_operand, Unit::multiplier, {1}, {2}},
     {Time::select, Unit::shifter, {1}, {1}},
     {Time::bit_count, Unit::shifter, {2}, {1}},
-    {Time::bit_scatter, Unit::multiplier, {3}, {2}},
+    {Time::bit_scatter, Unit::multiplier, {3}, {2, 2}},
     {Time::multiply, Unit::multiplier, {3}, {2}},
     {Time::wide_multiply, Unit::multiplier, {4}, {3}},
     {Time::divide, Unit::divider, {12, 6}, {10, 8}},
@@ -47,17 +47,27 @@ constexpr auto rows = std::to_array<Row>({
     {Time::double_divide, Unit::float_divider, {13, 4.5}, {15, 6}, Scaling::by_divider_width},
     {Time::float_root, Unit::float_divider, {14, 4}, {10, 3}, Scaling::by_divider_width},
     {Time::double_root, Unit::float_divider, {20, 7}, {16, 7}, Scaling::by_divider_width},
-    {Time::float_compare, Unit::transfers, {3}, {2}},
-    {Time::convert, Unit::float_adder, {4}, {3, 2}},
-    {Time::transfer, Unit::transfers, {3}, {3}},
+    {Time::float_compare, Unit::transfers, {3}, {2, 1.5}},
+    {Time::convert, Unit::float_adder, {4, 1.4}, {3, 2.5}},
+    {Time::transfer, Unit::transfers, {3}, {3, 1.5}},
     {Time::vector_integer, Unit::vector, {1}, {2}},
     {Time::vector_shift, Unit::shuffler, {1}, {2, 2}},
     {Time::vector_multiply, Unit::float_multiplier, {4}, {4, 2}},
     {Time::shuffle, Unit::shuffler, {1}, {2}},
     {Time::permute, Unit::shuffler, {3, 1.5}, {4, 2}},
-    {Time::reduce, Unit::shuffler, {5, 4}, {4, 4}},
+    {Time::reduce, Unit::shuffler, {3.5, 3}, {3.5, 3}},
     {Time::make_mask, Unit::shuffler, {3}, {2, 4}},
     {Time::cipher, Unit::float_multiplier, {4}, {2}},
+    {Time::hash_round, Unit::float_multiplier, {3.5, 2.5}, {3, 4}},
+    {Time::carryless_multiply, Unit::float_multiplier, {4, 3}, {2}},
+    {Time::dot_product, Unit::float_multiplier, {11, 8}, {4, 2}},
+    // One lane after the other.
+    {Time::ordered_reduce, Unit::float_adder, {8, 8}, {8, 16}},
+    {Time::long_lookup, Unit::shuffler, {4, 2}, {4, 5}},
+    {Time::two_step_integer, Unit::shuffler, {1}, {4, 2}},
+    {Time::reciprocal_estimate, Unit::float_multiplier, {4, 1.5}, {4, 3.5}},
+    {Time::variable_blend, Unit::vector, {2, 2.5}, {2}},
+    {Time::convert_and_transfer, Unit::float_adder, {5, 2}, {3, 4}},
     {Time::compress, Unit::shuffler, {4, 2}, {3, 4}},
     // Microcoded on AMD's cores.
     {Time::compress_store, Unit::serial, {10, 20}, {10, 4}},
@@ -136,7 +146,7 @@ Timing timing_of(Arch arch, Kind kind, const Effects& effects) {
     const UnitRow& copies = units[static_cast<size_t>(unit)];
     timing.uses[timing.use_count++] = {unit, busy / (arch == Arch::arm64 ? copies.arm64_copies : copies.x64_copies)};
   };
-  const int bits = effects.vector_bits == scalable_bits ? 128 : std::max(effects.vector_bits, 128);
+  const int bits = std::max(modelled_bits(effects.vector_bits), 128);
   // Half as many pipes take 512 bits as take 256.
   const float pipes = bits > 256 ? 2 : 1;
   const auto accesses = static_cast<float>(effects.access_count);
@@ -149,7 +159,9 @@ Timing timing_of(Arch arch, Kind kind, const Effects& effects) {
     use(row.unit, figures.busy * std::max(static_cast<float>(bits) / bits_at_a_time, 1.0F));
   } else if (figures.busy > 0) {
     const bool has_wide_pipes = row.unit == Unit::vector || row.unit == Unit::shuffler;
-    use(row.unit, figures.busy * (has_wide_pipes ? pipes : 1));
+    // Zen 4 takes two cycles for 512 bits of floating point or multiplication, and Golden Cove one.
+    const float between_both_cores = row.unit > Unit::vector && row.unit != Unit::transfers ? (1 + pipes) / 2 : 1;
+    use(row.unit, figures.busy * (has_wide_pipes ? pipes : between_both_cores));
   }
   if (row.unit == Unit::shifter || row.unit == Unit::multiplier) use(Unit::integer, 1);
   if (row.unit > Unit::vector) use(Unit::vector, pipes);

@@ -8,6 +8,9 @@ namespace jitgate {
 // The width of SVE vectors, which is not a number of bits. It sorts above every fixed width.
 constexpr int scalable_bits = 1 << 15;
 
+// .NET runs SVE code only where its vectors are 128 bits wide, as they are on the modelled core.
+constexpr int modelled_bits(int bits) { return bits == scalable_bits ? 128 : bits; }
+
 // first * first_scale * factor + second * second_scale + constant, where `first`, `factor` and `second` are the values
 // of general registers or of `memory_slot`; -1 for none.
 struct Affine {

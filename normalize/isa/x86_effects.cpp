@@ -210,6 +210,9 @@ TimingClass timing_of(const Instruction& instruction, std::span<const Operand> o
   const bool only_transfers = instruction.is(Kind::move) || instruction.is(Kind::vector_broadcast) ||
                               (instruction.is(Kind::vector_transfer) && shape.plain_operands == 2);
   if (only_transfers && effects.memory != nullptr) return TimingClass::none;
+  // Within 128 bits, nothing crosses a lane.
+  if (instruction.is(Kind::vector_broadcast) && shape.vector_bytes == 16 && shape.general_bytes == 0)
+    return TimingClass::shuffle;
   const bool writes_mask = !operands.empty() && operands[0].reg.bank == Bank::mask && shape.vector_bytes != 0;
   return writes_mask ? TimingClass::make_mask : op.timing;
 }

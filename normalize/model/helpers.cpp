@@ -95,6 +95,7 @@ Text cause_of_helper(Text callee) {
     case Helper::write_barrier:
       return "A reference is stored in the heap, which the collector has to be told. Keep it in a local, and store it "
              "once.";
+    case Helper::throws: return "An exception is thrown on the usual path, which takes microseconds. Return a result.";
     case Helper::cast: return "A cast or a type test searches the object's type. A sealed class needs no search.";
     case Helper::array_store:
       return "A store into an array of references checks the element's type. A span, or a sealed element type, does "

@@ -28,6 +28,7 @@ constexpr Text class_check_cause =
     "A static constructor may not have run yet, so each use of its type's statics checks for that. Read the field into "
     "a local before the loop.";
 
+constexpr Text throw_helper = "CORINFO_HELP_THROW";
 constexpr Text string_literal_helper = "CORINFO_HELP_STRCNS";
 
 // One name for a helper that was renamed between runtimes, or that a listing calls by what implements it.

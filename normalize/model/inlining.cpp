@@ -53,6 +53,7 @@ constexpr auto rows = std::to_array<Row>({
 }  // namespace
 
 InliningAdvice advice_for(Text reason) {
+  if (reason.empty()) return {};
   for (const Row& row : rows) {
     if (contains(reason, row.part_of_reason)) return row.advice;
   }

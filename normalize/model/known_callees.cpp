@@ -1,6 +1,6 @@
 // These methods choose between paths by their arguments, call native code, or hide behind interfaces, so their own
 // listings say little about a typical call. The figures are orders of magnitude, for keys and numbers of 10 to 20
-// characters. They only have to rank a call against the code that replaces it.
+// characters, as timed on .NET 10. They only have to rank a call against the code that replaces it.
 #include "normalize/model/known_callees.h"
 
 #include <algorithm>
@@ -15,14 +15,26 @@ namespace {
 constexpr unsigned allocates = KnownCallee::allocates;
 constexpr unsigned locks = KnownCallee::locks;
 constexpr unsigned builds_text = KnownCallee::builds_text;
+constexpr unsigned compares_keys = KnownCallee::compares_keys;
+constexpr unsigned makes_iterator = KnownCallee::makes_iterator;
+constexpr unsigned enumerates = KnownCallee::enumerates;
 constexpr unsigned formats = allocates | builds_text;
 
 constexpr KnownLoop block_copy = {1, 32};
 constexpr KnownLoop vector_search = {1.25, 32};
 constexpr KnownLoop vector_lookup = {2.5, 32};
-constexpr KnownLoop through_delegate = {6};
+// A list is only searched for want of a set, so it is taken to be long enough for one.
+constexpr int list_elements = 256;
+constexpr KnownLoop list_search = {1.25, 32, list_elements};
+constexpr KnownLoop list_search_by_comparer = {3, 0, list_elements / 4};
+// Without what the delegate does. PGO makes that 2 where the program has only one, and 6 where it has many.
+constexpr KnownLoop through_delegate = {4};
+// Between 2 for a compiled expression and 12 for an interpreted one.
+constexpr KnownLoop matching = {6};
+constexpr KnownLoop hashing = {20};
+constexpr KnownLoop formatting = {20};
 constexpr KnownLoop through_comparer = {4};
-constexpr KnownLoop sorting = {40};
+constexpr KnownLoop sorting = {25};
 
 constexpr KnownCallee copy = {"SpanHelpers.Memmove Buffer.Memmove Buffer._Memmove Buffer.*BulkMove*", 6, 0, block_copy,
                               2};
@@ -37,9 +49,11 @@ constexpr auto library = std::to_array<KnownCallee>({
     {"SpanHelpers.SequenceEqual", 6, 0, through_comparer, -1, "__Canon"},
     {"SpanHelpers.SequenceEqual", 6, 0, vector_search, 2},
     {"SpanHelpers.Fill SpanHelpers.ClearWith* Array.Clear Array.Fill Array.Copy Buffer.BlockCopy", 10, 0, block_copy},
-    {"SpanHelpers.* Array.IndexOf Array.LastIndexOf", 10, 0, through_comparer, -1, "__Canon"},
+    {"Array.IndexOf Array.LastIndexOf", 10, 0, list_search_by_comparer, -1, "__Canon"},
+    {"Array.IndexOf Array.LastIndexOf", 8, compares_keys, list_search},
+    {"SpanHelpers.*", 10, 0, through_comparer, -1, "__Canon"},
     {"SpanHelpers.BinarySearch Array.BinarySearch* Collections.Generic.*ArraySortHelper.*BinarySearch", 60},
-    {"SpanHelpers.* PackedSpanHelpers.* Array.IndexOf Array.LastIndexOf Array.Reverse "
+    {"SpanHelpers.* PackedSpanHelpers.* Array.Reverse "
      "MemoryExtensions.CommonPrefixLength Text.Ascii.*",
      8, 0, vector_search},
     {"Buffers.IndexOfAnyAsciiSearcher.*Core Buffers.*SearchValues.*IndexOf* Buffers.*SearchValues.Contains?* "
@@ -52,21 +66,41 @@ constexpr auto library = std::to_array<KnownCallee>({
      sorting},
     {"Array.Resize Object.MemberwiseClone Array.Clone", 40, allocates, block_copy},
 
-    {"Linq.Enumerable.Order* Linq.Enumerable.Then* Linq.Enumerable.Group* Linq.Enumerable.Distinct* "
-     "Linq.Enumerable.ToDictionary Linq.Enumerable.ToHashSet Linq.Enumerable.ToLookup",
-     100, allocates, sorting},
-    {"Linq.*", 40, allocates, through_delegate, -1, "System.Func"},
-    {"Linq.Enumerable.Sum Linq.Enumerable.M??* Linq.Enumerable.Average Linq.Enumerable.Contains "
-     "Linq.Enumerable.SequenceEqual",
-     20, 0, vector_lookup},
-    {"Linq.Enumerable.Any Linq.Enumerable.Count Linq.Enumerable.First* Linq.Enumerable.Last* "
-     "Linq.Enumerable.ElementAt* Linq.Enumerable.TryGet*",
-     15},
-    {"Linq.Enumerable.ToArray Linq.Enumerable.ToList Linq.Enumerable.ICollectionToArray", 50, allocates, vector_lookup},
-    {"Linq.*", 40, allocates, through_delegate},
+    {"Threading.Tasks.Parallel.For*", 1000, allocates, through_delegate},
+    // The constructor of every iterator asks for this, and is often all that is left of an inlined operator.
+    {"Environment.get_CurrentManagedThreadId", 4, makes_iterator},
+    {"Linq.Enumerable.Order* Linq.Enumerable.Then*", 100, allocates | makes_iterator, sorting},
+    {"Linq.Enumerable.Group* Linq.Enumerable.Distinct* Linq.Enumerable.Union* Linq.Enumerable.Except* "
+     "Linq.Enumerable.Intersect* Linq.Enumerable.ToDictionary Linq.Enumerable.ToHashSet Linq.Enumerable.ToLookup",
+     100, allocates | makes_iterator, hashing},
+    // These only make an object, and the work is done by what enumerates it.
+    {"Linq.Enumerable.Range Linq.Enumerable.Repeat Linq.Enumerable.Skip Linq.Enumerable.Take", 35, allocates},
+    {"Linq.Enumerable.Where", 35, allocates, {2}},
+    {"Linq.Enumerable.Select* Linq.Enumerable.Zip Linq.Enumerable.Concat Linq.Enumerable.Reverse Linq.Enumerable.Cast "
+     "Linq.Enumerable.OfType Linq.Enumerable.Skip* Linq.Enumerable.Take* Linq.Enumerable.Append Linq.Enumerable.Chunk",
+     35,
+     allocates | makes_iterator,
+     {2}},
+    {"Linq.Enumerable*", 15, enumerates, through_delegate, -1, "System.Func"},
+    {"Linq.Enumerable.Contains", 15, enumerates | compares_keys, list_search},
+    {"Linq.Enumerable.Sum Linq.Enumerable.M??* Linq.Enumerable.Average Linq.Enumerable.SequenceEqual", 15, enumerates,
+     vector_lookup},
+    {"Linq.Enumerable.Count", 8, enumerates},
+    {"Linq.Enumerable.Any Linq.Enumerable.First* Linq.Enumerable.Last* Linq.Enumerable.ElementAt* "
+     "Linq.Enumerable.TryGet*",
+     8},
+    {"Linq.Enumerable.ToArray Linq.Enumerable.ToList Linq.Enumerable.ICollectionToArray", 50, allocates | enumerates,
+     vector_lookup},
+    {"Linq.Enumerable.*.get_* Linq.Enumerable.*.MoveNext Linq.Enumerable.*.Dispose", 8},
+    {"Linq.Enumerable.*", 40, allocates, through_delegate},
+    {"Collections.Generic.List.Find* Collections.Generic.List.Exists Collections.Generic.List.TrueForAll "
+     "Collections.Generic.List.ForEach Collections.Generic.List.RemoveAll",
+     8, 0, through_delegate},
 
-    {"String.Split*", 200, formats},
-    {"String.Format* String.Join*", 200, formats},
+    // An array, and a string for each of about six pieces.
+    {"String.Split*", 350, formats},
+    {"String.Join*", 60, formats | enumerates, formatting},
+    {"String.Format*", 200, formats},
     {"String.Concat* String.Replace* String.Insert String.Remove String.Pad* String.ToLower* String.ToUpper* "
      "Globalization.TextInfo.ToLower Globalization.TextInfo.ToUpper Globalization.TextInfo.ChangeCaseCommon "
      "Text.StringBuilder.ToString Runtime.CompilerServices.DefaultInterpolatedStringHandler.ToString*",
@@ -78,6 +112,11 @@ constexpr auto library = std::to_array<KnownCallee>({
     {"String.Substring String.InternalSubString String..ctor String.Ctor String.FastAllocateString String.ToCharArray "
      "String.Create* ReadOnlySpan.ToString Span.ToString Text.*Encoding*.GetString",
      35, allocates},
+    {"Convert.ToBase64String Convert.ToHexString* Convert.FromBase64String Convert.FromHexString", 60, formats,
+     vector_lookup},
+    {"DateTimeParse.*Parse* Globalization.TimeSpanParse.*Parse* Uri.Create* Uri..ctor UriHelper.EscapeString", 280},
+    {"Text.Json.JsonSerializer.*erialize* Text.Json.JsonSerializer.Write* Text.Json.JsonSerializer.Read*", 1000,
+     allocates},
     {"String.Trim*", 10},
     {"String.StartsWith String.EndsWith String.Equals String.Compare String.IndexOf String.LastIndexOf "
      "String.Contains MemoryExtensions.Equals MemoryExtensions.CompareTo",
@@ -98,8 +137,9 @@ constexpr auto library = std::to_array<KnownCallee>({
     {"Text.StringBuilder.AppendSpanFormattable Runtime.CompilerServices.DefaultInterpolatedStringHandler.*", 35,
      builds_text},
     {"Text.StringBuilder.Append*", 12, builds_text},
-    {"Text.RegularExpressions.Regex.IsMatch Text.RegularExpressions.Regex.RunSingleMatch", 150},
-    {"Text.RegularExpressions.Regex.*", 400, allocates},
+    {"Text.RegularExpressions.Regex..ctor", 2500, allocates},
+    {"Text.RegularExpressions.Regex.IsMatch Text.RegularExpressions.Regex.RunSingleMatch", 70, 0, matching},
+    {"Text.RegularExpressions.Regex.*", 200, allocates, matching},
 
     {"Number.*ParseFloat Number.*ParseDecimal Number.TryParseNumber Number.TryFormatFloat Number.TryFormatD*", 150},
     {"Number.FormatFloat Number.FormatD*", 150, 0, {}, -1, "(byref"},  // into the caller's buffer
@@ -107,6 +147,7 @@ constexpr auto library = std::to_array<KnownCallee>({
     {"Number.*Parse*", 35},
     {"Number.Try* Number.<Try*", 30},
     {"Number.*ToDecStr* Number.*ToHexStr Number.Format* Number.<Format* Enum.ToString* Enum.GetName*", 50, formats},
+    {"Enum.IsDefinedPrimitive", 8},
     {"Enum.*Parse* Enum.IsDefined* Enum.GetValues*", 80},
     {"Decimal.DecCalc.VarDecDiv Decimal.DecCalc.VarDecMod*", 100},
     {"Decimal.*", 25},
@@ -121,7 +162,7 @@ constexpr auto library = std::to_array<KnownCallee>({
      {},
      -1,
      "[System.__Canon"},
-    {"Collections.Generic.Dictionary.FindValue Collections.Generic.HashSet.FindItemIndex", 12},
+    {"Collections.Generic.Dictionary.FindValue Collections.Generic.HashSet.FindItemIndex", 12, compares_keys},
     {"Collections.Generic.Dictionary.TryInsert Collections.Generic.Dictionary.Remove "
      "Collections.Generic.HashSet.Remove "
      "Collections.Generic.HashSet.AddIfNotPresent Collections.Generic.Dictionary.*GetValueRefOrAddDefault",
@@ -133,18 +174,28 @@ constexpr auto library = std::to_array<KnownCallee>({
     {"Collections.Generic.Dictionary.TryInsert Collections.Generic.Dictionary.Remove "
      "Collections.Generic.HashSet.Remove "
      "Collections.Generic.HashSet.AddIfNotPresent Collections.Generic.Dictionary.*GetValueRefOrAddDefault",
-     16},
-    {"Collections.Generic.Sorted* Collections.Generic.TreeSet.* Collections.Immutable.ImmutableDictionary.*", 100},
-    {"Collections.Concurrent.ConcurrentDictionary.TryGetValue*", 20},
+     16, compares_keys},
+    {"Collections.Generic.Sorted* Collections.Generic.TreeSet.* Collections.Immutable.ImmutableDictionary.*", 60},
+    {"Collections.Concurrent.ConcurrentDictionary.TryGetValue* Collections.Concurrent.ConcurrentDictionary.GetOrAdd",
+     14, compares_keys},
     {"Collections.Concurrent.*", 40, locks},
     {"Buffers.*MemoryPool.Rent", 50, allocates},
-    {"Buffers.*ArrayPool.Rent Buffers.*ArrayPool.Return", 20, KnownCallee::pools},
+    {"Buffers.*ArrayPool.Rent Buffers.*ArrayPool.Return", 12, KnownCallee::pools},
 
-    {"Threading.Monitor.* Threading.Lock.* Threading.SpinLock.* Threading.SemaphoreSlim.* "
+    // The entry stands for the lock, however many ways out of it there are.
+    {"Threading.Monitor.Exit* Threading.Lock.Exit*", 0},
+    {"Threading.Monitor.* Threading.Lock.Enter* Threading.Lock.TryEnter*", 28, locks},
+    {"Threading.Lock.* Threading.SpinLock.* Threading.SemaphoreSlim.* "
      "Threading.ReaderWriterLockSlim.* Threading.Interlocked.*",
      14, locks},
-    {"ValueType.Equals ValueType.GetHashCode Activator.* Reflection.*Invoke* RuntimeType.Get*", 120},
-    {"DateTime.get_Now DateTimeOffset.get_Now Guid.NewGuid Security.Cryptography.*", 200},
+    {"ValueType.Equals ValueType.GetHashCode Activator.* Reflection.*Invoke*", 120},
+    {"RuntimeType.GetMe* RuntimeType.GetPropert* RuntimeType.GetField* RuntimeType.GetConstructor* "
+     "RuntimeType.GetInterface* RuntimeType.GetCustomAttribute*",
+     120},
+    {"Runtime.CompilerServices.RuntimeHelpers.GetHashCode Runtime.CompilerServices.RuntimeHelpers.TryGetHashCode", 5},
+    {"DateTime.get_Now DateTimeOffset.get_Now Guid.NewGuid", 200},
+    {"Security.Cryptography.*.*HashData* Security.Cryptography.HashAlgorithm.*ComputeHash", 1400},
+    {"Security.Cryptography.RandomNumberGenerator.*", 200},
     {"DateTime.get_UtcNow DateTimeOffset.get_UtcNow Diagnostics.Stopwatch.*", 60},
 });
 
@@ -153,19 +204,26 @@ constexpr KnownCallee new_object = {"", 25, allocates};
 // An array is zeroed, and brings the next collection nearer, which counts where its length is a constant. Its elements
 // take at least a byte.
 constexpr KnownCallee new_array = {"", 25, allocates, {1, 8}, 1};
+// The runtime makes an array of several dimensions in native code.
+constexpr KnownCallee new_matrix = {"", 140, allocates};
 // Barriers and cast checks are a few instructions, with a calling convention that spills little.
 constexpr KnownCallee short_helper = {"", 0};
 constexpr KnownCallee lookup_helper = {"", 5};
 constexpr KnownCallee monitor_helper = {"", 14, locks};
+// Two passes over the stack and a stack trace: 2 to 4 microseconds since .NET 9.
+constexpr KnownCallee throwing_helper = {"", 8000};
 constexpr KnownCallee remainder_helper = {"", 30};
 
 const KnownCallee* known_helper(Text symbol) {
   switch (helper_named(symbol)) {
-    case Helper::allocation: return contains(symbol, "NEWARR") ? &new_array : &new_object;
+    case Helper::allocation:
+      if (contains(symbol, "MDARR")) return &new_matrix;
+      return contains(symbol, "NEWARR") ? &new_array : &new_object;
     case Helper::cast:
     case Helper::array_store:
     case Helper::static_base:
     case Helper::generic_lookup: return &lookup_helper;
+    case Helper::throws: return &throwing_helper;
     case Helper::none: break;
     default: return &short_helper;
   }
@@ -218,15 +276,17 @@ bool is_slow_path(Text symbol) {
   if (helper == Helper::static_base || helper == Helper::generic_lookup || helper == Helper::bookkeeping) return true;
   if (!symbol.starts_with("System.")) return false;
   const Text method = split_name(symbol).method;
-  return starts_with_any(method, {"Grow", "Resize", "SetCapacity", "Expand"}) ||
-         contains_any(method, {"Slow", "Rare", "Fallback", "WithResize", "WithExpansion"});
+  if (method.starts_with("Throw")) return !starts_with_any(method, {"ThrowIf", "ThrowFor"});
+  // A local function called `...Worker` is how CoreLib keeps a call into the runtime off its fast path.
+  return starts_with_any(method, {"Grow", "Resize", "SetCapacity", "Expand"}) || method.ends_with("Failed") ||
+         contains_any(method, {"Slow", "Rare", "Fallback", "WithResize", "WithExpansion", "Worker|"});
 }
 
 bool is_delegate_call(Text symbol) { return split_name(symbol).method == "Invoke"; }
 
 float cycles_of_comparison(int64_t comparison) {
   constexpr int64_t ordinal = 4;  // the comparisons before it go through the culture's tables
-  return comparison >= 0 && comparison < ordinal ? 100 : 0;
+  return comparison >= 0 && comparison < ordinal ? 60 : 0;
 }
 
 std::vector<std::string> known_callee_patterns() {

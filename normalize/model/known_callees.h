@@ -9,8 +9,9 @@ namespace jitgate {
 
 // The loop of a callee that works through a span or a sequence.
 struct KnownLoop {
-  float cycles = 0;  // a turn; 0 for no loop
-  int bytes = 0;     // a turn; 0 for one element of any size
+  float cycles = 0;        // a turn; 0 for no loop
+  int bytes = 0;           // a turn; 0 for one element of any size
+  int least_elements = 0;  // where it searches a whole collection, and not a piece of the caller's input
 };
 
 struct KnownCallee {
@@ -20,6 +21,9 @@ struct KnownCallee {
     builds_text = 4,
     takes_comparison = 8,  // its last argument is a StringComparison
     pools = 16,            // rents or returns a buffer
+    compares_keys = 32,    // with the Equals of its first type argument
+    makes_iterator = 64,
+    enumerates = 128,  // a sequence, which takes longer if that is an iterator
   };
 
   Text patterns;  // for the dotted name after `System.`, with blanks between
@@ -31,6 +35,9 @@ struct KnownCallee {
 
   bool has(Trait trait) const { return (traits & trait) != 0; }
 };
+
+// What a callee that `enumerates` does with an iterator: MoveNext and Current, through an interface.
+constexpr KnownLoop through_iterator = {14};
 
 // Null for any other callee.
 const KnownCallee* known_callee(Text symbol);

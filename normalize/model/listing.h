@@ -33,14 +33,15 @@ enum class Role : uint8_t { managed, stub, native, harness };
 
 // What the methods of one file, or of one part of it, have in common.
 struct Origin {
-  std::string path;     // for messages
-  std::string key;      // the file's place in its folder, or a job: tells same-named methods apart
-  std::string scope;    // a benchmark or instruction-set level: methods never pair across scopes
-  std::string source;   // the format that first held the code; canonical text passes it on
-  std::string system;   // the operating system, where the listing names it
-  std::string isa;      // the instruction-set level, likewise
-  std::string runtime;  // the runtime's version, likewise
-  std::string job;      // BenchmarkDotNet's heading
+  std::string path;           // for messages
+  std::string key;            // the file's place in its folder, or a job: tells same-named methods apart
+  std::string scope;          // a benchmark or instruction-set level: methods never pair across scopes
+  std::string source;         // the format that first held the code; canonical text passes it on
+  std::string system;         // the operating system, where the listing names it
+  std::string isa;            // the instruction-set level, likewise
+  std::string runtime;        // the runtime's version, likewise
+  std::string runtime_build;  // equal only for the same released runtime with the same settings; empty if not known
+  std::string job;            // BenchmarkDotNet's heading
   const Format* format = nullptr;
   Arch arch = Arch::unknown;
   bool complete = false;        // lists every compiled method, unless the file was cut between two
@@ -60,6 +61,7 @@ struct Method {
   // The class library's methods that it got in their version for another architecture; sorted, with blanks between.
   Text foreign_code;
   uint64_t il_hash = 0;
+  uint32_t overload = 0;  // a hash of the signature of the source method that it is from, if that has namesakes
   uint32_t origin = 0;
   int32_t code_bytes = -1;
   float perf_score = -1;
@@ -71,12 +73,14 @@ struct Method {
   bool has_source = false;
   bool may_inline = false;  // small enough for dynamic PGO to inline
   bool aggressive_inlining = false;
-  bool is_public = false;   // other assemblies can call it; false where that is not known
-  bool setup_only = false;  // by the IL, only constructors, ToString and throw helpers reach it
-  bool profiled = false;    // its blocks were laid out by the counts of a real run
-  bool open_ended = false;  // nothing in the file marks its end
-  bool excerpt = false;     // someone chose what to show, so it can start and end anywhere
-  bool restarts = false;    // the format itself shows that another run starts with it
+  bool is_public = false;           // other assemblies can call it; false where that is not known
+  bool setup_only = false;          // by the IL, only constructors, ToString and throw helpers reach it
+  bool is_delegate_target = false;  // by the IL, its address is taken
+  bool in_class_library = false;    // of the shared framework, in a run of the user's program
+  bool profiled = false;            // its blocks were laid out by the counts of a real run
+  bool open_ended = false;          // nothing in the file marks its end
+  bool excerpt = false;             // someone chose what to show, so it can start and end anywhere
+  bool restarts = false;            // the format itself shows that another run starts with it
 };
 
 // What `record` learns from a method's metadata, and a listing's header adds, by the words that canonical text uses.
@@ -85,6 +89,8 @@ constexpr auto method_traits = std::to_array<std::pair<Text, bool Method::*>>({
     {"aggressive-inlining", &Method::aggressive_inlining},
     {"public", &Method::is_public},
     {"setup-only", &Method::setup_only},
+    {"delegate-target", &Method::is_delegate_target},
+    {"class-library", &Method::in_class_library},
     {"profiled", &Method::profiled},
 });
 

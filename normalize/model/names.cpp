@@ -255,6 +255,29 @@ bool is_dotted_signature(Text text) {
          find_outside_brackets(head, ' ') == npos && find_outside_brackets(head, ':') == npos;
 }
 
+std::string owner_of_generated(Text name) {
+  if (!contains(name, '<')) return "";
+  const std::string dotted = dotted_name(name);
+  for (const Text ending : {">b__", ">g__", ">d__"}) {
+    const size_t end = dotted.find(ending);
+    const size_t start = end == npos ? npos : dotted.rfind('<', end);
+    if (start != npos) return std::string(before(dotted, "<")) + dotted.substr(start + 1, end - start - 1);
+  }
+  return "";
+}
+
+bool has_users_type_argument(Text name) {
+  const std::string plain = display_name(name);
+  const NameParts parts = split_name(plain);
+  for (const Text list : {parts.type, parts.arguments}) {
+    for (size_t at = list.find_first_of("[,"); at != npos; at = list.find_first_of("[,", at + 1)) {
+      const Text type = trim_left(list.substr(at + 1));
+      if (!type.empty() && is_upper(type[0]) && !type.starts_with("System.")) return true;
+    }
+  }
+  return false;
+}
+
 Role role_of(Text name) {
   if (starts_with_any(name, {"stub<", "stub "})) return Role::stub;
   if (contains(name, "BenchmarkDotNet.") && split_name(name).type.starts_with("BenchmarkDotNet.")) return Role::harness;

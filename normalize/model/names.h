@@ -43,6 +43,13 @@ std::vector<std::string> portable_parameters(Text name);
 // `Lib.Pool.Add[[System.Int32, System.Private.CoreLib]](Int32)`, as BenchmarkDotNet and SharpLab title a method.
 bool is_dotted_signature(Text text);
 
+// `Lib.Type.Method` for a lambda, a local function or a state machine that the compiler made of that method; else
+// empty.
+std::string owner_of_generated(Text name);
+
+// Whether its type or itself has a type argument from outside the namespace System.
+bool has_users_type_argument(Text name);
+
 Role role_of(Text name);
 
 // `*` and `?` are wildcards. A pattern may leave out the namespace and signature; `.`, `:` and `::` are alike.

@@ -17,6 +17,8 @@ Purpose purpose_of(Text name) {
           .is_key_operation = is_one_of(method, {"Equals", "GetHashCode", "CompareTo", "Compare", "op_Equality"}),
           .avoids_allocation =
               is_try || contains(result, "ValueTask") || contains_any(parts.parameters, {"Span`1", "ptr", "*"}),
+          .steps_iterator = method == "MoveNext" && result == "bool" && contains(parts.type, ">d__"),
+          .is_accessor = starts_with_any(method, {"get_", "set_", "add_", "remove_"}),
           .takes_text = contains_any(parts.parameters, {"System.String,", "Span`1[char]"}) ||
                         parts.parameters.ends_with("System.String"),
           .returns_value = !result.empty() && result != "this",

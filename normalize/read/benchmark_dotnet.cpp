@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "normalize/model/known_callees.h"
 #include "normalize/model/names.h"
 #include "normalize/read/formats.h"
 #include "normalize/read/jit.h"
@@ -45,9 +46,18 @@ bool recognise(Text text) {
 void read_heading(Text heading, Origin& origin) {
   origin.job = heading;
   origin.runtime = before(heading, " (");
+  // All local builds of the runtime have one version.
+  if (contains(heading, " RyuJIT") && !contains_any(heading, {"42.42.42", "-dev", "-ci"}))
+    origin.runtime_build = heading;
   const Text left = before(heading, " RyuJIT");
   origin.arch = arch_named(left.substr(left.rfind(' ') + 1));
   origin.isa = trim(before(after(heading, " RyuJIT"), "(Job"));
+}
+
+// The report names no assembly, and a package can have its types in System too.
+bool is_surely_of_class_library(Text title) {
+  return known_callee(title) != nullptr && !title.starts_with("System.Collections.Immutable") &&
+         !has_users_type_argument(title);
 }
 
 // Jobs may share a heading. Then the second listing of a benchmark belongs to the second job.
@@ -107,6 +117,7 @@ void index(Text text, Listing& listing) {
     Method& method = listing.add_method(title, take_body(text));
     method.origin = origin;
     method.role = role_of(title);
+    method.in_class_library = is_surely_of_class_library(title);
     jit::read_footer(after(method.body, jit::footer_mark), method);
     if (method.code_bytes >= 0) continue;
     method.open_ended = true;

@@ -17,6 +17,7 @@ void set_property(Text key, Text value, Origin& origin) {
   if (key == "system") origin.system = value;
   if (key == "isa") origin.isa = value;
   if (key == "runtime") origin.runtime = value;
+  if (key == "runtime-build") origin.runtime_build = value;
   if (key == "scope") origin.scope = value;
   if (key == "file") origin.key = value;
   if (key == "recorder") origin.recorder = static_cast<uint8_t>(parse_decimal(value).value_or(1));
@@ -35,6 +36,7 @@ void set_property(Text key, Text value, Method& method) {
   if (key == "source") method.place = value;
   if (key == "source") method.has_source = true;
   if (key == "foreign-code") method.foreign_code = value;
+  if (key == "overload") method.overload = static_cast<uint32_t>(parse_hex(value).value_or(0));
   if (key == "il") method.il_hash = parse_hex(value).value_or(0);
   for (const auto& [word, trait] : method_traits) {
     if (key == word) method.*trait = true;

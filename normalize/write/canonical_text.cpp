@@ -27,6 +27,7 @@ std::string origin_text(const Origin& origin, Detail detail, bool with_key) {
   add_property(out, "system", origin.system);
   add_property(out, "isa", origin.isa);
   add_property(out, "runtime", origin.runtime);
+  if (detail == Detail::annotated) add_property(out, "runtime-build", origin.runtime_build);
   add_property(out, "scope", origin.scope);
   if (origin.complete) add_property(out, "complete", "yes");
   if (origin.compiled_ahead) add_property(out, "compiled-ahead", "yes");
@@ -88,6 +89,7 @@ std::string method_text(Text heading, const Method& method, const Code& code, De
     // Whether a method got a profile can differ between two runs of the same code.
     if (method.*trait && (trait != &Method::profiled || detail == Detail::annotated)) add_property(out, word, "yes");
   }
+  if (method.overload != 0) add_property(out, "overload", fmt::format("{:08x}", method.overload));
   add_property(out, "foreign-code", method.foreign_code);
   if (detail == Detail::annotated) add_annotations(method, code, out);
   // Without code, only this can show a change.

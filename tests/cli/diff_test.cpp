@@ -127,7 +127,7 @@ TEST_CASE("show gives a hot loop's cycles, the share outside loops, and the inst
   CHECK_HAS(output, "probably the time of the one before: imul");
 }
 
-TEST_CASE("the estimate and the doubts are in the reports, and survive a merge") {
+TEST_CASE("the estimate, its range and its assumption are in the reports, and survive a merge") {
   const Sandbox box;
   box.write("a.dasm", x64_loop("nop"));
   box.write("b.dasm", x64_loop("cmp ecx, r14d | jl IG04 | call CORINFO_HELP_NEWSFAST | IG04:"));
@@ -135,8 +135,8 @@ TEST_CASE("the estimate and the doubts are in the reports, and survive a merge")
   for (const std::string& text :
        {terminal, box.read("out/report.md"), box.read("out/report.html"), box.read("junit.xml"),
         box.run({"merge", "--expect", "1", "out/report.json"}).output}) {
-    CHECK_HAS(text, "Estimate: about");
-    CHECK_HAS(text, "Would be an error, but");
+    CHECK_HAS(text, "It could be from");
+    CHECK_HAS(text, "Not an error, since");
   }
   CHECK(box.shell("jq -r '.findings[0] | .doubts[0].name, .estimate.base.cycles_per_turn' out/report.json").output ==
         "rare-path\n1\n");

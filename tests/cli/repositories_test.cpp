@@ -74,7 +74,8 @@ TEST_SUITE("dotnet") {
         clone.said("kernel Core d >src/Core/K.cs; kernel Contest d >src/Contest/K.cs; jitgate compare main");
     CHECK(both.starts_with("FAIL  2 errors"));
     CHECK_HAS(both, "Built 2 of the 3 libraries: Contest, Core.");
-    CHECK_HAS(clone.said("jitgate compare main --project src/Apart --project src/Contest"), "so not compared: Core.");
+    CHECK(clone.said("jitgate compare main --project src/Contest").starts_with("FAIL  2 errors"));
+    CHECK_HAS(clone.said("jitgate compare main --project src/Apart --project src/Core"), "so not compared: Contest.");
   }
 
   TEST_CASE("an input in another project's folder counts, and a project that is left out is named" *

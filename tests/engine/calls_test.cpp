@@ -44,9 +44,61 @@ TEST_CASE("a callee that is renamed and gets dearer does not fail its caller too
   CHECK(outcome.findings[0].method == "Lib.Api:Sum(int,bool)");
 }
 
-TEST_CASE("a loop that only a constructor reaches is cold") {
-  const std::string constructor = jit_method("call [Lib.Demo:Run(int)] | ret", "Lib.Demo:.ctor():this");
-  CHECK(loud(outcome_of(constructor + x64_loop("nop"), constructor + x64_loop("div r14d"))).empty());
+TEST_CASE("a loop over a constructor's input is hot, and one that only a static constructor reaches is not") {
+  const auto reached_from = [](Text caller) {
+    const auto run = [&](Text extra) {
+      return as_recorded(jit_method("call [Lib.Demo:Run(int)] | ret", caller) + x64_loop(extra));
+    };
+    return loud(outcome_of(run("nop"), run("div r14d")));
+  };
+  CHECK(reached_from("Lib.Demo:.ctor():this") == "error division");
+  CHECK(reached_from("Lib.Demo:.cctor()").empty());
+}
+
+TEST_CASE("heat reaches a method at any depth, and through an interface or a delegate") {
+  std::string chain = x64_loop("call [Lib.Math:Level0(long)]");
+  for (int level = 0; level < 20; ++level)
+    chain += jit_method(fmt::format("tail.jmp [Lib.Math:Level{}(long)]", level + 1),
+                        fmt::format("Lib.Math:Level{}(long)", level));
+  const auto gains_divides = [](const std::string& callers, Text name) {
+    const std::string many = fmt::format("{0} | {0} | {0} | {0} | {0} | {0}", divides);
+    return loud(outcome_of(callers + step("inc eax", name), callers + step(many, name)));
+  };
+  CHECK(gains_divides(chain, "Lib.Math:Level20(long)") == "error division");
+  CHECK(gains_divides(x64_loop("call [r11]Lib.IStep:Take(long):this"), "Lib.Fast:Take(long):this") == "error division");
+  CHECK(gains_divides(x64_loop("call [r11]Lib.IStep:Take(long):this"), "Lib.Fast:Give(long):this").empty());
+  CHECK(gains_divides(x64_loop("call [rax+0x18]System.Action`1[long]:Invoke(long):this"),
+                      "Lib.Api+<>c:<Run>b__0_0(long):this") == "error division");
+}
+
+TEST_CASE("code that the JIT has inlined is the same code, and hides no new cost") {
+  constexpr Text body = "lea eax, [rdi+1] | shl eax, 2 | call [Lib.Text:Count(int)] | call [Lib.Text:Copy(int)]";
+  // The table's price for it is less than that of what it calls.
+  constexpr Text known = "System.Decimal:Round(int)";
+  const std::string callees =
+      jit_method(fmt::format("{} | ret", body), known) +
+      jit_method(fmt::format("{0} | {0} | {0} | {0} | {0} | ret", divides), "Lib.Text:Count(int)") +
+      jit_method("call CORINFO_HELP_NEWSFAST | ret", "Lib.Text:Copy(int)");
+  const std::string base = x64_loop(fmt::format("call [{}]", known)) + callees;
+  CHECK(loud(outcome_of(base, x64_loop(body) + callees)).empty());
+  CHECK(
+      outcome_of(base, x64_loop(fmt::format("{} | call [System.Guid:NewGuid():System.Guid]", body)) + callees).failed);
+}
+
+TEST_CASE("a call that loses its condition fails, and is named") {
+  constexpr Text power = "call [System.Math:Pow(double,double):double]";
+  const Outcome outcome =
+      outcome_of(x64_loop(fmt::format("cmp ecx, r14d | jl IG04 | {} | IG04:", power)), x64_loop(power));
+  REQUIRE(outcome.failed);
+  CHECK_HAS(outcome.findings[0].message, "System.Math.Pow");
+}
+
+TEST_CASE("a copy of a loop's condition in front of it is no new work") {
+  constexpr Text test = "mov rdi, rbx | call [Lib.List:HasNext()] | test eax, eax";
+  const auto walk = [&](Text before) {
+    return jit_method(fmt::format("{} | IG02: | mov rbx, [rbx+8] | {} | jne IG02 | IG03: | ret", before, test));
+  };
+  CHECK(loud(outcome_of(walk("nop"), walk(fmt::format("{} | je IG03", test)))).empty());
 }
 
 TEST_CASE("the policy's `hot` holds for a loop-free method and for what it calls") {
@@ -82,19 +134,6 @@ TEST_CASE("a tuned loop-free method fails on its first allocation, and an ordina
   CHECK(gains_allocation("Lib.Key:GetHashCode():int:this") == "error allocation");
   CHECK(gains_allocation("Lib.Port:TryParse(System.String,byref):bool") == "error allocation");
   CHECK(gains_allocation("Lib.Options:Load(System.String):this").empty());
-}
-
-TEST_CASE("in a very large comparison calls only confirm findings, and the report says so") {
-  std::string base = x64_loop("nop");
-  std::string diff = x64_loop("div r14d");
-  for (int index = 0; index < 5001; ++index) {
-    const std::string name = fmt::format("Lib.Many:M{}()", index);
-    base += jit_method("ret", name);
-    diff += replace_all(jit_method("inc eax | ret", name), "code 100", "code 102");
-  }
-  const Outcome outcome = outcome_of(base, diff);
-  CHECK(loud(outcome) == "error division");
-  CHECK_HAS(outcome.notices.at(0), "calls were only followed to confirm");
 }
 
 }  // namespace

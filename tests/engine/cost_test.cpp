@@ -53,7 +53,7 @@ TEST_CASE("one accumulator in place of four fails, with its estimate") {
   REQUIRE(loud(outcome) == "error dependency-chain");
   const Estimate& estimate = *outcome.findings[0].estimate;
   CHECK(estimate.ratio == doctest::Approx(4));
-  CHECK(estimate.text == "Estimate: about 4x the time per byte (4 -> 16 cycles a turn, bound by a dependency chain).");
+  CHECK(estimate.text == "Estimate: 4x the time: 0.031 -> 0.12 cycles a byte, bound by a dependency chain.");
 }
 
 TEST_CASE("one allocation before a long loop is a warning, weighed against the whole call") {
@@ -61,13 +61,13 @@ TEST_CASE("one allocation before a long loop is a warning, weighed against the w
       replace_all(x64_loop("nop"), "G_M000_IG02:", "       call CORINFO_HELP_NEWSFAST\nG_M000_IG02:");
   const Outcome outcome = outcome_of(x64_loop("nop"), diff);
   REQUIRE(loud(outcome) == "warning allocation");
-  CHECK_HAS(outcome.findings[0].estimate->text, "about the same time per call on 4096 elements");
+  CHECK_HAS(outcome.findings[0].estimate->text, "With the code around it, that is 1x.");
 }
 
 TEST_CASE("a check beside a long chain is free, and only the policy makes it an error") {
   const std::string base = x64_loop("imul r12d, ecx");
   const std::string diff = x64_loop("imul r12d, ecx | cmp ecx, r14d | jae IG03");
-  CHECK(loud(outcome_of(base, diff)) == "warning bounds-check");
+  CHECK(loud(outcome_of(base, diff)) == "warning bounds-check (margin)");
   CHECK(loud(outcome_of(base, diff, "[rules]\nbounds-check = 'error'")) == "error bounds-check");
 }
 

@@ -35,7 +35,7 @@ TEST_CASE("coverage: a side that lacks most of the hot code is refused, unless i
   const std::string all = kernel("A") + kernel("B") + kernel("C");
   CHECK_HAS(refusal(all, kernel("A")), "diff: lacks most of the hot code of base: 2 of 3 methods");
   CHECK_HAS(refusal(kernel("A"), all), "base: lacks most of the hot code of diff");
-  CHECK(loud(outcome_of(as_recorded(all), as_recorded(kernel("A")))).empty());
+  CHECK(loud(outcome_of(as_recorded(all), as_recorded(kernel("A")))) == "warning coverage, warning coverage");
   CHECK(loud(outcome_of(all, kernel("A") + kernel("C"))) == "warning coverage");
 }
 
@@ -55,10 +55,11 @@ TEST_CASE("coverage: a hot method that was inlined is judged in its caller") {
   CHECK(loud(outcome_of(calling + callee, calling)) == "warning coverage");
 }
 
-TEST_CASE("coverage: damage is a warning in hot code, and is never called no change") {
+TEST_CASE("coverage: damage is a warning unless the method is set-up, and is never called no change") {
   const std::string rest = kernel("A") + kernel("B");
   CHECK(loud(outcome_of(kernel("C") + rest, torn(kernel("C")) + rest)) == "warning coverage");
-  const Outcome outcome = outcome_of(glue("G") + rest, torn(glue("G")) + rest);
+  const std::string constructor = replace_all(glue("G"), "Glue:G(", "Glue:.ctor(");
+  const Outcome outcome = outcome_of(constructor + rest, torn(constructor) + rest);
   CHECK(loud(outcome).empty());
   CHECK(headline(outcome) == "no findings");
   CHECK(headline(outcome_of(rest, rest)) == "no change in the code");

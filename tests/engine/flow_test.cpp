@@ -52,12 +52,20 @@ TEST_CASE("a load that names no register is not unrolled") {
   CHECK(analysed(text).loops.at(0).progress.unroll == 1);
 }
 
+TEST_CASE("a copy that counts blocks is as wide as its moves") {
+  const auto copy = [](Text reg, int bytes) {
+    return jit_method(fmt::format(
+        "IG02: | vmovups {0}, [rdi] | vmovups [rdx], {0} | add rdi, {1} | add rdx, {1} | dec esi | jne IG02 | ret", reg,
+        bytes));
+  };
+  CHECK(loud(outcome_of(copy("ymm0", 32), copy("xmm0", 16))) == "error vector-width");
+}
+
 TEST_CASE("vector registers alone do not make a vector loop") {
   const auto bits = [](const std::string& body) {
     return analysed(jit_method("IG02: | " + body + " | dec esi | jne IG02 | ret")).loops.at(0).progress.bits;
   };
   CHECK(bits("vmovsd xmm1, [rdi] | vandpd xmm1, xmm1, xmm2 | vaddsd xmm0, xmm0, xmm1 | add rdi, 8") == 0);
-  CHECK(bits("vmovups xmm0, [rdi] | vmovups [rdx], xmm0 | add rdi, 16 | add rdx, 16") == 0);
   CHECK(bits("vcvttsd2si rax, xmm0 | vmovd xmm0, rax | vpbroadcastq xmm0, xmm0 | vpblendvb xmm0, xmm0, [reloc @RWD00], "
              "xmm1") == 0);
   CHECK(bits("mov rax, [rdi] | vmovups ymm0, [rax+12] | vpxor ymm0, ymm0, [reloc @RWD00] | vptest ymm0, ymm0 | add "

@@ -108,6 +108,11 @@ TEST_CASE("a fingerprint that jitgate 0.1 printed still accepts its finding, and
   CHECK(outcome_of(loop("nop"), loop("div ecx | div ecx | div ecx"), policy).failed);
 }
 
+TEST_CASE("an acceptance does not cover the same change once more on top of it") {
+  const std::string policy = accepting(with_divide(""));
+  CHECK(outcome_of(loop("div esi"), loop("div esi | div esi"), policy).failed);
+}
+
 TEST_CASE("one cause in many methods, or in the instantiations of one, is one entry") {
   std::string base;
   std::string diff;

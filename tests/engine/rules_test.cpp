@@ -150,7 +150,7 @@ TEST_CASE("a cloned loop is judged by its fast copy") {
   const std::string cloned = jit_method(
       "cmp edx, esi | jg IG05 | IG02: | imul ecx, [rdi+4*rax] | inc eax | cmp eax, edx | jl IG02 | ret | " + checked);
   // Beside the chain of multiplications the check costs nothing.
-  CHECK(loud(outcome_of(cloned, jit_method(checked))) == "warning bounds-check");
+  CHECK(loud(outcome_of(cloned, jit_method(checked))) == "warning bounds-check (margin)");
   CHECK(loud(outcome_of(jit_method(checked), cloned)).empty());
 }
 

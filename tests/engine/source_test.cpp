@@ -125,15 +125,15 @@ TEST_CASE("a run may hold two architectures, and a finding at both is one entry"
             "one architecture");
 }
 
-TEST_CASE("class-library code for another architecture raises no finding, and excuses no more than that") {
+TEST_CASE("class-library code for another architecture fails nothing, and excuses no more than that") {
   const std::string foreign = "; foreign-code: System.Numerics.BitOperations.PopCount\n";
   const std::string slow = run_of({on_arm64("mul w1, w1, w4", foreign)});
   const Outcome gained = outcome_of(run_of({on_arm64("nop")}), slow);
-  CHECK(gained.findings.empty());
+  CHECK(loud(gained) == "warning dependency-chain (foreign-code)");
   CHECK_HAS(joined(gained.notices, "\n"), "BitOperations.PopCount");
   CHECK(loud(outcome_of(canonical(run_of({on_arm64("nop", foreign)})), slow)) == "error dependency-chain");
   constexpr Text fallback = "bl System.Numerics.BitOperations:<PopCount>g__SoftwareFallback|_0(ulong):int";
-  CHECK(loud(outcome_of(run_of({on_arm64("nop", foreign)}), run_of({on_arm64(fallback, foreign)}))).empty());
+  CHECK_FALSE(outcome_of(run_of({on_arm64("nop", foreign)}), run_of({on_arm64(fallback, foreign)})).failed);
   for (const Text never_foreign : {"bl CORINFO_HELP_NEWSFAST", "udiv w1, w1, w4"})
     CHECK(outcome_of(run_of({on_arm64("nop")}), run_of({on_arm64(never_foreign, foreign)})).failed);
 }

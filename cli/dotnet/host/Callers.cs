@@ -41,6 +41,8 @@ internal sealed class Callers
 
     public bool IsPublic(MethodBase method) => Find(method) is { IsPublic: true };
 
+    public bool IsDelegateTarget(MethodBase method) => Find(method) is { IsAddressTaken: true };
+
     // Every chain of calls to it passes through a constructor, a ToString or a method that always throws.
     public bool IsSetupOnly(MethodBase method) => Find(method) is { RunsInSetup: true, RunsOutsideSetup: false };
 

@@ -1,7 +1,7 @@
 // One line for each method, with tabs between: "method", the name as the JIT spells it but without type arguments,
-// file:line, a hash of the IL, its traits, and why it could not be compiled. The traits are words with spaces between:
-// may-inline (PGO may inline it), aggressive-inlining, public and setup-only (see Callers). The reason is `open` for a
-// generic that nothing closed.
+// file:line, a hash of the IL, its traits, its overload (see SourceMethods), and why it could not be compiled. The traits
+// are words with spaces between: may-inline (PGO may inline it), aggressive-inlining, and from Callers public,
+// setup-only and delegate-target. The reason is `open` for a generic that nothing closed.
 using System;
 using System.Collections.Generic;
 using System.IO;
@@ -24,11 +24,13 @@ internal sealed class MethodFacts : IDisposable
     private readonly SourceLines source;
     private readonly Dictionary<int, ulong> hashes = new();
     private readonly Callers callers;
+    private readonly SourceMethods sourceMethods;
 
     public MethodFacts(Assembly assembly, List<Type> definitions, SourceLines source)
     {
         this.source = source;
         callers = new Callers(definitions);
+        sourceMethods = new SourceMethods(definitions);
         module = assembly.ManifestModule;
         image = new PEReader(File.OpenRead(assembly.Location));
         metadata = image.GetMetadataReader();
@@ -69,7 +71,7 @@ internal sealed class MethodFacts : IDisposable
         MethodDefinition definition = metadata.GetMethodDefinition(MetadataTokens.MethodDefinitionHandle(token));
         if (!hashes.TryGetValue(token, out ulong hash)) hashes[token] = hash = Hash(Definition(token), definition);
         string name = $"{TypeName(metadata, definition.GetDeclaringType())}:{metadata.GetString(definition.Name)}({parameters})";
-        return string.Join('\t', "method", OneLine(name), source.FirstPlace(token), $"{hash:x}", traits, OneLine(failure));
+        return string.Join('\t', "method", OneLine(name), source.FirstPlace(token), $"{hash:x}", traits, OneLine(sourceMethods.OverloadOf(token)), OneLine(failure));
     }
 
     public static string TypeName(MetadataReader metadata, TypeDefinitionHandle handle)
@@ -90,6 +92,7 @@ internal sealed class MethodFacts : IDisposable
         if ((flags & MethodImplAttributes.AggressiveInlining) != 0) traits.Add("aggressive-inlining");
         if (callers.IsPublic(method)) traits.Add("public");
         if (callers.IsSetupOnly(method)) traits.Add("setup-only");
+        if (callers.IsDelegateTarget(method)) traits.Add("delegate-target");
         return string.Join(' ', traits.ToArray());
     }
 

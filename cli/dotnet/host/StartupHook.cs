@@ -24,8 +24,32 @@ internal static class StartupHook
         bool isSdk = entry.StartsWith(root, StringComparison.Ordinal) && !entry.EndsWith("testhost.dll", StringComparison.Ordinal);
         string stem = $"{shared}.{Environment.ProcessId}";
         if (!isSdk) File.WriteAllText(stem + ".runtime", Environment.Version.ToString());
+        if (!isSdk) File.WriteAllText(stem + ".build", DescribeRuntimeBuild());
         bool isMoved = OperatingSystem.IsWindows() ? MoveOnWindows(shared, isSdk ? "NUL" : stem + ".dasm") : MoveOnLinux(shared, isSdk ? "/dev/null" : stem + ".dasm");
         if (!isMoved) throw new IOException($"jitgate could not give this process the listing {stem}.dasm");
+    }
+
+    // A number that differs for another JIT or class library, even at the same path, and for other settings.
+    private static string DescribeRuntimeBuild()
+    {
+        ulong sum = 0;
+        void Add(string text)
+        {
+            ulong hash = 14695981039346656037;
+            foreach (char c in text) hash = (hash ^ c) * 1099511628211;
+            sum += hash;
+        }
+        string folder = Path.GetDirectoryName(typeof(object).Assembly.Location) ?? "";
+        if (folder == "") return "";
+        foreach (FileInfo file in new DirectoryInfo(folder).GetFiles()) Add($"{file.Name} {file.Length} {file.LastWriteTimeUtc.Ticks}");
+        foreach (System.Collections.DictionaryEntry entry in Environment.GetEnvironmentVariables())
+        {
+            string setting = entry.Key + "=" + entry.Value;
+            bool isOfRuntime = setting.StartsWith("DOTNET_", StringComparison.Ordinal) || setting.StartsWith("COMPlus_", StringComparison.Ordinal);
+            // A path is of this one run.
+            if (isOfRuntime && !setting.Contains(Path.DirectorySeparatorChar)) Add(setting);
+        }
+        return sum.ToString("x16", CultureInfo.InvariantCulture);
     }
 
     private static bool MoveOnLinux(string shared, string own)

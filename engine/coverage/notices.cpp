@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include "engine/gate/summary.h"
+#include "engine/coverage/summary.h"
 #include "engine/model/wording.h"
 #include "engine/rules/rules.h"
 #include "normalize/model/names.h"

@@ -1,7 +1,7 @@
 // When two sides are too incomplete for a verdict.
 #pragma once
 
-#include "engine/gate/coverage.h"
+#include "engine/coverage/coverage.h"
 
 namespace jitgate {
 

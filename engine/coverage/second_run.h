@@ -1,7 +1,7 @@
 // Finds files that hold more than one run. The earlier run's bodies would pair, and hide the later one's.
 #pragma once
 
-#include "engine/gate/trust.h"
+#include "engine/coverage/trust.h"
 
 namespace jitgate {
 

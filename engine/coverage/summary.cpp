@@ -1,4 +1,4 @@
-#include "engine/gate/summary.h"
+#include "engine/coverage/summary.h"
 
 #include <algorithm>
 #include <cmath>

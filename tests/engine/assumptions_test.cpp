@@ -1,4 +1,4 @@
-// Each doubt excuses a change, and fails to excuse a real regression right next to it.
+// Each assumption keeps one change from failing, and not a real regression right next to it.
 #include "tests/support.h"
 
 namespace jitgate::test {
@@ -14,7 +14,7 @@ std::string times(int count, Text instructions) {
   return text;
 }
 
-TEST_CASE("doubt: turns") {
+TEST_CASE("assumption: turns") {
   const std::string scan = x64_loop("nop");
   const auto halving = [](Text extra) {
     return jit_method(fmt::format("IG02: | {} | imul eax, eax | sar esi, 1 | test esi, esi | jg IG02 | ret", extra));
@@ -22,12 +22,12 @@ TEST_CASE("doubt: turns") {
   const auto walk = [](Text extra) {
     return jit_method(fmt::format("IG02: | {} | mov rbx, [rbx+8] | test rbx, rbx | jne IG02 | ret", extra));
   };
-  CHECK_HAS(verdict(scan, walk("xor edx, edx | div r14 | popcnt ecx, edx | shl ecx, 2")), "(turns)");
+  CHECK_HAS(verdict(scan, walk("imul edx, r14d | popcnt ecx, edx | shl ecx, 2")), "(turns)");
   CHECK(verdict(scan, x64_loop("xor edx, edx | div r14")) == "error division");
   CHECK(outcome_of(halving("nop"), x64_loop("imul eax, eax")).failed);
 }
 
-TEST_CASE("doubt: margin") {
+TEST_CASE("assumption: margin") {
   const auto copying = [](Text extra) {
     return jit_method(
         fmt::format("IG02: | mov rax, [rdi] | mov [rsi], rax | mov rax, [rdi+8] | mov [rsi+8], rax | add rsi, 16 | "
@@ -40,7 +40,7 @@ TEST_CASE("doubt: margin") {
         "error instruction-cost");
 }
 
-TEST_CASE("doubt: pgo") {
+TEST_CASE("assumption: pgo") {
   const auto ahead = [](const std::string& loop, Text callee, bool is_small) {
     std::string text = canonical(loop + jit_method(fmt::format("{} | ret", callee), "Lib.Demo:Step(int)"));
     text = replace_all(text, "; origin: jit\n", "; origin: jit\n; compiled-ahead: yes\n");
@@ -57,7 +57,7 @@ TEST_CASE("doubt: pgo") {
   CHECK(gains_call("div esi", true).starts_with("error"));
 }
 
-TEST_CASE("doubt: unknown-callee") {
+TEST_CASE("assumption: unknown-callee") {
   const std::string base = x64_loop("call [Log:Write(int)]");
   CHECK(verdict(base, x64_loop("call [Log:Write(int)] | call [Log:Flush()]")) == "warning call (unknown-callee)");
   CHECK(verdict(base, x64_loop("call [Log:Write(int)] | call CORINFO_HELP_NEWSFAST")) == "error allocation");
@@ -69,7 +69,7 @@ TEST_CASE("doubt: unknown-callee") {
   CHECK(outcome_of(formatting, x64_loop("IG04: | imul eax, [r15] | add r15, 4 | cmp r15, r14 | jb IG04")).failed);
 }
 
-TEST_CASE("doubt: tiers") {
+TEST_CASE("assumption: tiers") {
   const auto at = [](Text tier, Text extra) { return replace_all(x64_loop(extra), "FullOpts", tier); };
   constexpr Text checks = "cmp ecx, r14d | jae IG03 | cmp ecx, r15d | jae IG03";
   CHECK(verdict(at("Tier1", "nop"), at("Tier1-OSR", checks), "[rules]\ntier = 'off'") ==
@@ -77,63 +77,86 @@ TEST_CASE("doubt: tiers") {
   CHECK(verdict(at("Tier1", "nop"), at("Tier1-OSR", "div r14d"), "[rules]\ntier = 'off'") == "error division");
 }
 
-TEST_CASE("doubt: rare-path") {
+TEST_CASE("assumption: rare-path") {
   CHECK(verdict(x64_loop("nop"), x64_loop("cmp ecx, r14d | jl IG04 | call CORINFO_HELP_NEWSFAST | IG04:")) ==
         "warning allocation (rare-path)");
   CHECK(verdict(x64_loop("nop"), x64_loop("call CORINFO_HELP_NEWSFAST")) == "error allocation");
 
   const std::string grows =
       x64_loop("cmp ecx, r14d | jl IG04 | call [System.Collections.Generic.Stack:Grow()] | IG04:");
-  CHECK_FALSE(outcome_of(grows, x64_loop("cmp ecx, r14d | jl IG04 | call CORINFO_HELP_NEWARR_1_VC | jmp IG05 | IG04: | "
-                                         "call [A:Push()] | IG05:"))
-                  .failed);
   CHECK(verdict(grows, x64_loop("call CORINFO_HELP_NEWARR_1_VC")) == "error allocation");
 }
 
-TEST_CASE("doubt: branches") {
+TEST_CASE("a buffer's growth is a slow path behind any number of conditions") {
+  constexpr Text grows =
+      "cmp ecx, r14d | jl IG04 | cmp ecx, r15d | jl IG05 | IG04: | call [System.Collections.Generic.Stack:Grow()] | "
+      "IG05:";
+  constexpr Text work = "xor edx, edx | div r14d | div r14d";
+  CHECK(verdict(x64_loop(work), x64_loop(fmt::format("{} | {}", grows, work))).empty());
+}
+
+TEST_CASE("assumption: branches") {
   const std::string base = x64_loop("cmp ecx, r14d | jle IG04 | mov r14d, ecx | IG04:");
   CHECK(verdict(base, x64_loop("cmp ecx, r14d | cmovg r14d, ecx")) == "warning dependency-chain (branches)");
   CHECK(verdict(base, x64_loop("cmp ecx, r14d | cmovg r14d, ecx | " + times(4, "imul r14d, r14d"))) ==
         "error dependency-chain");
 }
 
-TEST_CASE("doubt: paths") {
-  const auto with_paths = [](int count, Text extra) {
-    return x64_loop(times(count, "cmp ecx, # | jl IG# | xor r14d, ecx | IG#:") + " | " + std::string(extra));
+TEST_CASE("assumption: paths") {
+  constexpr Text power = "call [System.Math:Pow(double,double):double]";
+  const auto behind = [&](Text tests, Text extra) {
+    return x64_loop(fmt::format("{} | {} | jmp IG05 | IG04: | call [System.Math:Exp(double):double] | IG05: | {}",
+                                tests, power, extra));
   };
-  CHECK(verdict(with_paths(6, "nop"), with_paths(9, "nop")) == "warning dependency-chain (paths)");
-  CHECK(verdict(with_paths(6, "nop"), with_paths(6, "div r15d")) == "error division");
-  CHECK(verdict(with_paths(6, "nop"), with_paths(7, "call CORINFO_HELP_NEWSFAST")) == "error allocation");
+  const std::string base = behind("cmp ecx, 10 | jl IG04 | cmp ecx, 20 | jg IG04", "nop");
+  constexpr Text range_test = "lea edx, [rcx-10] | cmp edx, 11 | jae IG04";
+  CHECK_FALSE(outcome_of(base, behind(range_test, "nop")).failed);
+  CHECK(outcome_of(base, behind(range_test, times(2, power))).failed);
 }
 
-TEST_CASE("doubt: early-exit") {
+TEST_CASE("assumption: early-exit") {
   const auto search = [](Text extra) {
     return jit_method(fmt::format(
         "IG02: | movzx ecx, byte ptr [rdi] | {} | cmp ecx, edx | je IG03 | inc rdi | dec esi | jne IG02 | IG03: | ret",
         extra));
   };
-  CHECK(verdict(search("nop"), search(times(4, "xor ecx, #"))) == "warning instruction-cost (early-exit)");
-  CHECK(verdict(search("nop"), search(times(12, "xor ecx, #"))) == "error instruction-cost");
+  CHECK(verdict(search("nop"), search(times(5, "xor ecx, #"))) == "warning instruction-cost (early-exit)");
+  CHECK(verdict(search("nop"), search(times(16, "xor ecx, #"))) == "error instruction-cost");
 }
 
-TEST_CASE("doubt: feature") {
+TEST_CASE("assumption: other-code") {
+  const auto passes = [](Text first) {
+    return jit_method(
+        fmt::format("IG02: | add eax, [rdi] | {} | add rdi, 4 | cmp rdi, r8 | jb IG02 | IG03: | mov eax, [rsi] | div "
+                    "r14d | div r14d | div r14d | add rsi, 4 | cmp rsi, r9 | jb IG03 | ret",
+                    first));
+  };
+  CHECK(verdict(passes("nop"), passes("imul eax, eax")) == "warning dependency-chain (other-code)");
+  CHECK(verdict(passes("nop"), passes(times(12, "imul eax, eax"))) == "error dependency-chain");
+}
+
+TEST_CASE("more of what a loop did already fails like any other cost") {
   constexpr Text appends = "call [System.Text.StringBuilder:Append(byref,int):this]";
-  const std::string base = x64_loop(appends);
-  const std::string more = x64_loop(times(2, appends));
-  CHECK(verdict(base, more) == "warning call (feature)");
-  CHECK(verdict(base, more, "hot = ['Demo.Run']") == "error call");
-  CHECK(verdict(base, x64_loop(std::string(appends) + " | lock | inc dword ptr [r14]")) == "error lock");
+  CHECK(verdict(x64_loop(appends), x64_loop(times(3, appends))) == "error call");
 }
 
-TEST_CASE("doubt: heat") {
+TEST_CASE("a throw that is certain has its cost") {
+  constexpr Text fails = "Lib.Demo:TryParse(int):bool";
+  const std::string caller = x64_loop(fmt::format("call [{}]", fails));
+  CHECK(outcome_of(caller + jit_method("xor eax, eax | ret", fails),
+                   caller + jit_method("call CORINFO_HELP_THROW | int3", fails))
+            .failed);
+}
+
+TEST_CASE("assumption: heat") {
   const auto getter = [](Text body) {
     return jit_method(fmt::format("{} | ret", body), "Lib.Ring:Slot(int):int:this");
   };
   const std::string base = getter(times(24, "add eax, [rdi+#]"));
-  const std::string divides = getter(times(24, "add eax, [rdi+#]") + " | div esi | div esi");
+  const std::string divides = getter(times(24, "add eax, [rdi+#]") + " | div esi");
   CHECK(verdict(base, divides) == "warning division (heat)");
   CHECK(verdict(base, divides, "hot = ['Ring.Slot']") == "error division");
-  CHECK(verdict(base, getter(times(6, "div esi"))) == "error division");
+  CHECK(verdict(base, getter(times(8, "div esi"))) == "error division");
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 //     A B C | A B D        two repeats cross the bar, and the smaller part has three methods
 //
 // Overloads that print alike also repeat. They are few among many, or the other side has them too.
-#include "engine/gate/second_run.h"
+#include "engine/coverage/second_run.h"
 
 #include <algorithm>
 #include <set>

@@ -1,4 +1,4 @@
-#include "engine/gate/preconditions.h"
+#include "engine/coverage/preconditions.h"
 
 #include <algorithm>
 

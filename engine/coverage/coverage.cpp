@@ -1,4 +1,4 @@
-#include "engine/gate/coverage.h"
+#include "engine/coverage/coverage.h"
 
 #include <algorithm>
 #include <map>
@@ -83,6 +83,11 @@ class Accountant {
     omissions_.back().is_edited = is_edited;
   }
 
+  bool is_replaced_generic(const PairResult& removed) {
+    return is_recorded_instantiation(comparison_.base, removed.base) &&
+           !namesakes_on(Side::diff, comparison_.method_of(removed)).empty();
+  }
+
   // Surplus instantiations have been dropped, so one that is left has none in common with the base, and other IL.
   bool lost_its_instantiations(const PairResult& pair) {
     if (pair.diff < 0 || !is_recorded_instantiation(comparison_.diff, pair.diff)) return false;
@@ -99,7 +104,7 @@ class Accountant {
 
   void account_for_compared(int index, const PairResult& pair) {
     if (comparison_.was_judged(pair)) {
-      if (pair.shown > Shown::spared)
+      if (pair.shown != Shown::whole)
         add(index, Lack::partly_shown, reason_for(pair.shown), pair.shown == Shown::with_unplaced_jumps);
     } else if (comparison_.is_gating(pair)) {
       add(index, Lack::unoptimised, fmt::format("the {} has no optimised code for it", name_of(pair.lacking)), false);
@@ -116,6 +121,8 @@ class Accountant {
     if (through_caller_[index]) return;
     if (lost_its_instantiations(pair))
       return add(index, Lack::not_compiled, "it changed, and the sides have no instantiation of it in common");
+    if (pair.vanished_bits && whole->second && !is_replaced_generic(pair))
+      return add(index, Lack::removed, "it had a hot loop, and nothing in the diff is like it");
     if (whole->second) return;
     if (paired_names_.empty()) index_paired();
     const Text side = name_of(pair.lacking);
@@ -161,9 +168,18 @@ Observation caution(std::string kind, std::string message) {
   return {.rule = RuleId::coverage, .claim = Claim::caution, .kind = std::move(kind), .message = std::move(message)};
 }
 
+Observation vanished_vector_loop(const PairResult& pair) {
+  return {.rule = RuleId::vector_width,
+          .claim = Claim::caution,
+          .direction = Direction::regression,
+          .message = "The method had a vector loop and is no longer listed. If it was renamed, name it with --pair.",
+          .evidence = {{.bits = pair.vanished_bits.value_or(0)}, {.bits = 0}}};
+}
+
 Text remedy_for(Lack lack) {
   if (lack == Lack::not_compiled) return "If it is generic, name type arguments with `instantiate` in the policy.";
   if (lack == Lack::absent) return "If it was renamed, name it with --pair; otherwise check that both sides ran it.";
+  if (lack == Lack::removed) return "If it was renamed or moved, name it with --pair.";
   if (lack == Lack::unoptimised) return "Run longer, or set DOTNET_TieredCompilation=0.";
   return "Record or copy the listing again.";
 }
@@ -182,6 +198,7 @@ void observe_kind(const Comparison& comparison, std::vector<const Omission*> omi
     Observation seen = caution(omission->reason, fmt::format("This code{} was not judged{}: {}{}. {}", weight,
                                                              omission->lack == Lack::partly_shown ? " whole" : "",
                                                              where, omission->reason, remedy_for(omission->lack)));
+    if (omission->lack == Lack::removed && pair.vanished_bits > 0) seen = vanished_vector_loop(pair);
     seen.weight = std::max(share, 0.0F) + 1;
     sightings.push_back({std::move(seen), &comparison.listing_of(pair), pair.diff >= 0 ? pair.diff : pair.base});
   }
@@ -215,10 +232,6 @@ std::vector<Skipped> list_unaccounted(const Comparison& comparison, const Omissi
   for (const Side side : both_sides) {
     for (const Gap& gap : comparison[side].gaps) list.push_back({gap.path, std::string(name_of(side)), gap.reason});
   }
-  // There are tens of thousands of these.
-  if (const auto spared = std::ranges::count(comparison.pairs, Shown::spared, &PairResult::shown); spared > 0)
-    list.push_back({fmt::format("({} without a loop)", counted(spared, "ordinary method")), "both",
-                    "only the size was compared, since so many methods changed"});
   for (const Omission& omission : omissions) {
     const PairResult& pair = comparison.pairs[omission.pair];
     if (pair.status == Status::skipped) continue;

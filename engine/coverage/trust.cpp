@@ -1,4 +1,4 @@
-#include "engine/gate/trust.h"
+#include "engine/coverage/trust.h"
 
 #include <algorithm>
 #include <map>

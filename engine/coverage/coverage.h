@@ -9,6 +9,7 @@ namespace jitgate {
 enum class Lack : uint8_t {
   damaged,
   absent,       // from a side that cannot prove that it does not exist
+  removed,      // for certain, but its work may be done elsewhere now
   unoptimised,  // a side has only code that the JIT meant to replace
   partly_shown,
   not_compiled,  // by a recording, which knows its IL

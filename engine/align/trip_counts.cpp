@@ -1,0 +1,46 @@
+#include "engine/align/trip_counts.h"
+
+#include "engine/align/pairing.h"
+
+namespace jitgate {
+namespace {
+
+// Two compilations of one loop have this much of their operations in common. An outer loop has few of its own.
+constexpr double least_likeness_of_same_loop = 0.8;
+constexpr double least_likeness_of_outer_loop = 0.5;
+
+bool has_open_loop(const Analysis& analysis) {
+  return std::ranges::any_of(analysis.loops, [](const LoopFacts& loop) { return loop.progress.pace == Pace::open; });
+}
+
+bool is_same_loop(const Analysis& base, int partner, const Analysis& diff, int loop) {
+  const bool is_outer = !base.graph.is_innermost(partner) && !diff.graph.is_innermost(loop);
+  return base.loops[partner].progress.bits == diff.loops[loop].progress.bits &&
+         similarity(base.loops[partner].profile, diff.loops[loop].profile) >=
+             (is_outer && diff.has_rewritten_branches ? least_likeness_of_outer_loop : least_likeness_of_same_loop);
+}
+
+}  // namespace
+
+void inherit_trip_counts(const Analysis& base, Analysis& diff) {
+  if (base.loops.empty() || diff.loops.empty()) return;
+  if (!diff.has_rewritten_branches && !has_open_loop(base) && !has_open_loop(diff)) return;
+  const Pairing loops = pair_loops(base, diff);
+  for (int loop = 0; loop < diff.loop_count(); ++loop) {
+    const int partner = loops.of_diff[loop];
+    if (partner < 0 || !is_same_loop(base, partner, diff, loop)) continue;
+    const Progress& before = base.loops[partner].progress;
+    Progress& progress = diff.loops[loop].progress;
+    const auto [least, most] = std::minmax(before.pace, progress.pace);
+    if (least == Pace::open && most == Pace::steady) progress = before;
+    Loop& own = diff.graph.loops[loop];
+    const Loop& partners = base.graph.loops[partner];
+    if (!diff.has_rewritten_branches || own.parent < 0 || partners.parent < 0 ||
+        loops.of_diff[own.parent] != partners.parent)
+      continue;
+    std::tie(own.frequency, own.frequencies, progress.ends_early) =
+        std::tuple(partners.frequency, partners.frequencies, before.ends_early);
+  }
+}
+
+}  // namespace jitgate
