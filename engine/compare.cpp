@@ -96,7 +96,14 @@ Comparison compare(const Listing& base, const Listing& diff, const Options& opti
     is_settled[index] =
         comparer.settle_without_heat(static_cast<int>(index), comparison.pairs[index], workspaces[worker]) ? 1 : 0;
   });
-  if (std::ranges::count(is_settled, 0) > 0) pair_judge.find_heat();
+  for (size_t index = 0; index < is_settled.size(); ++index) {
+    if (is_settled[index] == 0 &&
+        !comparer.settle_if_torn(static_cast<int>(index), comparison.pairs[index], workspaces[0])) {
+      pair_judge.find_heat();
+      break;
+    }
+    is_settled[index] = 1;
+  }
   // In one list from the start, since joining the workers' own would need the memory twice. `decide` sorts it.
   std::vector<Finding>& findings = comparison.outcome.findings;
   findings.reserve(static_cast<size_t>(std::ranges::count(is_settled, 0)));
@@ -105,6 +112,7 @@ Comparison compare(const Listing& base, const Listing& diff, const Options& opti
     if (is_settled[index] != 0) return;
     std::vector<Finding> found =
         comparer.compare_method(static_cast<int>(index), comparison.pairs[index], workspaces[worker]);
+    workspaces[worker].free_large_buffers();
     const std::lock_guard lock(adding);
     std::ranges::move(found, std::back_inserter(findings));
   });

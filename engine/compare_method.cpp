@@ -22,6 +22,13 @@ void drop_lone_samples(Both<Analysis>& sides) {
   }
 }
 
+// Other damage is worth a warning whoever calls the method: two runs of a large program always have a few torn
+// listings, and finding their callers would take longer than all the rest.
+bool is_cut(const Workspace& workspace) {
+  return std::ranges::any_of(both_sides,
+                             [&](Side side) { return workspace.sides[side].code.damage == damage::cut_short; });
+}
+
 void note_what_is_shown(const Both<Analysis>& sides, PairResult& pair) {
   for (const Side side : both_sides) {
     const Code& code = sides[side].code;
@@ -33,6 +40,18 @@ void note_what_is_shown(const Both<Analysis>& sides, PairResult& pair) {
 }
 
 }  // namespace
+
+void Workspace::free_large_buffers() {
+  // Ninety-nine methods in a hundred are smaller, and reach their callees in fewer steps.
+  constexpr size_t most_kept_instructions = 1024;
+  constexpr size_t most_kept_callees = 8;
+  worker.callees.resize(std::min(worker.callees.size(), most_kept_callees));
+  const auto free_if_large = [](Analysis& analysis) {
+    if (analysis.code.instructions.capacity() > most_kept_instructions) analysis = {};
+  };
+  for (const Side side : both_sides) free_if_large(sides[side]);
+  std::ranges::for_each(worker.callees, free_if_large);
+}
 
 MethodComparer::MethodComparer(const Comparison& comparison, const PairJudge& pair_judge)
     : comparison_(comparison), pair_judge_(pair_judge) {
@@ -130,11 +149,19 @@ bool MethodComparer::settle_without_heat(int index, PairResult& pair, Workspace&
     return true;
   }
   read_pair(pair, workspace);
-  if (pair.status != Status::skipped)
-    return pair.status == Status::same && comparison_.was_judged(pair) && !needs_rules_anyway(base, diff);
-  // Two runs of a large program always have a few torn listings. Each is worth a warning, whoever calls it.
-  if (workspace.sides.base.code.damage == damage::cut_short || workspace.sides.diff.code.damage == damage::cut_short)
-    return false;
+  if (pair.status == Status::skipped) return settle_if_torn(index, pair, workspace);
+  if (pair.status != Status::same || needs_rules_anyway(base, diff)) return false;
+  if (comparison_.was_judged(pair)) return true;
+  if (gates(base) || gates(diff)) return false;
+  // Callers give no heat to code that is not optimised.
+  note_heat(pair, workspace, Callers::ignored);
+  return true;
+}
+
+bool MethodComparer::settle_if_torn(int index, PairResult& pair, Workspace& workspace) const {
+  if (pair.base < 0 || pair.diff < 0) return false;
+  read_pair(pair, workspace);
+  if (pair.status != Status::skipped || is_cut(workspace)) return false;
   skip(index, pair, workspace, Callers::ignored);
   return true;
 }
@@ -149,7 +176,7 @@ std::vector<Finding> MethodComparer::compare_method(int index, PairResult& pair,
   const bool needs_rules = needs_rules_anyway(base, diff);
   read_pair(pair, workspace);
   if (pair.status == Status::skipped) {
-    skip(index, pair, workspace, Callers::counted);
+    skip(index, pair, workspace, is_cut(workspace) ? Callers::counted : Callers::ignored);
     return {};
   }
   if (gates(base) != gates(diff)) pair.lacking = gates(base) ? Side::diff : Side::base;

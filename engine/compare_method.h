@@ -9,6 +9,9 @@ struct Workspace {
   CallWorker worker;
   Both<Analysis> sides;
   std::vector<std::pair<int, Skipped>> skipped;
+
+  // Buffers are reused, and would each end up as large as the largest method.
+  void free_large_buffers();
 };
 
 class MethodComparer {
@@ -17,6 +20,8 @@ class MethodComparer {
 
   // False if that takes the heat of the run, and so `compare_method`.
   bool settle_without_heat(int index, PairResult& pair, Workspace& workspace) const;
+  // Likewise, but it reads even a pair whose sizes differ.
+  bool settle_if_torn(int index, PairResult& pair, Workspace& workspace) const;
   std::vector<Finding> compare_method(int index, PairResult& pair, Workspace& workspace) const;
 
  private:

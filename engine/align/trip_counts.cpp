@@ -9,8 +9,11 @@ namespace {
 constexpr double least_likeness_of_same_loop = 0.8;
 constexpr double least_likeness_of_outer_loop = 0.5;
 
-bool has_open_loop(const Analysis& analysis) {
-  return std::ranges::any_of(analysis.loops, [](const LoopFacts& loop) { return loop.progress.pace == Pace::open; });
+bool are_all_paired(const Analysis& analysis, const std::vector<int>& partners) {
+  for (int loop = 0; loop < analysis.loop_count(); ++loop) {
+    if (analysis.loops[loop].is_live() && partners[loop] < 0) return false;
+  }
+  return true;
 }
 
 bool is_same_loop(const Analysis& base, int partner, const Analysis& diff, int loop) {
@@ -24,8 +27,8 @@ bool is_same_loop(const Analysis& base, int partner, const Analysis& diff, int l
 
 void inherit_trip_counts(const Analysis& base, Analysis& diff) {
   if (base.loops.empty() || diff.loops.empty()) return;
-  if (!diff.has_rewritten_branches && !has_open_loop(base) && !has_open_loop(diff)) return;
   const Pairing loops = pair_loops(base, diff);
+  const bool has_same_loops = are_all_paired(base, loops.of_base) && are_all_paired(diff, loops.of_diff);
   for (int loop = 0; loop < diff.loop_count(); ++loop) {
     const int partner = loops.of_diff[loop];
     if (partner < 0 || !is_same_loop(base, partner, diff, loop)) continue;
@@ -33,6 +36,8 @@ void inherit_trip_counts(const Analysis& base, Analysis& diff) {
     Progress& progress = diff.loops[loop].progress;
     const auto [least, most] = std::minmax(before.pace, progress.pace);
     if (least == Pace::open && most == Pace::steady) progress = before;
+    // A loop stops being a remainder only when the loop in front of it goes.
+    if (has_same_loops) diff.loops[loop].resumes = base.loops[partner].resumes;
     Loop& own = diff.graph.loops[loop];
     const Loop& partners = base.graph.loops[partner];
     if (!diff.has_rewritten_branches || own.parent < 0 || partners.parent < 0 ||

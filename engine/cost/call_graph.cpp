@@ -12,9 +12,6 @@
 namespace jitgate {
 namespace {
 
-// Each keeps the buffers of the largest method that it has held, and few walks go deeper than this.
-constexpr size_t spare_analyses = 4;
-
 // Published for a method that has no summary.
 const CalleeSummary nothing;
 
@@ -171,10 +168,7 @@ const Method* CallGraph::find_one_sided(Text symbol, Text scope) const {
 const CalleeSummary* CallGraph::summary_of(Text symbol, Text scope, CallWorker& worker) const {
   const int node = node_of(symbol, scope);
   if (node < 0) return nullptr;
-  if (summaries_[node] == nullptr) {
-    Walk(*this, scope, worker).start_at(node);
-    worker.callees.resize(std::min(worker.callees.size(), worker.depth + spare_analyses));
-  }
+  if (summaries_[node] == nullptr) Walk(*this, scope, worker).start_at(node);
   return summaries_[node] == &nothing ? nullptr : summaries_[node].load();
 }
 

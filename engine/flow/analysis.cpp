@@ -40,7 +40,10 @@ Slots tested_slots(const Analysis& analysis, int branch) {
   return test ? analysis.effects[*test].reads & general_registers : Slots{};
 }
 
-const Analyser::Callee& Analyser::callee_of(Text symbol) {
+Analyser::Callee Analyser::callee_of(Text symbol) {
+  // Most names are used by a few neighbouring methods only, and the common ones are soon back.
+  constexpr size_t most_remembered = 16384;
+  if (callees_.size() == most_remembered) callees_.clear();
   const auto [entry, is_new] = callees_.try_emplace(hash_text(symbol));
   if (is_new)
     entry->second = {known_callee(symbol), is_slow_path(symbol),
@@ -52,7 +55,7 @@ void Analyser::note_callees(Analysis& analysis) {
   for (int index = 0; index < analysis.code.size(); ++index) {
     const Instruction& instruction = analysis.code[index];
     if (instruction.symbol.empty() || !instruction.transfers_control()) continue;
-    const Callee& callee = callee_of(instruction.symbol);
+    const Callee callee = callee_of(instruction.symbol);
     analysis.notes[index].callee = callee.known;
     analysis.notes[index].slow_path = callee.slow_path;
     analysis.notes[index].portable_callee = callee.portable_name;

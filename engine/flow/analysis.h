@@ -117,7 +117,7 @@ class Analyser {
     bool slow_path = false;
     uint32_t portable_name = 0;
   };
-  const Callee& callee_of(Text symbol);
+  Callee callee_of(Text symbol);
 
   Decoder decoder;
 

@@ -80,6 +80,23 @@ Estimated region_of(const JudgedPair& pair, size_t index, Heat heat, std::span<c
           heat == Heat::lean};
 }
 
+Heat heat_at(const JudgedPair& pair, size_t region) {
+  return heat_of(pair.bodies, pair.regions.list[region], pair.heat, pair.policy.thresholds);
+}
+
+// Of those that are hot.
+std::optional<size_t> heaviest_region(const JudgedPair& pair) {
+  const std::vector<Region>& regions = pair.regions.list;
+  const auto weight = [&](size_t index) {
+    return std::pair(share_of(pair.bodies.diff, regions[index], Side::diff), regions[index].sides.diff.price.total());
+  };
+  std::optional<size_t> heaviest;
+  for (size_t index = 0; index < regions.size(); ++index) {
+    if (heat_at(pair, index) >= Heat::lean && (!heaviest || weight(index) > weight(*heaviest))) heaviest = index;
+  }
+  return heaviest;
+}
+
 class Judge {
  public:
   Judge(const JudgedPair& pair, Observations observations)
@@ -119,10 +136,6 @@ class Judge {
       std::tie(seen.claim, seen.direction) = std::pair(Claim::remark, Direction::change);
   }
 
-  Heat heat_at(size_t region) const {
-    return heat_of(pair_.bodies, pair_.regions.list[region], pair_.heat, pair_.policy.thresholds);
-  }
-
   // Less code of some kind is an improvement only where that makes it faster. What is of no region comes last.
   void withdraw_unproven_gains(std::span<Observation> group) {
     for (Observation& seen : group) {
@@ -143,7 +156,7 @@ class Judge {
       Tally& tally = tallies_[cause_of(seen)];
       tally.size += std::max<int64_t>(seen.size, 1);
       tally.starts_at += seen.starts_at;
-      tally.places += !region || heat_at(*region) >= Heat::lean ? 1 : 0;
+      tally.places += !region || heat_at(pair_, *region) >= Heat::lean ? 1 : 0;
       tally.cycles = {tally.cycles.base + base, tally.cycles.diff + base + seen.explains};
     }
   }
@@ -155,7 +168,9 @@ class Judge {
   }
 
   void judge_rest(std::span<const Observation> group) {
-    const SharedEstimate estimate = estimate_of_method(pair_);
+    const std::optional<size_t> heaviest = heaviest_region(pair_);
+    const auto made = heaviest ? estimates_.find(*heaviest) : estimates_.end();
+    const SharedEstimate estimate = made == estimates_.end() ? estimate_of_method(pair_) : made->second;
     for (const Observation& seen : group) {
       Finding& finding = findings_.emplace_back(finding_of(seen));
       finding.severity = severity_under(pair_.policy, seen.rule, judged_.name, {seen.claim, seen.direction});
@@ -209,14 +224,15 @@ class Judge {
   }
 
   void judge_region(size_t index, std::span<const Observation> group) {
-    const Heat heat = heat_at(index);
+    const Heat heat = heat_at(pair_, index);
     std::vector<Finding> findings;
     for (const Observation& seen : group) findings.push_back(finding_of(seen));
     std::vector<Placement> placements(group.size());
     if (heat >= Heat::lean) {
       const Estimated code = region_of(pair_, index, heat, group);
       const Range whole = range_of(code, pair_.policy.thresholds.slower);
-      const auto estimate = std::make_shared<const Estimate>(estimate_of(pair_.bodies, code.region, whole));
+      const auto estimate = estimates_[index] =
+          std::make_shared<const Estimate>(estimate_of(pair_.bodies, code.region, whole));
       const std::vector<const Observation*> excused = find_excused(group, findings);
       const Range left = excused.empty() ? whole : range_of(code, pair_.policy.thresholds.slower, excused);
       const Observation* const leading = leading_cause(
@@ -280,6 +296,7 @@ class Judge {
   Observations observations_;
   JudgedMethod judged_;
   std::map<uint64_t, Tally> tallies_;
+  std::map<size_t, SharedEstimate> estimates_;  // by region
   std::vector<Finding> findings_;
   bool has_gain_ = false;
 };
@@ -291,17 +308,9 @@ std::vector<Finding> judge(const JudgedPair& pair, Observations observations) {
 }
 
 SharedEstimate estimate_of_method(const JudgedPair& pair) {
-  const std::vector<Region>& regions = pair.regions.list;
-  const auto weight = [&](size_t index) {
-    return std::pair(share_of(pair.bodies.diff, regions[index], Side::diff), regions[index].sides.diff.price.total());
-  };
-  std::optional<std::pair<size_t, Heat>> heaviest;
-  for (size_t index = 0; index < regions.size(); ++index) {
-    const Heat heat = heat_of(pair.bodies, regions[index], pair.heat, pair.policy.thresholds);
-    if (heat >= Heat::lean && (!heaviest || weight(index) > weight(heaviest->first))) heaviest = {index, heat};
-  }
+  const std::optional<size_t> heaviest = heaviest_region(pair);
   if (!heaviest) return nullptr;
-  const Estimated code = region_of(pair, heaviest->first, heaviest->second, {});
+  const Estimated code = region_of(pair, *heaviest, heat_at(pair, *heaviest), {});
   return std::make_shared<const Estimate>(
       estimate_of(pair.bodies, code.region, range_of(code, pair.policy.thresholds.slower)));
 }

@@ -26,6 +26,7 @@ struct Call {
   Traffic traffic = Traffic::usual;
   bool is_in_hot_loop = false;
   bool is_direct = false;
+  uint32_t callee_node = 0;
 };
 
 struct Node {
@@ -34,6 +35,7 @@ struct Node {
   bool has_unseen_callers = true;
   bool is_set_up_unless_called = false;
   bool takes_no_heat = false;
+  std::span<const Call> calls;
 };
 
 struct CallFacts {
@@ -113,6 +115,8 @@ class HeatFlow {
   explicit HeatFlow(CallFacts facts) : calls_(std::move(facts.calls)), nodes_(std::move(facts.nodes)) {
     merge_namesakes();
     std::ranges::sort(calls_, {}, &Call::caller);
+    for (Call& call : calls_) call.callee_node = static_cast<uint32_t>(find(call.callee) - nodes_.data());
+    for (Node& node : nodes_) node.calls = std::ranges::equal_range(calls_, node.heat.key, {}, &Call::caller);
   }
 
   std::vector<CallerHeat> run() {
@@ -149,7 +153,6 @@ class HeatFlow {
     return found == nodes_.end() || found->heat.key != key ? nullptr : &*found;
   }
 
-  auto calls_of(const Node& node) const { return std::ranges::equal_range(calls_, node.heat.key, {}, &Call::caller); }
   static bool is_to_another(const Call& call) { return call.is_direct && call.callee != call.caller; }
 
   // Every method starts as it is by itself, and falls once the last caller that held it up has.
@@ -159,10 +162,9 @@ class HeatFlow {
       std::vector<int> warm_callers(nodes_.size());
       const auto is_warm = [&](const Call& call) { return is_to_another(call) && call.traffic != Traffic::never; };
       for (const Node& node : nodes_) {
-        for (const Call& call : calls_of(node)) {
-          const ptrdiff_t callee = find(call.callee) - nodes_.data();
-          callers[callee] += is_to_another(call) ? 1 : 0;
-          warm_callers[callee] += is_warm(call) && node.heat.occasion >= occasion ? 1 : 0;
+        for (const Call& call : node.calls) {
+          callers[call.callee_node] += is_to_another(call) ? 1 : 0;
+          warm_callers[call.callee_node] += is_warm(call) && node.heat.occasion >= occasion ? 1 : 0;
         }
       }
       std::vector<Node*> fallen;
@@ -175,9 +177,8 @@ class HeatFlow {
       };
       std::ranges::for_each(nodes_, let_fall);
       for (size_t next = 0; next < fallen.size(); ++next) {
-        for (const Call& call : calls_of(*fallen[next])) {
-          Node& callee = *find(call.callee);
-          if (is_warm(call) && --warm_callers[&callee - nodes_.data()] == 0) let_fall(callee);
+        for (const Call& call : fallen[next]->calls) {
+          if (is_warm(call) && --warm_callers[call.callee_node] == 0) let_fall(nodes_[call.callee_node]);
         }
       }
     }
@@ -189,8 +190,8 @@ class HeatFlow {
       if (node.heat.is_named) named.push_back(&node);
     }
     for (size_t next = 0; next < named.size(); ++next) {
-      for (const Call& call : calls_of(*named[next])) {
-        Node& callee = *find(call.callee);
+      for (const Call& call : named[next]->calls) {
+        Node& callee = nodes_[call.callee_node];
         if (call.traffic != Traffic::never && !callee.takes_no_heat && !std::exchange(callee.heat.is_named, true))
           named.push_back(&callee);
       }
@@ -199,24 +200,24 @@ class HeatFlow {
 
   // In Dijkstra's way.
   void spread_heat() {
-    using Offer = std::pair<float, uint64_t>;
+    using Offer = std::pair<float, uint32_t>;
     std::priority_queue<Offer, std::vector<Offer>, std::greater<>> offers;
     for (const Node& node : nodes_) {
-      for (const Call& call : calls_of(node)) {
+      for (const Call& call : node.calls) {
         const bool is_hot = (call.is_in_hot_loop && node.heat.occasion != Occasion::set_up) ||
                             (node.is_tuned && node.heat.occasion == Occasion::ordinary);
-        if (is_hot && call.traffic == Traffic::usual) offers.emplace(call.cycles_besides, call.callee);
+        if (is_hot && call.traffic == Traffic::usual) offers.emplace(call.cycles_besides, call.callee_node);
       }
     }
     while (!offers.empty()) {
-      const auto [cycles, key] = offers.top();
+      const auto [cycles, index] = offers.top();
       offers.pop();
-      Node& node = *find(key);
+      Node& node = nodes_[index];
       if (node.heat.calling_cycles || node.takes_no_heat) continue;
       node.heat.calling_cycles = cycles;
-      for (const Call& call : calls_of(node)) {
+      for (const Call& call : node.calls) {
         if (call.traffic == Traffic::usual)
-          offers.emplace(call.cycles_besides + (call.is_in_hot_loop ? 0 : cycles), call.callee);
+          offers.emplace(call.cycles_besides + (call.is_in_hot_loop ? 0 : cycles), call.callee_node);
       }
     }
   }
