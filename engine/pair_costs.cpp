@@ -1,4 +1,4 @@
-// A callee that both sides have and that got slower is judged by itself, so its callers see it as it was. One that only
+// A callee that both sides call is judged by itself, so its callers see it as it was. One that only
 // a side has is part of its caller: behind a direct call, or where the method became an iterator or calls a delegate.
 #include "engine/pair_costs.h"
 
@@ -21,23 +21,17 @@ uint64_t key_in_type(Text method, uint64_t signature) {
 // The callees' names, as any runtime spells them and as this one does. Sorted.
 using Spellings = std::vector<std::pair<uint32_t, Text>>;
 
-Spellings callees_of(const Analysis& analysis) {
-  Spellings callees;
+void add_callees(const Analysis& analysis, Spellings& callees) {
   for (int index = 0; index < analysis.code.size(); ++index) {
     if (analysis.is_call(index))
       callees.emplace_back(analysis.notes[index].portable_callee, analysis.code[index].symbol);
   }
-  std::ranges::sort(callees);
-  return callees;
 }
 
 }  // namespace
 
 PairPricer::PairPricer(const Listing& base, const Listing& diff, const std::vector<MethodPair>& pairs)
-    : runs_{CallGraph(base, &diff), CallGraph(diff, &base,
-                                              [this](const CallGraph::Callee& callee, CallWorker& worker) {
-                                                return summary_in_base(callee, worker);
-                                              })},
+    : runs_{CallGraph(base, &diff), CallGraph(diff, &base)},
       base_of_diff_(diff.methods.size(), -1),
       types_without_equals_{find_types_without_equals(base), find_types_without_equals(diff)} {
   for (const MethodPair& pair : pairs) {
@@ -61,11 +55,12 @@ PairPricer::PairPricer(const Listing& base, const Listing& diff, const std::vect
   }
 }
 
-const CalleeSummary* PairPricer::summary_in_base(const CallGraph::Callee& of_diff, CallWorker& worker) const {
-  const Text scope = of_diff.listing->origin_of(*of_diff.method).scope;
-  if (of_diff.is_context) return runs_.base.summary_of(of_diff.method->name, scope, worker);
-  const int partner = base_of_diff_[of_diff.method - of_diff.listing->methods.data()];
-  return partner < 0 ? nullptr : runs_.base.summary_of(runs_.base.listing().methods[partner].name, scope, worker);
+// Empty unless it is one of the diff's own methods, and has a partner.
+Text PairPricer::name_in_base(Text symbol, Text scope) const {
+  const std::optional<CallGraph::Callee> callee = runs_.diff.find(symbol, scope);
+  const int partner =
+      callee && !callee->is_context ? base_of_diff_[callee->method - callee->listing->methods.data()] : -1;
+  return partner < 0 ? Text{} : runs_.base.listing().methods[partner].name;
 }
 
 bool PairPricer::uses_changed_key(const Method& method) const {
@@ -110,25 +105,39 @@ Both<MethodCost> PairPricer::price(const Both<const Method*>& methods, Both<Anal
   const Text scope = origin.scope;
   MovedCallees of_base(runs_.base, scope, sides.base, *methods.diff, nullptr, worker);
   std::vector<Branch> branches = sides.base.branches;
-  of_base.add_branches_to(branches);
+  for (const Analysis* moved : of_base.analyses()) std::ranges::copy(moved->branches, std::back_inserter(branches));
   worker.analyser.analyse(origin, *methods.diff, sides.diff, layout, &branches);
   MovedCallees of_diff(runs_.diff, scope, sides.diff, *methods.base, &branches, worker);
   inherit_trip_counts(sides.base, sides.diff);
-  const Both<Spellings> callees_by_side = for_both([&](Side side) { return callees_of(sides[side]); });
+  Spellings of_base_body;
+  add_callees(sides.base, of_base_body);
+  for (const Analysis* moved : of_base.analyses()) add_callees(*moved, of_base_body);
+  std::ranges::sort(of_base_body);
   return for_both([&](Side side) {
     const Method& method = *methods[side];
     const FindCallee find_callee = [&](Text symbol) -> const CalleeSummary* {
       if (symbol == method.name) return nullptr;
       if (const auto moved = (side == Side::base ? of_base : of_diff).summary_of(symbol, find_callee)) return *moved;
-      const uint32_t name = worker.analyser.callee_of(symbol).portable_name;
-      const Spellings& others = callees_by_side[other(side)];
-      const auto shared = std::ranges::lower_bound(others, name, {}, &Spellings::value_type::first);
-      if (shared != others.end() && shared->first == name)
-        return runs_.base.summary_of(side == Side::base ? symbol : shared->second, scope, worker);
-      if (const CalleeSummary* const named = run(side).summary_of(symbol, scope, worker)) return named;
+      const auto spelling_in_base = [&](Text name) {
+        const uint32_t key = worker.analyser.callee_of(name).portable_name;
+        const auto found = std::ranges::lower_bound(of_base_body, key, {}, &Spellings::value_type::first);
+        return found == of_base_body.end() || found->first != key ? Text{} : found->second;
+      };
+      Text shared = side == Side::base ? Text{} : spelling_in_base(symbol);
+      if (const Text old = side == Side::diff && shared.empty() ? name_in_base(symbol, scope) : Text{}; !old.empty())
+        shared = spelling_in_base(old);
+      if (const CalleeSummary* const as_it_was =
+              shared.empty() ? nullptr : runs_.base.summary_of(shared, scope, worker))
+        return as_it_was;
+      if (const CalleeSummary* const named = shared.empty() ? run(side).summary_of(symbol, scope, worker) : nullptr)
+        return named;
       if (contains(symbol, ":Equals(") && types_without_equals_[side].contains(split_name(symbol).type))
         return &boxing_equals();
-      return sides[other(side)].loops.empty() ? nullptr : moved_target(side, method, symbol, worker);
+      const bool is_on_other_side =
+          !shared.empty() ||
+          (side == Side::base && std::ranges::count(sides.diff.code.instructions, symbol, &Instruction::symbol) > 0);
+      return is_on_other_side || sides[other(side)].loops.empty() ? nullptr
+                                                                  : moved_target(side, method, symbol, worker);
     };
     return cost_of(sides[side], find_callee, generated_code(side, method, worker));
   });

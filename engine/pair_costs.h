@@ -23,7 +23,7 @@ class PairPricer {
   const CallGraph& run(Side side) const { return runs_[side]; }
 
  private:
-  const CalleeSummary* summary_in_base(const CallGraph::Callee& of_diff, CallWorker& worker) const;
+  Text name_in_base(Text symbol, Text scope) const;
   std::vector<const CalleeSummary*> moved_code(Side side, uint64_t key, CallWorker& worker) const;
   const CalleeSummary* moved_target(Side side, const Method& caller, Text symbol, CallWorker& worker) const;
   GeneratedCode generated_code(Side side, const Method& method, CallWorker& worker) const;

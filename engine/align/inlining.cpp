@@ -15,8 +15,9 @@
 namespace jitgate {
 namespace {
 
-// Constant arguments fold the rest away.
-constexpr double least_found_share = 0.5;
+// Constant arguments fold the rest away. A callee that the diff no longer inlines has often grown, and what it gained
+// must count, so more of that one has to be found.
+constexpr Both<double> least_found_share = {0.5, 0.75};
 // In bytes of code. The JIT inlines nothing larger unless it is told to.
 constexpr int largest_inlined = 1500;
 constexpr int deepest_inlined = 3;
@@ -129,11 +130,11 @@ Inlining find_inlining(const Both<Body>& bodies, const Both<const CallGraph*>& r
       const Text symbol = analysis.code[index].symbol;
       if (!calls_method(analysis, index) || surplus[key_at(analysis, index)] >= 0) return;
       if (symbol == bodies[caller].method.name || runs[caller]->find_one_sided(symbol, scope) != nullptr) return;
-      // The copy in line was made from its own side's version of the callee, unless that is spelt in another way.
-      for (const Side side : {other(caller), caller}) {
+      // The diff's version of the callee, unless the base spells its name in another way.
+      for (const Side side : {Side::diff, caller}) {
         Expansion expansion = {surplus};
         if (!Expander(*runs[side], scope, worker).expand(symbol, expansion)) continue;
-        if (expansion.found == 0 || expansion.found < least_found_share * (expansion.found + expansion.missing))
+        if (expansion.found == 0 || expansion.found < least_found_share[caller] * (expansion.found + expansion.missing))
           continue;
         surplus = std::move(expansion.left);
         ++surplus[key_at(analysis, index)];

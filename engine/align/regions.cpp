@@ -244,6 +244,15 @@ class RegionFinder {
         diff.bytes_per_turn > base.bytes_per_turn && diff.access_bytes > base.access_bytes &&
         diff.least_bytes_per_turn * base.bytes_per_turn == base.least_bytes_per_turn * diff.bytes_per_turn)
       scale.packed_bytes = diff.bytes_per_turn;
+    for (const Side side : both_sides) {
+      const int word_bits = leads[side]->progress.word_bits;
+      const auto takes_words = [&](int root) {
+        const Progress& progress = work(other(side), root).progress;
+        return progress.takes_one_element() && progress.bytes_per_turn * 8 == word_bits;
+      };
+      if (word_bits != 0 && std::ranges::any_of(region.sides[other(side)].roots, takes_words))
+        scale.word_bits = word_bits;
+    }
     scale.open_loops_scan = (base.pace == Pace::steady) != (diff.pace == Pace::steady);
     for (const Side side : both_sides) {
       for (const int root : region.sides[side].roots)
@@ -411,8 +420,9 @@ std::vector<CalleeCycles> cycles_by_callee(const Both<Body>& bodies, const Regio
     for (const Portion::Counted& counted : region.sides[side].works) {
       const Work& work = bodies[side].cost.works[counted.work];
       if (work.is_own()) own_loops[work.loop] = counted;
-      if (!work.is_own())
-        add(work.call, counted, {work.turn.leaning[to_light].cycles, work.turn.leaning[to_heavy].cycles});
+      if (work.is_own()) continue;
+      add(work.call, counted, {work.turn.leaning[to_light].cycles, work.turn.leaning[to_heavy].cycles});
+      by_name[analysis.notes[work.call].portable_callee].has_loops = true;
     }
     for (const auto& [call, cycles, count] : bodies[side].cost.calls) {
       const auto loop = own_loops.find(analysis.block_at(call).loop);

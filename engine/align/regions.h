@@ -54,6 +54,7 @@ struct CalleeCycles {
   Both<PerLeaning<double>> executions = {};
   Both<std::vector<int>> calls;
   bool is_unconditional = false;  // one of the diff's calls is
+  bool has_loops = false;
   // In the whole method.
   bool has_more_calls = false;
   bool is_in_more_loops = false;

@@ -57,7 +57,6 @@ class CallGraph::Walk {
   struct Unpublished {
     int node = 0;
     std::optional<CalleeSummary> own;
-    const CalleeSummary* stand_in = &nothing;
   };
 
   void enter(int node) {
@@ -87,10 +86,6 @@ class CallGraph::Walk {
           return summary == &nothing ? nullptr : summary;
         },
         graph_.depth_of(entry.node));
-    const CalleeSummary* const ceiling = graph_.ceiling_ ? graph_.ceiling_(callee, worker_) : nullptr;
-    if (ceiling == nullptr || ceiling->short_input_cycles > entry.own->short_input_cycles) return;
-    entry.own.reset();
-    entry.stand_in = ceiling;
   }
 
   void leave() {
@@ -104,10 +99,10 @@ class CallGraph::Walk {
     }
     const std::lock_guard lock(graph_.publishing_);
     for (; unpublished_.size() > frame.place; unpublished_.pop_back()) {
-      auto& [node, own, stand_in] = unpublished_.back();
+      auto& [node, own] = unpublished_.back();
       places_.erase(node);
       if (graph_.summaries_[node] == nullptr)
-        graph_.summaries_[node] = own ? &graph_.kept_.emplace_back(std::move(*own)) : stand_in;
+        graph_.summaries_[node] = own ? &graph_.kept_.emplace_back(std::move(*own)) : &nothing;
     }
   }
 

@@ -25,12 +25,9 @@ class CallGraph {
     bool is_context = false;
   };
 
-  // Gives the summary that callers are to see in place of a method's own, where that costs less. May give null.
-  using Ceiling = std::function<const CalleeSummary*(const Callee& callee, CallWorker& worker)>;
-
   // Where this run lacks a callee from another assembly, as a baseline does, `other_run` lends its own.
-  explicit CallGraph(const Listing& listing, const Listing* other_run = nullptr, Ceiling ceiling = {})
-      : listing_(listing), other_run_(other_run), ceiling_(std::move(ceiling)) {}
+  explicit CallGraph(const Listing& listing, const Listing* other_run = nullptr)
+      : listing_(listing), other_run_(other_run) {}
 
   // A method that the other run lacks is part of the code that is being compared.
   void mark_as_one_sided(int method) { one_sided_.insert(method); }
@@ -57,7 +54,6 @@ class CallGraph {
 
   const Listing& listing_;
   const Listing* other_run_;
-  Ceiling ceiling_;
   std::set<int> one_sided_;
   mutable std::once_flag names_indexed_;
   mutable std::vector<std::pair<uint64_t, int>> nodes_by_key_;  // methods, then context, then the other run's context

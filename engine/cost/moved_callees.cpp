@@ -35,8 +35,10 @@ MovedCallees::MovedCallees(const CallGraph& run, Text scope, const Analysis& cal
   for (size_t next = 0; next < callees_.size(); ++next) add_callees_of(*callees_[next].analysis);
 }
 
-void MovedCallees::add_branches_to(std::vector<Branch>& branches) const {
-  for (const Moved& callee : callees_) std::ranges::copy(callee.analysis->branches, std::back_inserter(branches));
+std::vector<const Analysis*> MovedCallees::analyses() const {
+  std::vector<const Analysis*> all(callees_.size());
+  std::ranges::transform(callees_, all.begin(), &Moved::analysis);
+  return all;
 }
 
 std::optional<const CalleeSummary*> MovedCallees::summary_of(Text symbol, const FindCallee& find_callee) {

@@ -16,7 +16,7 @@ class MovedCallees {
   MovedCallees(const MovedCallees&) = delete;
   MovedCallees& operator=(const MovedCallees&) = delete;
 
-  void add_branches_to(std::vector<Branch>& branches) const;
+  std::vector<const Analysis*> analyses() const;
 
   // Nothing for any other callee. Their own calls are looked up with `find_callee`.
   std::optional<const CalleeSummary*> summary_of(Text symbol, const FindCallee& find_callee);

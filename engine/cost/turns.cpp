@@ -54,6 +54,7 @@ double turns_within(const Work& work, const Work& outer, const Scale& scale) {
 
 double elements_per_turn(const Work& work, const Scale& scale) {
   const Progress& progress = work.progress;
+  if (scale.word_bits != 0 && progress.word_bits == scale.word_bits) return 1.0 / scale.word_bits;
   const bool is_packed = scale.packed_bytes != 0 && progress.bytes_per_turn == scale.packed_bytes;
   if (progress.takes_one_element() && !is_packed) return 1;
   int bytes = progress.bytes_per_turn;

@@ -15,6 +15,7 @@ struct Scale {
   int element_bytes = 4;
   // A loop that takes one element of this size a turn takes several of the other side's. 0 for no such size.
   int packed_bytes = 0;
+  int word_bits = 0;             // one side takes a word of this size at a time, and the other a bit of it
   int library_vector_bytes = 0;  // the class library's vectors are at least this wide
   bool open_loops_scan = false;  // a loop that only its data ends takes one element a turn, as the other side's does
   bool inner_open_loops_scan = false;  // so does one inside another, where its partner is too

@@ -9,6 +9,7 @@
 #include "engine/estimate/range.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "engine/estimate/comparable.h"
 
@@ -43,6 +44,8 @@ constexpr double cycles_of_moves = 0.35;
 // save.
 constexpr double least_gain = 0.03;
 constexpr double least_gain_in_set_up = 0.1;
+// Something to divide by.
+constexpr double least_executions = 1e-6;
 constexpr double least_ratio_shown = 0.01;
 
 struct Assumption {
@@ -114,7 +117,8 @@ class Estimator {
     for (const auto& [guess, bounds, assumption] : guesses()) {
       const Both<double> spent = spent_on(guess, to);
       const double on_base = (spent_on(guess, to_light).base + spent_on(guess, to_heavy).base) / 2;
-      all.push_back({assumption, surplus_at(spent.base, spent.diff, bounds.most, bounds.least),
+      all.push_back({assumption,
+                     std::max(surplus_at(spent.base, spent.diff, bounds.most, bounds.least), -most_taken_off(to)),
                      std::min(on_base, end.base) * (bounds.most - 1)});
     }
     all.push_back({&of_paths, -growth_of_old_calls(to, Extent::possible)});
@@ -219,6 +223,12 @@ class Estimator {
     return spent;
   }
 
+  // What inlining has accounted for must not be taken off again as a guess.
+  double most_taken_off(size_t to) const {
+    return code_.inlining.is_lost() ? std::max(0.0, change_without_excused(to))
+                                    : std::numeric_limits<double>::infinity();
+  }
+
   enum class Extent : uint8_t { likely, possible };
 
   // Of callees that both sides call from as many places, and so perhaps as often. A guess is no evidence that a call
@@ -232,7 +242,12 @@ class Estimator {
       if (callee.has_more_calls || code_.inlining.names.contains(callee.name)) continue;
       if (!are_paths_rewritten() && (callee.is_unconditional || callee.is_in_more_loops)) continue;
       if (extent == Extent::likely && callee.is_in_more_loops) continue;
-      growth += std::max(0.0, callee.cycles.diff[to] - callee.cycles.base[to] * std::max(1.0, iterations));
+      // Without loops, a call that costs more each time has other arguments.
+      const Both<double> each = for_both(
+          [&](Side side) { return callee.cycles[side][to] / std::max(callee.executions[side][to], least_executions); });
+      const double as_before =
+          callee.has_loops ? callee.cycles.base[to] : callee.executions.base[to] * std::max(each.base, each.diff);
+      growth += std::max(0.0, callee.cycles.diff[to] - as_before * std::max(1.0, iterations));
     }
     return growth;
   }

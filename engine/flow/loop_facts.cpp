@@ -79,7 +79,7 @@ Pace pace_of(const Analysis& analysis, const LoopFacts& facts) {
   // A count that is tested against a bound that the loop fetches anew is a count all the same.
   const bool counts = facts.turn.has_unit_induction && facts.turn.inductions.meets(facts.turn.exits.tested);
   if (facts.turn.exits.counted || counts || facts.progress.bytes_per_turn > 0) return Pace::steady;
-  const auto halves = [&](const Step& step) { return analysis.effects[step.instruction].halves; };
+  const auto halves = [&](const Step& step) { return analysis.effects[step.instruction].right_shift == 1; };
   const auto looks_up = [](const Step& step) { return step.access == Access::scattered; };
   const auto halves_the_count = [&](const Step& step) {
     return halves(step) && analysis.effects[step.instruction].writes.meets(facts.turn.exits.tested);
@@ -88,6 +88,23 @@ Pace pace_of(const Analysis& analysis, const LoopFacts& facts) {
       std::ranges::any_of(facts.turn.steps, halves_the_count) ||
       (std::ranges::any_of(facts.turn.steps, halves) && std::ranges::any_of(facts.turn.steps, looks_up));
   return searches ? Pace::halving : Pace::open;
+}
+
+// As in `words[i >> 6]`. A shift by three is as likely to pack an array of bool.
+int bits_of_walked_word(const Analysis& analysis, const Turn& turn) {
+  for (const Step& step : turn.steps) {
+    const Effects& effects = analysis.effects[step.instruction];
+    if (effects.right_shift != 5 && effects.right_shift != 6) continue;
+    bool shifts_counter = false;
+    (effects.reads & general_registers).for_each([&](int slot) {
+      const Definition copy = analysis.definitions.before(analysis, step.instruction, slot);
+      shifts_counter =
+          shifts_counter || turn.inductions.has(slot) ||
+          (copy >= 0 && analysis.effects[copy].affine.is_copy() && analysis.effects[copy].reads.meets(turn.inductions));
+    });
+    if (shifts_counter) return 1 << effects.right_shift;
+  }
+  return 0;
 }
 
 void measure_progress(const Analysis& analysis, LoopFacts& facts) {
@@ -101,6 +118,8 @@ void measure_progress(const Analysis& analysis, LoopFacts& facts) {
   progress.may_end_at_once = exits.on_any_other_value && progress.bits == 0;
   if (progress.bits == 0 && progress.count_step == 1) progress.unroll = 1;
   progress.pace = pace_of(analysis, facts);
+  if (progress.takes_one_element() && progress.bytes_per_turn == 0)
+    progress.word_bits = bits_of_walked_word(analysis, facts.turn);
   const auto moves_enumerator = [&](const Step& step) {
     return analysis.is_call(step.instruction) && contains(analysis.code[step.instruction].symbol, "MoveNext()");
   };

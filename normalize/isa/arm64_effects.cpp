@@ -176,7 +176,7 @@ Effects effects(const Code& code, const Instruction& instruction) {
   add_flags(op, effects);
   if (is_vector(op.kind)) effects.vector_bits = vector_bits_of(op, operands);
   effects.affine = affine_of(instruction, operands);
-  effects.halves = op.detail == shifts_right && operands.size() == 3 && operands[2].value == 1;
+  if (op.detail == shifts_right && operands.size() == 3) effects.right_shift = static_cast<uint8_t>(operands[2].value);
   effects.timing = timing_of(instruction, operands, effects);
   effects.accumulator = accumulator_of(operands, effects);
   return effects;

@@ -32,7 +32,7 @@ struct Effects {
   const Operand* memory = nullptr;  // only if it is accessed
   bool loads = false;
   bool stores = false;
-  bool halves = false;  // shifts right by one
+  uint8_t right_shift = 0;  // by this constant
   TimingClass timing = TimingClass::integer;
   int access_bytes = 0;
   int access_count = 1;  // registers that a pair or list transfers

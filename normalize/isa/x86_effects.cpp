@@ -231,7 +231,7 @@ Effects effects(const Code& code, const Instruction& instruction) {
   effects.affine = has_separate_result(instruction, shape) && !instruction.is(Kind::multiply)
                        ? affine_with_separate_result(instruction, plain_operands)
                        : affine_of(instruction, plain_operands);
-  effects.halves = op.detail == shifts_right && operands.size() == 2 && operands[1].value == 1;
+  if (op.detail == shifts_right && operands.size() == 2) effects.right_shift = static_cast<uint8_t>(operands[1].value);
   if (is_vector(op.kind)) effects.vector_bits = shape.vector_bytes * 8;
   if (effects.memory != nullptr) effects.access_bytes = access_bytes_of(instruction, *effects.memory, shape);
   effects.timing = timing_of(instruction, operands, shape, effects);

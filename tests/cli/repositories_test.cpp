@@ -78,6 +78,36 @@ TEST_SUITE("dotnet") {
     CHECK_HAS(clone.said("jitgate compare main --project src/Apart --project src/Core"), "so not compared: Contest.");
   }
 
+  TEST_CASE("a method is known by its source, and a loop is followed to where it moves" *
+            doctest::skip(lacks_dotnet())) {
+    const Clone clone(R"sh(
+      project Lib.csproj '<ImplicitUsings>enable</ImplicitUsings>'
+      cat >Overloads.cs <<'END'
+public static class Overloads {
+  public static async Task<uint> Sum(uint[] all) { await Task.Yield(); uint sum = 0; foreach (uint x in all) sum += x; return sum; }
+  public static async Task<uint> Sum(uint[] all, uint d) { await Task.Yield(); uint sum = 0; foreach (uint x in all) sum += x / d; return sum; }
+}
+END
+      cat >Moved.cs <<'END'
+public static class Moved {
+  public static void Scale(uint[] all, uint d) { for (int i = 0; i < all.Length; i++) all[i] *= d; }
+}
+END
+      start)sh");
+    CHECK(clone.said("sed -i '2{h;d};3G' Overloads.cs; jitgate compare main").starts_with("PASS"));
+    const std::string moved = clone.said(R"sh(
+      cat >Moved.cs <<'END'
+public static class Moved {
+  static Action<uint[], uint> s_scale = Divide;
+  static void Divide(uint[] all, uint d) { for (int i = 0; i < all.Length; i++) all[i] /= d; }
+  public static void Scale(uint[] all, uint d) => s_scale(all, d);
+}
+END
+      jitgate compare main)sh");
+    CHECK_MESSAGE(moved.starts_with("FAIL  1 error"), moved);
+    CHECK_HAS(moved, "Moved:Scale");
+  }
+
   TEST_CASE("an input in another project's folder counts, and a project that is left out is named" *
             doctest::skip(lacks_dotnet())) {
     const Clone clone(R"sh(

@@ -101,6 +101,17 @@ TEST_CASE("a copy of a loop's condition in front of it is no new work") {
   CHECK(loud(outcome_of(walk("nop"), walk(fmt::format("{} | je IG03", test)))).empty());
 }
 
+TEST_CASE("the class library does not gate where both sides use one build of the runtime") {
+  const auto on = [](Text build, Text extra) {
+    std::string text = canonical(x64_loop(extra, "System.Runtime.CastHelpers:Find(int)"));
+    text = replace_all(text, "; origin: jit\n", fmt::format("; origin: jit\n; runtime-build: {}\n", build));
+    return replace_all(text, "; tier: FullOpts\n", "; tier: FullOpts\n; class-library: yes\n");
+  };
+  CHECK(loud(outcome_of(on("10.0.1", "nop"), on("10.0.1", "div r14d"))).empty());
+  CHECK(loud(outcome_of(on("10.0.1", "nop"), on("10.0.2", "div r14d"))) == "error division");
+  CHECK(outcome_of(on("10.0.1", "nop"), on("10.0.1", "div r14d"), "hot = ['CastHelpers.*']").failed);
+}
+
 TEST_CASE("the policy's `hot` holds for a loop-free method and for what it calls") {
   const std::string entry = jit_method("call [Lib.Math:Step(long)] | ret", "Lib.Api:Send()");
   const auto under = [&](Text policy) {

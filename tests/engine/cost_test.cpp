@@ -56,6 +56,17 @@ TEST_CASE("one accumulator in place of four fails, with its estimate") {
   CHECK(estimate.text == "Estimate: 4x the time: 0.031 -> 0.12 cycles a byte, bound by a dependency chain.");
 }
 
+TEST_CASE("a loop over the bits of an array makes an iteration for each, unless they stand for its bytes") {
+  const auto over = [](Text body) {
+    return jit_method(fmt::format("IG02: | {} | inc ecx | cmp ecx, esi | jl IG02 | ret", body));
+  };
+  const std::string by_bit = over("mov r8d, ecx | sar r8d, 6 | shrx rdx, [rdi+8*r8], rcx | and edx, 1 | add eax, edx");
+  const Outcome outcome = outcome_of(over("popcnt rdx, qword ptr [rdi+8*rcx] | add eax, edx"), by_bit);
+  REQUIRE(outcome.failed);
+  CHECK(outcome.findings[0].estimate->ratio > 60);
+  CHECK(outcome_of(over("movzx edx, byte ptr [rdi+rcx] | add eax, edx"), by_bit).findings.at(0).estimate->ratio < 2);
+}
+
 TEST_CASE("one allocation before a long loop is a warning, weighed against the whole call") {
   const std::string diff =
       replace_all(x64_loop("nop"), "G_M000_IG02:", "       call CORINFO_HELP_NEWSFAST\nG_M000_IG02:");

@@ -19,6 +19,21 @@ std::string accepting(const Outcome& outcome) {
   return replace_all(acceptance_lines(outcome.findings.at(0)), "reason = \"\"", "reason = 'needed'");
 }
 
+std::string accepting(Text fingerprint) {
+  return fmt::format("[[accept]]\nfingerprint = '{}'\nreason = 'needed'", fingerprint);
+}
+
+Outcome grown(int bytes, Text policy) {
+  return outcome_of(loop("nop"), replace_all(loop("inc eax"), "code 100", fmt::format("code {}", 100 + bytes)),
+                    fmt::format("[size]\nmax_growth_bytes = 5\n{}", policy));
+}
+
+std::string unrolled(int count) {
+  std::string body;
+  for (int i = 0; i < count; ++i) body += fmt::format("vaddps ymm{0}, ymm{0}, [rdi+{1}] | ", i, 32 * i);
+  return jit_method(fmt::format("IG02: | {}add rdi, {} | cmp rdi, rsi | jb IG02 | ret", body, 32 * count));
+}
+
 TEST_CASE("severities, overrides and selection") {
   CHECK(with_divide("").failed);
   CHECK(loud(with_divide("[rules]\ndivision = 'warning'")) == "warning division");
@@ -68,20 +83,11 @@ TEST_CASE("an accepted finding stays visible, survives unrelated edits, and does
 }
 
 TEST_CASE("an acceptance covers that regression and a smaller one, but no larger") {
-  const auto grown = [](int bytes, Text policy) {
-    return outcome_of(loop("nop"), replace_all(loop("inc eax"), "code 100", fmt::format("code {}", 100 + bytes)),
-                      fmt::format("[size]\nmax_growth_bytes = 5\n{}", policy));
-  };
   const std::string twenty = accepting(grown(20, ""));
   CHECK_FALSE(grown(20, twenty).failed);
   CHECK_FALSE(grown(10, twenty).failed);
   CHECK(grown(4'000'000, twenty).failed);
 
-  const auto unrolled = [](int count) {
-    std::string body;
-    for (int i = 0; i < count; ++i) body += fmt::format("vaddps ymm{0}, ymm{0}, [rdi+{1}] | ", i, 32 * i);
-    return jit_method(fmt::format("IG02: | {}add rdi, {} | cmp rdi, rsi | jb IG02 | ret", body, 32 * count));
-  };
   const std::string to_four = accepting(outcome_of(unrolled(8), unrolled(4)));
   CHECK(outcome_of(unrolled(8), unrolled(4)).failed);
   CHECK_FALSE(outcome_of(unrolled(8), unrolled(4), to_four).failed);
@@ -102,10 +108,22 @@ TEST_CASE("an accepted call covers the spills around it") {
   CHECK_FALSE(outcome_of(loop("nop"), spills, accepting(outcome)).failed);
 }
 
-TEST_CASE("a fingerprint that jitgate 0.1 printed still accepts its finding, and no larger one") {
-  constexpr Text policy = "[[accept]]\nfingerprint = '8d79004c8bab30b5'\nreason = 'needed'";
-  CHECK_FALSE(outcome_of(loop("nop"), loop("div ecx"), policy).failed);
-  CHECK(outcome_of(loop("nop"), loop("div ecx | div ecx | div ecx"), policy).failed);
+TEST_CASE("fingerprints of both earlier forms still accept their finding, and no larger one") {
+  for (const Text stored : {"8d79004c8bab30b5", "ce7c63eb0eb60001"}) {
+    CHECK_FALSE(outcome_of(loop("nop"), loop("div ecx"), accepting(stored)).failed);
+    CHECK(outcome_of(loop("nop"), loop("div ecx | div ecx | div ecx"), accepting(stored)).failed);
+  }
+  CHECK_FALSE(grown(20, accepting("5e55e9fe93c40014")).failed);
+  CHECK(grown(21, accepting("5e55e9fe93c40014")).failed);
+  CHECK_FALSE(outcome_of(unrolled(8), unrolled(4), accepting("12c17a07ef1c0008")).failed);
+}
+
+TEST_CASE("a fingerprint that holds no size accepts nothing, and the report gives its replacement") {
+  for (const Outcome& outcome : {grown(20, accepting("ca31e0f22f758ad4")),
+                                 outcome_of(unrolled(8), unrolled(4), accepting("938cecc1908fa613"))}) {
+    REQUIRE(outcome.failed);
+    CHECK_HAS(outcome.notices.at(0), fmt::format("Replace it with {:016x}", outcome.findings[0].fingerprint));
+  }
 }
 
 TEST_CASE("an acceptance does not cover the same change once more on top of it") {
