@@ -54,10 +54,7 @@ void Workspace::free_large_buffers() {
 }
 
 MethodComparer::MethodComparer(const Comparison& comparison, const PairJudge& pair_judge)
-    : comparison_(comparison), pair_judge_(pair_judge) {
-  spellings_differ_ = comparison.base.origins[0].runtime != comparison.diff.origins[0].runtime ||
-                      std::ranges::count(comparison.pairs, PairedBy::spelling, &PairResult::by) > 0;
-}
+    : comparison_(comparison), pair_judge_(pair_judge) {}
 
 // Tiers, samples and the cost of a key can differ where the code does not.
 bool MethodComparer::needs_rules_anyway(const Method& base, const Method& diff) const {
@@ -109,7 +106,7 @@ bool MethodComparer::has_changed(const Both<const Method*>& methods, const Code&
                           &Instruction::mnemonic_hash))
     return true;
   if (fingerprint(base) == fingerprint(diff)) return false;
-  const Leniency leniency = {spellings_differ_, has_cut_operands(base) != has_cut_operands(diff)};
+  const Leniency leniency = {pair_judge_.has_other_jit(), has_cut_operands(base) != has_cut_operands(diff)};
   return !(leniency.primitive_spellings || leniency.cut_operands) ||
          fingerprint(base, leniency) != fingerprint(diff, leniency);
 }

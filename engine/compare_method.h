@@ -35,7 +35,6 @@ class MethodComparer {
 
   const Comparison& comparison_;
   const PairJudge& pair_judge_;
-  bool spellings_differ_ = false;
 };
 
 }  // namespace jitgate

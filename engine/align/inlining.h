@@ -14,6 +14,7 @@ struct InlinedCallee {
 };
 
 struct Inlining {
+  bool has_other_jit = false;  // then not all of it can be found, since callees are renamed and rewritten too
   std::vector<InlinedCallee> callees;
   std::set<uint32_t> names;  // theirs, and those of all that they call
 

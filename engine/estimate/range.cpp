@@ -60,6 +60,8 @@ constexpr Assumption of_callee = {"unknown-callee", "what a callee costs is not 
 constexpr Assumption of_hidden_loop = {"unknown-callee", "the work may have been in a callee that is not listed"};
 constexpr Assumption of_foreign_code = {
     "foreign-code", "the class library here lacks its arm64 version, so this may be a fallback that no machine runs"};
+constexpr Assumption of_other_jit = {
+    "inlining", "the sides' runtimes inline other code, so the base may do the callee's work in another place"};
 constexpr Assumption of_tiers = {"tiers", "the sides reached different tiers"};
 constexpr Assumption of_rare_path = {"rare-path", "the work is behind a condition, which may seldom be true"};
 constexpr Assumption of_old_rare_path = {"rare-path",
@@ -123,6 +125,7 @@ class Estimator {
     }
     all.push_back({&of_paths, -growth_of_old_calls(to, Extent::possible)});
     all.push_back({&of_hidden_loop, -cycles_out_of_view(Side::diff)});
+    if (code_.inlining.has_other_jit) all.push_back({&of_other_jit, -growth_inside_callees(to, end)});
     // A callee that took over the work makes the same decisions.
     const double in_callees =
         std::max(0.0F, price(Side::diff).leaning[to].guessed.sum() - price(Side::base).leaning[to].guessed.sum());
@@ -260,11 +263,24 @@ class Estimator {
     const double surplus = std::max(0.0, side == Side::diff ? region_.change() : -region_.change());
     if (region_.sides[side].works.size() > region_.sides[other(side)].works.size()) return surplus;
     return side == Side::diff && more_unknown > unknown_callee_cycles / 2
-               ? std::clamp(growth_in_callees(), 0.0, surplus)
+               ? std::clamp(cycles_of_new_callees(), 0.0, surplus)
                : 0;
   }
 
-  double growth_in_callees() const {
+  // Without the calls themselves, and without what the other allowances of this end have taken off.
+  double growth_inside_callees(size_t to, const End& end) const {
+    const double overhead = core_for(code_.bodies.diff.analysis.code.arch).call_overhead;
+    double growth = 0;
+    for (const CalleeCycles& callee : callees_) {
+      const double more_calls = std::max(0.0, callee.executions.diff[to] - callee.executions.base[to]);
+      growth += std::max(0.0, callee.cycles.diff[to] - callee.cycles.base[to] - more_calls * overhead);
+    }
+    for (const Allowance& allowance : std::span(end.allowances).subspan(1))
+      growth += std::min(0.0, allowance.to_change);
+    return std::max(0.0, growth);
+  }
+
+  double cycles_of_new_callees() const {
     double growth = 0;
     for (const CalleeCycles& callee : callees_) growth += callee.calls.base.empty() ? callee.change() : 0;
     return growth;

@@ -40,15 +40,13 @@ void mark_nearest(const Both<Body>& bodies, const std::vector<Row>& rows, Findin
 
 }  // namespace
 
-void mark_changed_lines(const Both<Body>& bodies, std::vector<Finding>& findings) {
+void mark_changed_lines(const Both<Body>& bodies, Leniency leniency, std::vector<Finding>& findings) {
   const auto is_about_cost = [](const Finding& finding) {
     return finding.is_loud() && finding.direction == Direction::regression && finding.rule != name_of(RuleId::tier) &&
            finding.rule != name_of(RuleId::hot_spot_shift);
   };
   if (std::ranges::none_of(findings, is_about_cost)) return;
-  const bool spellings_differ = bodies.base.origin.runtime != bodies.diff.origin.runtime;
-  const Alignment alignment =
-      align(bodies.base.analysis, bodies.diff.analysis, {.primitive_spellings = spellings_differ});
+  const Alignment alignment = align(bodies.base.analysis, bodies.diff.analysis, leniency);
   for (Finding& finding : findings) {
     if (is_about_cost(finding)) mark_nearest(bodies, alignment.rows, finding);
   }

@@ -69,6 +69,18 @@ TEST_CASE("assumption: unknown-callee") {
   CHECK(outcome_of(formatting, x64_loop("IG04: | imul eax, [r15] | add r15, 4 | cmp r15, r14 | jb IG04")).failed);
 }
 
+TEST_CASE("assumption: inlining") {
+  const auto on = [](Text runtime, Text extra) {
+    const std::string callee = jit_method(times(12, "vsqrtpd xmm0, xmm1") + " | ret", "Lib.Demo:Step(int)");
+    return replace_all(canonical(x64_loop(fmt::format("{} | {}", times(6, "imul r14d, r14d"), extra)) + callee),
+                       "; origin: jit\n", fmt::format("; origin: jit\n; runtime: {}\n", runtime));
+  };
+  constexpr Text call = "call [Lib.Demo:Step(int)]";
+  CHECK(verdict(on(".NET 9.0", "nop"), on(".NET 10.0", call)) == "warning call (inlining)");
+  CHECK(verdict(on(".NET 10.0", "nop"), on(".NET 10.0", call)) == "error call");
+  CHECK(verdict(on(".NET 9.0", "nop"), on(".NET 10.0", "call CORINFO_HELP_NEWSFAST")) == "error allocation");
+}
+
 TEST_CASE("assumption: tiers") {
   const auto at = [](Text tier, Text extra) { return replace_all(x64_loop(extra), "FullOpts", tier); };
   constexpr Text checks = "cmp ecx, r14d | jae IG03 | cmp ecx, r15d | jae IG03";
