@@ -106,7 +106,7 @@ bool MethodComparer::has_changed(const Both<const Method*>& methods, const Code&
                           &Instruction::mnemonic_hash))
     return true;
   if (fingerprint(base) == fingerprint(diff)) return false;
-  const Leniency leniency = {pair_judge_.has_other_jit(), has_cut_operands(base) != has_cut_operands(diff)};
+  const Leniency leniency = {pair_judge_.spellings_differ(), has_cut_operands(base) != has_cut_operands(diff)};
   return !(leniency.primitive_spellings || leniency.cut_operands) ||
          fingerprint(base, leniency) != fingerprint(diff, leniency);
 }

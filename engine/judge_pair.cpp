@@ -25,8 +25,8 @@ PairJudge::PairJudge(const Comparison& comparison, const std::vector<MethodPair>
     : comparison_(comparison),
       options_(options),
       pricer_(comparison.base, comparison.diff, all_pairs),
-      has_other_jit_(comparison.base.origins[0].runtime != comparison.diff.origins[0].runtime ||
-                     std::ranges::count(all_pairs, PairedBy::spelling, &MethodPair::by) > 0) {}
+      spellings_differ_(comparison.base.origins[0].runtime != comparison.diff.origins[0].runtime ||
+                        std::ranges::count(all_pairs, PairedBy::spelling, &MethodPair::by) > 0) {}
 
 void PairJudge::find_heat() { run_heat_ = RunHeat(comparison_.base, options_.policy, options_.parallel); }
 
@@ -122,17 +122,17 @@ std::vector<Finding> PairJudge::judge_pair(PairResult& pair, Both<Analysis>& sid
   };
   Observations observations = observe({bodies, regions, options_.policy.thresholds, own_callee});
   if (observations.empty()) return {};
-  JudgedPair judged = {bodies, regions, options_.policy, heat, {has_other_jit_}};
+  JudgedPair judged = {bodies, regions, options_.policy, heat, {are_of_other_runtimes(bodies)}};
   std::vector<Finding> findings = judge(judged, observations);
   // Looking into the callees takes long, and only matters where something would be reported.
   if (std::ranges::any_of(findings, [](const Finding& finding) {
         return finding.severity > Severity::note || !finding.accepted.empty();
       })) {
     judged.inlining = find_inlining(bodies, {&pricer_.run(Side::base), &pricer_.run(Side::diff)}, worker);
-    judged.inlining.has_other_jit = has_other_jit_;
-    if (!judged.inlining.callees.empty()) findings = judge(judged, std::move(observations));
+    if (!judged.inlining.callees.empty() || judged.inlining.may_have_inlined)
+      findings = judge(judged, std::move(observations));
   }
-  mark_changed_lines(bodies, {.primitive_spellings = has_other_jit_}, findings);
+  mark_changed_lines(bodies, {.primitive_spellings = spellings_differ_}, findings);
   if (compares_costs || sides.base.code.size() == 0) return findings;
   const SharedEstimate estimate = estimate_of_method({bodies, find_regions(bodies), options_.policy, heat});
   for (Finding& finding : findings) finding.estimate = estimate;

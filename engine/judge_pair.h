@@ -13,8 +13,8 @@ class PairJudge {
   // Reads the whole base, so it waits until something has changed. All that follows needs it, unless it says otherwise.
   void find_heat();
 
-  // The sides are of two versions of the runtime.
-  bool has_other_jit() const { return has_other_jit_; }
+  // Whether the sides may spell one primitive type in two ways.
+  bool spellings_differ() const { return spellings_differ_; }
   bool uses_changed_key(const Method& method) const { return pricer_.uses_changed_key(method); }
 
   // Analyses `sides`, which hold the pair's code.
@@ -42,7 +42,7 @@ class PairJudge {
   const Comparison& comparison_;
   const Options& options_;
   PairPricer pricer_;
-  bool has_other_jit_;
+  bool spellings_differ_;
   RunHeat run_heat_;
 };
 

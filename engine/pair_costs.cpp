@@ -18,15 +18,24 @@ uint64_t key_in_type(Text method, uint64_t signature) {
   return mix_hash(hash_text(before(before(split_name(method).type, "+<"), "[")), signature);
 }
 
-// The callees' names, as any runtime spells them and as this one does. Sorted.
-using Spellings = std::vector<std::pair<uint32_t, Text>>;
-
-void add_callees(const Analysis& analysis, Spellings& callees) {
-  for (int index = 0; index < analysis.code.size(); ++index) {
-    if (analysis.is_call(index))
-      callees.emplace_back(analysis.notes[index].portable_callee, analysis.code[index].symbol);
+// How some bodies spell the callees that they have, by a name that is the same on any runtime.
+class Spellings {
+ public:
+  void add(const Analysis& analysis) {
+    for (int index = 0; index < analysis.code.size(); ++index) {
+      if (analysis.is_call(index)) symbols_.emplace(analysis.notes[index].portable_callee, analysis.code[index].symbol);
+    }
   }
-}
+
+  // Empty if none of them calls it.
+  Text of(Text symbol, Analyser& analyser) const {
+    const auto found = symbol.empty() ? symbols_.end() : symbols_.find(analyser.callee_of(symbol).portable_name);
+    return found == symbols_.end() ? Text{} : found->second;
+  }
+
+ private:
+  std::map<uint32_t, Text> symbols_;
+};
 
 }  // namespace
 
@@ -105,39 +114,34 @@ Both<MethodCost> PairPricer::price(const Both<const Method*>& methods, Both<Anal
   const Text scope = origin.scope;
   MovedCallees of_base(runs_.base, scope, sides.base, *methods.diff, nullptr, worker);
   std::vector<Branch> branches = sides.base.branches;
-  for (const Analysis* moved : of_base.analyses()) std::ranges::copy(moved->branches, std::back_inserter(branches));
+  Both<Spellings> spellings;
+  spellings.base.add(sides.base);
+  for (const Analysis* moved : of_base.analyses()) {
+    std::ranges::copy(moved->branches, std::back_inserter(branches));
+    spellings.base.add(*moved);
+  }
   worker.analyser.analyse(origin, *methods.diff, sides.diff, layout, &branches);
-  MovedCallees of_diff(runs_.diff, scope, sides.diff, *methods.base, &branches, worker);
   inherit_trip_counts(sides.base, sides.diff);
-  Spellings of_base_body;
-  add_callees(sides.base, of_base_body);
-  for (const Analysis* moved : of_base.analyses()) add_callees(*moved, of_base_body);
-  std::ranges::sort(of_base_body);
+  spellings.diff.add(sides.diff);
+  MovedCallees of_diff(runs_.diff, scope, sides.diff, *methods.base, &branches, worker);
+
+  // The base's name for a callee that both sides call, under one name or two.
+  const auto shared_name = [&](Side side, Text symbol) {
+    if (side == Side::base) return spellings.diff.of(symbol, worker.analyser).empty() ? Text{} : symbol;
+    const Text same = spellings.base.of(symbol, worker.analyser);
+    return same.empty() ? spellings.base.of(name_in_base(symbol, scope), worker.analyser) : same;
+  };
   return for_both([&](Side side) {
     const Method& method = *methods[side];
     const FindCallee find_callee = [&](Text symbol) -> const CalleeSummary* {
       if (symbol == method.name) return nullptr;
       if (const auto moved = (side == Side::base ? of_base : of_diff).summary_of(symbol, find_callee)) return *moved;
-      const auto spelling_in_base = [&](Text name) {
-        const uint32_t key = worker.analyser.callee_of(name).portable_name;
-        const auto found = std::ranges::lower_bound(of_base_body, key, {}, &Spellings::value_type::first);
-        return found == of_base_body.end() || found->first != key ? Text{} : found->second;
-      };
-      Text shared = side == Side::base ? Text{} : spelling_in_base(symbol);
-      if (const Text old = side == Side::diff && shared.empty() ? name_in_base(symbol, scope) : Text{}; !old.empty())
-        shared = spelling_in_base(old);
-      if (const CalleeSummary* const as_it_was =
-              shared.empty() ? nullptr : runs_.base.summary_of(shared, scope, worker))
-        return as_it_was;
-      if (const CalleeSummary* const named = shared.empty() ? run(side).summary_of(symbol, scope, worker) : nullptr)
-        return named;
+      if (const Text shared = shared_name(side, symbol); !shared.empty())
+        return runs_.base.summary_of(shared, scope, worker);
+      if (const CalleeSummary* const named = run(side).summary_of(symbol, scope, worker)) return named;
       if (contains(symbol, ":Equals(") && types_without_equals_[side].contains(split_name(symbol).type))
         return &boxing_equals();
-      const bool is_on_other_side =
-          !shared.empty() ||
-          (side == Side::base && std::ranges::count(sides.diff.code.instructions, symbol, &Instruction::symbol) > 0);
-      return is_on_other_side || sides[other(side)].loops.empty() ? nullptr
-                                                                  : moved_target(side, method, symbol, worker);
+      return sides[other(side)].loops.empty() ? nullptr : moved_target(side, method, symbol, worker);
     };
     return cost_of(sides[side], find_callee, generated_code(side, method, worker));
   });

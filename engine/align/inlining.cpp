@@ -21,6 +21,8 @@ constexpr Both<double> least_found_share = {0.5, 0.75};
 // In bytes of code. The JIT inlines nothing larger unless it is told to.
 constexpr int largest_inlined = 1500;
 constexpr int deepest_inlined = 3;
+// Each takes as long as the method is large, and no method that is written by hand loses so many calls.
+constexpr int most_tries = 200;
 // Any code has a few loads and adds, so a call says much more. So does a loop that is not there.
 constexpr int weight_of_call = 10;
 constexpr int weight_of_missing_loop = 30;
@@ -53,6 +55,16 @@ void add_operations(const Analysis& analysis, int sign, Operations& operations) 
     if (const uint32_t key = key_at(analysis, index); key != 0) operations[key] += sign;
   });
   operations[key_of_loop] += sign * static_cast<int>(std::ranges::count_if(analysis.loops, &LoopFacts::is_live));
+}
+
+bool has_lost_unlisted_callee(const Both<Body>& bodies, const CallGraph& base_run) {
+  const Analysis& base = bodies.base.analysis;
+  return std::ranges::any_of(bodies.base.cost.calls, [&](const CallSite& call) {
+    const Note& note = base.notes[call.instruction];
+    return note.expense == Expense::call &&
+           !base_run.find(base.code[call.instruction].symbol, bodies.base.origin.scope) &&
+           bodies.diff.cost.sites_of(note.portable_callee).count == 0;
+  });
 }
 
 // What a callee would bring into its caller.
@@ -115,14 +127,29 @@ class Expander {
   CallWorker& worker_;
 };
 
+// The major versions that a text such as ".NET 9.0" or ".NET 10 or later" allows.
+std::pair<uint64_t, uint64_t> versions_of(Text runtime) {
+  const Text digits = runtime.substr(std::min(runtime.size(), runtime.find_first_of("0123456789")));
+  const std::optional<uint64_t> major = parse_decimal(before(first_token(digits), "."));
+  return {!major || runtime.ends_with("or earlier") ? 0 : *major,
+          !major || runtime.ends_with("or later") ? UINT64_MAX : *major};
+}
+
 }  // namespace
 
+bool are_of_other_runtimes(const Both<Body>& bodies) {
+  const auto [base_least, base_most] = versions_of(bodies.base.origin.runtime);
+  const auto [diff_least, diff_most] = versions_of(bodies.diff.origin.runtime);
+  return base_most < diff_least || diff_most < base_least;
+}
+
 Inlining find_inlining(const Both<Body>& bodies, const Both<const CallGraph*>& runs, CallWorker& worker) {
-  Inlining inlining;
+  Inlining inlining = {.has_other_jit = are_of_other_runtimes(bodies)};
   const Text scope = bodies.diff.origin.scope;
   for (const Side caller : both_sides) {
     const Analysis& analysis = bodies[caller].analysis;
     const Analysis& in_line = bodies[other(caller)].analysis;
+    int tries = 0;
     Operations surplus;
     add_operations(in_line, 1, surplus);
     add_operations(analysis, -1, surplus);
@@ -132,6 +159,7 @@ Inlining find_inlining(const Both<Body>& bodies, const Both<const CallGraph*>& r
       if (symbol == bodies[caller].method.name || runs[caller]->find_one_sided(symbol, scope) != nullptr) return;
       // The diff's version of the callee, unless the base spells its name in another way.
       for (const Side side : {Side::diff, caller}) {
+        if (!runs[side]->find(symbol, scope) || ++tries > most_tries) continue;
         Expansion expansion = {surplus};
         if (!Expander(*runs[side], scope, worker).expand(symbol, expansion)) continue;
         if (expansion.found == 0 || expansion.found < least_found_share[caller] * (expansion.found + expansion.missing))
@@ -149,6 +177,9 @@ Inlining find_inlining(const Both<Body>& bodies, const Both<const CallGraph*>& r
       }
     });
   }
+  inlining.may_have_inlined = inlining.has_other_jit &&
+                              bodies.diff.analysis.code.size() > bodies.base.analysis.code.size() &&
+                              has_lost_unlisted_callee(bodies, *runs.base);
   return inlining;
 }
 

@@ -14,7 +14,8 @@ struct InlinedCallee {
 };
 
 struct Inlining {
-  bool has_other_jit = false;  // then not all of it can be found, since callees are renamed and rewritten too
+  bool has_other_jit = false;     // then not all of it can be found, since callees are renamed and rewritten too
+  bool may_have_inlined = false;  // with that, the diff has lost a call to code that is not listed, and has grown
   std::vector<InlinedCallee> callees;
   std::set<uint32_t> names;  // theirs, and those of all that they call
 
@@ -28,6 +29,9 @@ struct Inlining {
   double apparent_change(const Both<Body>& bodies, const Region& region, std::span<const CalleeCycles> cycles,
                          size_t to) const;
 };
+
+// Only where that is certain.
+bool are_of_other_runtimes(const Both<Body>& bodies);
 
 // Of callees that both runs have. Any other is part of its caller.
 Inlining find_inlining(const Both<Body>& bodies, const Both<const CallGraph*>& runs, CallWorker& worker);

@@ -88,19 +88,16 @@ int element_bytes_of(const Progress& progress) {
   return progress.bits == 0 ? progress.bytes_per_turn / progress.unroll : 0;
 }
 
-struct CallSites {
-  int count = 0;
-  int depth = 0;  // of the deepest, in loops
-};
-
-std::map<uint32_t, CallSites> call_sites_of(const Body& body) {
-  std::map<uint32_t, CallSites> sites;
-  for (const CallSite& call : body.cost.calls) {
-    CallSites& of_callee = sites[body.analysis.notes[call.instruction].portable_callee];
-    const int loop = body.analysis.block_at(call.instruction).loop;
-    of_callee = {of_callee.count + 1, std::max(of_callee.depth, loop < 0 ? 0 : body.analysis.graph.loops[loop].depth)};
-  }
-  return sites;
+// Whichever way the branches lean, and without what is guessed of callees.
+double sure_growth_of(const Region& region) {
+  const auto growth = [&](size_t to) {
+    const Both<const LeaningPrice*> prices = {&region.sides.base.price.leaning[to],
+                                              &region.sides.diff.price.leaning[to]};
+    return prices.diff->cycles - std::max(0.0F, prices.diff->guessed.sum() - prices.base->guessed.sum()) -
+           prices.base->cycles;
+  };
+  return std::max(0.0,
+                  std::min(growth(to_light), growth(to_heavy)) - error_in_iteration * region.sides.base.lead_turns());
 }
 
 class RegionFinder {
@@ -347,6 +344,9 @@ class RegionFinder {
         const auto [entry, is_new] = by_elements.try_emplace(region.scale.elements);
         if (is_new) entry->second = cycles_on(region.scale.elements, companion);
         for (const Side side : both_sides) region.sides[side].companions += weight * entry->second[side];
+        if (region.has_fixed_part || companion.has_fixed_part) continue;
+        region.growth_beside += weight * sure_growth_of(companion);
+        region.grows_most = region.grows_most && sure_growth_of(companion) <= sure_growth_of(region);
       }
     }
   }
@@ -424,9 +424,12 @@ std::vector<CalleeCycles> cycles_by_callee(const Both<Body>& bodies, const Regio
       add(work.call, counted, {work.turn.leaning[to_light].cycles, work.turn.leaning[to_heavy].cycles});
       by_name[analysis.notes[work.call].portable_callee].has_loops = true;
     }
-    for (const auto& [call, cycles, count] : bodies[side].cost.calls) {
+    for (const int call : instructions_of(bodies[side], region, side)) {
+      const CallSite* const site =
+          analysis.notes[call].expense == Expense::call ? bodies[side].cost.call_at(call) : nullptr;
       const auto loop = own_loops.find(analysis.block_at(call).loop);
-      if (loop == own_loops.end() || analysis.notes[call].expense != Expense::call) continue;
+      if (site == nullptr || loop == own_loops.end()) continue;
+      const PerLeaning<float>& cycles = site->cycles;
       for (const size_t to : leanings)
         by_name[analysis.notes[call].portable_callee].executions[side][to] +=
             analysis.frequency_of(call, to) * loop->second.turns * loop->second.leaning[to];
@@ -435,7 +438,6 @@ std::vector<CalleeCycles> cycles_by_callee(const Both<Body>& bodies, const Regio
            cycles[to_heavy] * analysis.frequency_of(call, to_heavy)});
     }
   }
-  const Both<std::map<uint32_t, CallSites>> sites = for_both([&](Side side) { return call_sites_of(bodies[side]); });
   std::vector<CalleeCycles> callees;
   callees.reserve(by_name.size());
   for (auto& [name, callee] : by_name) {
@@ -443,10 +445,7 @@ std::vector<CalleeCycles> cycles_by_callee(const Both<Body>& bodies, const Regio
     callee.is_unconditional = std::ranges::any_of(callee.calls.diff, [&](int call) {
       return bodies.diff.analysis.frequency_of(call, to_light) > 1 - 2 * rare_frequency;
     });
-    const Both<CallSites> of_callee = for_both([&, key = name](Side side) {
-      const auto found = sites[side].find(key);
-      return found == sites[side].end() ? CallSites{} : found->second;
-    });
+    const Both<CallSites> of_callee = {bodies.base.cost.sites_of(name), bodies.diff.cost.sites_of(name)};
     callee.has_more_calls = of_callee.diff.count > of_callee.base.count;
     callee.is_in_more_loops = of_callee.diff.depth > of_callee.base.depth;
     callees.push_back(std::move(callee));

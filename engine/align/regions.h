@@ -7,6 +7,9 @@
 
 namespace jitgate {
 
+// In cycles. The front end takes a loop's instructions in whole cycles, by where they lie, which can hide one or two.
+constexpr double error_in_iteration = 0.25;
+
 // One side of a region.
 struct Portion {
   struct Counted {
@@ -32,6 +35,8 @@ struct Region {
   bool is_inlined = false;      // into its callers, so that no call is part of its cost
   Both<Portion> sides;
   Scale scale;
+  double growth_beside = 0;  // the cycles that the loops among its companions are sure to have gained
+  bool grows_most = true;    // of all those
 
   // Outside loops, neighbouring calls overlap and a few cycles are lost in that.
   double least_felt_cycles() const { return is_inlined ? 0.7 : 2; }

@@ -16,6 +16,17 @@ bool are_all_paired(const Analysis& analysis, const std::vector<int>& partners) 
   return true;
 }
 
+// Then no guard in front of it says whether it runs at all.
+bool tests_at_top(const Graph& graph, int loop) {
+  const int header = graph.loops[loop].header;
+  const auto leaves = [&](int block) {
+    return std::ranges::any_of(graph.successors(block),
+                               [&](int next) { return !graph.encloses(loop, next) && !graph.blocks[next].throws; });
+  };
+  return std::ranges::any_of(graph.predecessors(header),
+                             [&](int from) { return graph.encloses(loop, from) && !leaves(from); });
+}
+
 bool is_same_loop(const Analysis& base, int partner, const Analysis& diff, int loop) {
   const bool is_outer = !base.graph.is_innermost(partner) && !diff.graph.is_innermost(loop);
   return base.loops[partner].progress.bits == diff.loops[loop].progress.bits &&
@@ -40,9 +51,9 @@ void inherit_trip_counts(const Analysis& base, Analysis& diff) {
     if (has_same_loops) diff.loops[loop].resumes = base.loops[partner].resumes;
     Loop& own = diff.graph.loops[loop];
     const Loop& partners = base.graph.loops[partner];
-    if (!diff.has_rewritten_branches || own.parent < 0 || partners.parent < 0 ||
-        loops.of_diff[own.parent] != partners.parent)
-      continue;
+    const bool is_reshaped =
+        diff.has_rewritten_branches || tests_at_top(base.graph, partner) != tests_at_top(diff.graph, loop);
+    if (!is_reshaped || own.parent < 0 || partners.parent < 0 || loops.of_diff[own.parent] != partners.parent) continue;
     std::tie(own.frequency, own.frequencies, progress.ends_early) =
         std::tuple(partners.frequency, partners.frequencies, before.ends_early);
   }

@@ -45,6 +45,27 @@ bool calls_delegate(const Analysis& analysis, int loop) {
   });
 }
 
+std::vector<CallSites> group_by_callee(const Analysis& analysis, const std::vector<CallSite>& calls) {
+  std::vector<CallSites> sites;
+  sites.reserve(calls.size());
+  for (const CallSite& call : calls) {
+    const int loop = analysis.block_at(call.instruction).loop;
+    sites.push_back(
+        {analysis.notes[call.instruction].portable_callee, 1, loop < 0 ? 0 : analysis.graph.loops[loop].depth});
+  }
+  std::ranges::sort(sites, {}, [](const CallSites& site) { return std::pair(site.callee, -site.depth); });
+  size_t kept = 0;
+  for (const CallSites& site : sites) {
+    if (kept > 0 && sites[kept - 1].callee == site.callee) {
+      ++sites[kept - 1].count;
+    } else {
+      sites[kept++] = site;
+    }
+  }
+  sites.resize(kept);
+  return sites;
+}
+
 class Summariser {
  public:
   Summariser(const Analysis& analysis, const FindCallee& find_callee, Depth depth)
@@ -151,7 +172,18 @@ MethodCost cost_of(const Analysis& analysis, const FindCallee& find_callee, cons
   for (const auto& [call, each] : summariser.calls())
     cost.calls.push_back(
         {call, {each.price.leaning[to_light].cycles, each.price.leaning[to_heavy].cycles}, each.price.count});
+  cost.by_callee = group_by_callee(analysis, cost.calls);
   return cost;
+}
+
+const CallSite* MethodCost::call_at(int instruction) const {
+  const auto found = std::ranges::lower_bound(calls, instruction, {}, &CallSite::instruction);
+  return found == calls.end() || found->instruction != instruction ? nullptr : &*found;
+}
+
+CallSites MethodCost::sites_of(uint32_t callee) const {
+  const auto found = std::ranges::lower_bound(by_callee, callee, {}, &CallSites::callee);
+  return found == by_callee.end() || found->callee != callee ? CallSites{callee} : *found;
 }
 
 CalleeSummary summarise_callee(const Method& method, const Analysis& analysis, const FindCallee& find_callee,

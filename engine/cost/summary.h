@@ -86,6 +86,13 @@ struct CallSite {
   PerExpense<float> count;
 };
 
+// All of a method's calls of one callee.
+struct CallSites {
+  uint32_t callee = 0;  // as in Note::portable_callee
+  int count = 0;
+  int depth = 0;  // of the deepest, in loops
+};
+
 struct MethodCost {
   Price fixed;  // of one call, outside loops
   Bound bound;
@@ -93,7 +100,11 @@ struct MethodCost {
   // About its own instructions.
   std::vector<int> critical;
   std::vector<RoundTrip> round_trips;
-  std::vector<CallSite> calls;
+  std::vector<CallSite> calls;       // in their order
+  std::vector<CallSites> by_callee;  // sorted
+
+  const CallSite* call_at(int instruction) const;
+  CallSites sites_of(uint32_t callee) const;
 };
 
 // What a caller needs to know of a method. Its minor loops are part of the fixed cost.

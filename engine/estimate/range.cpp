@@ -31,8 +31,6 @@ constexpr double cycles_for_each_decision = 6;
 constexpr double error_between_algorithms = 8;
 // After so many a search may have ended: the digits of a number, or the letters of a word.
 constexpr double few_iterations = 12;
-// In cycles. The front end takes a loop's instructions in whole cycles, by where they lie, which can hide one or two.
-constexpr double error_in_iteration = 0.25;
 // What an OSR body's locals in the frame, or another profile's inlining, can add to the base's cycles.
 constexpr double error_between_tiers = 0.6;
 // A small method that no loop is seen to call has callers all the same, which take at least this long.
@@ -156,7 +154,7 @@ class Estimator {
     // Where it makes calls, so much is lost among them.
     if (region_.has_fixed_part && price(Side::base).count[Expense::call] > 0)
       end.allowances.push_back({&of_margin, -std::clamp(end.change, 0.0, region_.least_felt_cycles())});
-    end.allowances.push_back({&of_other_code, change_of_companions()});
+    end.allowances.push_back({&of_other_code, std::min(0.0, change_of_companions())});
     for (const auto& [guess, bounds, assumption] : guesses()) {
       // Inlining moves the guesses from one kind to another.
       if (!code_.inlining.callees.empty()) break;
@@ -203,9 +201,13 @@ class Estimator {
   bool is_excused(const Observation& seen) const { return std::ranges::count(excused_, &seen) > 0; }
   double companions() const { return region_.sides.base.companions + code_.calling_cycles; }
 
-  // Slower companions are judged by themselves.
+  // Slower companions are judged by themselves. But loops that all get slower must not hide behind each other, so they
+  // count with the one that grows most, up to its own ratio.
   double change_of_companions() const {
-    return std::min(0.0, region_.sides.diff.companions - region_.sides.base.companions);
+    const double change = region_.sides.diff.companions - region_.sides.base.companions;
+    const double in_proportion = region_.sides.base.companions * std::max(0.0, region_.ratio() - 1);
+    return std::min(change,
+                    region_.grows_most && excused_.empty() ? std::min(region_.growth_beside, in_proportion) : 0);
   }
 
   std::array<Guess, 3> guesses() const {
@@ -275,6 +277,7 @@ class Estimator {
       const double more_calls = std::max(0.0, callee.executions.diff[to] - callee.executions.base[to]);
       growth += std::max(0.0, callee.cycles.diff[to] - callee.cycles.base[to] - more_calls * overhead);
     }
+    if (code_.inlining.may_have_inlined) growth = std::max(growth, change_without_excused(to));
     for (const Allowance& allowance : std::span(end.allowances).subspan(1))
       growth += std::min(0.0, allowance.to_change);
     return std::max(0.0, growth);

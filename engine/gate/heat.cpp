@@ -121,10 +121,11 @@ Heat heat_of(const Both<Body>& bodies, const Region& region, const MethodHeat& m
   };
   // What else a constructor does is set-up.
   if (method.constructs) return has_hot_loop(is_own_hot_loop) ? Heat::hot : method.heat;
+  if (std::ranges::any_of(works, is_own_hot_loop)) return Heat::hot;
   // A wrapper of a loop is as hot as the loop.
   const bool wraps_loop =
-      !allocates(bodies.base.cost) && has_hot_loop([&](const Work& work) { return is_hot_loop(work, method); });
-  return wraps_loop || std::ranges::any_of(works, is_own_hot_loop) ? Heat::hot : method.heat;
+      has_hot_loop([&](const Work& work) { return is_hot_loop(work, method); }) && !allocates(bodies.base.cost);
+  return wraps_loop ? Heat::hot : method.heat;
 }
 
 }  // namespace jitgate

@@ -199,7 +199,9 @@ class Judge {
     const Analysis& diff = pair_.bodies.diff.analysis;
     if (marks.empty()) return true;
     if (diff.frequency_of(marks[0], to_light) == 0) return false;
-    if (diff.notes[marks[0]].expense == Expense::call && pair_.inlining.has_other_jit) return false;
+    if (pair_.inlining.may_have_inlined ||
+        (pair_.inlining.has_other_jit && diff.notes[marks[0]].expense == Expense::call))
+      return false;
     if (diff.notes[marks[0]].expense != Expense::call || diff.notes[marks[0]].callee != nullptr) return true;
     const Both<Portion>& sides = pair_.regions.list[*seen.region].sides;
     return sides.diff.price.leaning[to_light].cycles - sides.base.price.leaning[to_light].cycles >= seen.explains / 2;

@@ -135,6 +135,7 @@ class HeatFlow {
   // What is only called, or stands for other methods, gets a node too.
   void merge_namesakes() {
     std::vector<uint64_t> keys;
+    keys.reserve(nodes_.size() + calls_.size());
     for (const Node& node : nodes_) keys.push_back(node.heat.key);
     for (const Call& call : calls_) keys.push_back(call.callee);
     std::ranges::sort(keys);

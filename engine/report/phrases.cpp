@@ -85,6 +85,7 @@ std::string acceptance_lines(const Finding& finding) {
     if (occurrence.severity == finding.severity) fingerprints.insert(occurrence.fingerprint);
   }
   std::vector<std::string> entries;
+  entries.reserve(fingerprints.size());
   for (const uint64_t fingerprint : fingerprints) {
     entries.push_back(fmt::format("[[accept]]  # {} in {}\nfingerprint = \"{:016x}\"\nreason = \"\"  # say why\n",
                                   finding.rule, plain_text(shortened(finding.method, 80)), fingerprint));

@@ -92,9 +92,9 @@ class Counter {
     if (scene_.region().has_fixed_part && std::ranges::any_of(scene_.body(Side::base).cost.works, has_it)) return false;
     if (has_more_sites(Side::diff)) return true;
     const std::vector<int> calls = calls_that_lead_to_it(Side::diff);
-    return calls.empty() || std::ranges::count(scene_.body(Side::base).analysis.notes,
-                                               scene_.body(Side::diff).analysis.notes[calls[0]].portable_callee,
-                                               &Note::portable_callee) == 0;
+    return calls.empty() || scene_.body(Side::base)
+                                    .cost.sites_of(scene_.body(Side::diff).analysis.notes[calls[0]].portable_callee)
+                                    .count == 0;
   }
 
   bool has_more_sites(Side side) const { return sites_[side].usual.size() > sites_[other(side)].usual.size(); }
@@ -148,8 +148,9 @@ class Counter {
       old_callees.insert(scene_.body(other(side)).analysis.code[index].symbol);
     const Body& body = scene_.body(side);
     std::vector<int> calls;
-    for (const auto& [call, cycles, counts] : body.cost.calls) {
-      if (counts[rule_.expense] > 0 && std::ranges::count(scene_.instructions[side], call) > 0) calls.push_back(call);
+    for (const int index : scene_.instructions[side]) {
+      const CallSite* const call = body.analysis.is_call(index) ? body.cost.call_at(index) : nullptr;
+      if (call != nullptr && call->count[rule_.expense] > 0) calls.push_back(index);
       if (calls.size() == most_marks) break;
     }
     std::ranges::stable_partition(calls,

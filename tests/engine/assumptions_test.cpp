@@ -72,12 +72,12 @@ TEST_CASE("assumption: unknown-callee") {
 TEST_CASE("assumption: inlining") {
   const auto on = [](Text runtime, Text extra) {
     const std::string callee = jit_method(times(12, "vsqrtpd xmm0, xmm1") + " | ret", "Lib.Demo:Step(int)");
-    return replace_all(canonical(x64_loop(fmt::format("{} | {}", times(6, "imul r14d, r14d"), extra)) + callee),
-                       "; origin: jit\n", fmt::format("; origin: jit\n; runtime: {}\n", runtime));
+    return replace_all(canonical(x64_loop(fmt::format("{} | {}", times(8, "vsqrtpd xmm2, xmm3"), extra)) + callee),
+                       ".NET 10 or later", runtime);
   };
   constexpr Text call = "call [Lib.Demo:Step(int)]";
   CHECK(verdict(on(".NET 9.0", "nop"), on(".NET 10.0", call)) == "warning call (inlining)");
-  CHECK(verdict(on(".NET 10.0", "nop"), on(".NET 10.0", call)) == "error call");
+  CHECK(verdict(on(".NET 10 or later", "nop"), on(".NET 10.0", call)) == "error call");
   CHECK(verdict(on(".NET 9.0", "nop"), on(".NET 10.0", "call CORINFO_HELP_NEWSFAST")) == "error allocation");
 }
 
@@ -126,6 +126,17 @@ TEST_CASE("assumption: paths") {
   CHECK(outcome_of(base, behind(range_test, times(2, power))).failed);
 }
 
+TEST_CASE("an inner loop runs as often with its test at the top as behind a guard") {
+  const auto nest = [](Text inner) {
+    return x64_loop(fmt::format("call [Lib.List:Count()] | xor r14d, r14d | {} | IG06:", inner));
+  };
+  constexpr Text work = "vsqrtpd xmm2, [r15+8*r14] | vaddpd xmm1, xmm1, xmm2 | inc r14d";
+  const std::string guarded =
+      nest(fmt::format("test eax, eax | jle IG06 | IG04: | {} | cmp r14d, eax | jl IG04", work));
+  const std::string at_top = nest(fmt::format("jmp IG05 | IG04: | {} | IG05: | cmp r14d, eax | jl IG04", work));
+  CHECK(verdict(guarded, at_top).empty());
+}
+
 TEST_CASE("assumption: early-exit") {
   const auto search = [](Text extra) {
     return jit_method(fmt::format(
@@ -145,6 +156,14 @@ TEST_CASE("assumption: other-code") {
   };
   CHECK(verdict(passes("nop"), passes("imul eax, eax")) == "warning dependency-chain (other-code)");
   CHECK(verdict(passes("nop"), passes(times(12, "imul eax, eax"))) == "error dependency-chain");
+}
+
+TEST_CASE("loops that all get slower do not hide behind each other") {
+  const auto passes = [](Text work) {
+    return jit_method(times(12, fmt::format("mov rdi, rsi | IG#: | {} | add rdi, 4 | cmp rdi, r8 | jb IG#", work)) +
+                      " | ret");
+  };
+  CHECK(outcome_of(passes("imul eax, [rdi]"), passes("imul eax, [rdi] | imul eax, eax")).failed);
 }
 
 TEST_CASE("more of what a loop did already fails like any other cost") {
