@@ -277,7 +277,7 @@ class InChromium(Page):
         self.open(*PAIRS)
         self.assertIn("Top movers by bytes", self.browser.texts(".movers th"))
         self.browser.press("/unsealed call" + ENTER)
-        for part in ("Pairs.cs:", "Estimate: about", "Would be an error, but dynamic PGO", "target not direct"):
+        for part in ("Pairs.cs:", "Estimate: ", "Not an error, since dynamic PGO", "target not direct"):
             self.assertIn(part, self.browser.texts(".card")[0])
         self.open(*PAIRS)
         self.browser.press("/modulus error" + ENTER)

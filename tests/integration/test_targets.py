@@ -156,7 +156,8 @@ class OnThisCpu(Targets):
         self.assertIn("`Log` on a cold path", spills["reason"])
         self.assertEqual(spills["source"], place_of("Log(at);"))
         self.assertIn("`try`", findings["K:Guarded", "stack-traffic", "avx2"]["reason"])
-        self.assertEqual([key for key in findings if key[0] == "K:Bits" and key[2] == "arm64"], [])
+        fallback = findings["K:Bits", "call", "arm64"]
+        self.assertEqual((fallback["severity"], fallback["doubts"][0]["name"]), ("warning", "foreign-code"))
         self.assertRegex("\n".join(report["notices"]), r"PopCount: K\.Bits")
         self.assertNotIn("Not checked", "\n".join(report["notices"]))
 
