@@ -15,9 +15,9 @@
 namespace jitgate {
 namespace {
 
-// Constant arguments fold the rest away. A callee that the diff no longer inlines has often grown, and what it gained
-// must count, so more of that one has to be found.
-constexpr Both<double> least_found_share = {0.5, 0.75};
+// The rest goes with constant arguments, and with the loads and stores through a `ref`. A callee that the diff no
+// longer inlines has often grown, and what it gained must count, so more of that one has to be found.
+constexpr Both<double> least_found_share = {0.5, 0.6};
 // In bytes of code. The JIT inlines nothing larger unless it is told to.
 constexpr int largest_inlined = 1500;
 constexpr int deepest_inlined = 3;

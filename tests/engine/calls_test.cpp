@@ -85,6 +85,17 @@ TEST_CASE("code that the JIT has inlined is the same code, and hides no new cost
       outcome_of(base, x64_loop(fmt::format("{} | call [System.Guid:NewGuid():System.Guid]", body)) + callees).failed);
 }
 
+TEST_CASE("a vector step that is no longer inlined fails as a call, and not as a narrowing") {
+  constexpr Text body =
+      "vmovups xmm0, [rbx] | vpcmpeqd xmm1, xmm0, xmm2 | vpaddd xmm0, xmm0, xmm1 | vpminsd xmm0, xmm0, xmm3";
+  const std::string callee = jit_method(fmt::format("{} | vmovups [rbx], xmm0 | ret", body), "Lib.Demo:Step(ptr)");
+  const auto sweep = [&](Text step) {
+    return jit_method(fmt::format("IG02: | {} | add rbx, 16 | cmp rbx, r13 | jb IG02 | ret", step)) + callee;
+  };
+  CHECK(loud(outcome_of(sweep(fmt::format("{} | vmovups [rbx], xmm0", body)), sweep("call [Lib.Demo:Step(ptr)]"))) ==
+        "error call");
+}
+
 TEST_CASE("a call that loses its condition fails, and is named") {
   constexpr Text power = "call [System.Math:Pow(double,double):double]";
   const Outcome outcome =
