@@ -34,6 +34,15 @@ bool is_same_loop(const Analysis& base, int partner, const Analysis& diff, int l
              (is_outer && diff.has_rewritten_branches ? least_likeness_of_outer_loop : least_likeness_of_same_loop);
 }
 
+// A `goto` or `continue` that skips the top of a loop makes two loops of it, one in the other. They share the old
+// loop's iterations, so a new loop that only its data ends may run once for each time that it is entered.
+bool wraps_old_loop(const Analysis& diff, const Pairing& loops, int loop) {
+  const Loop& own = diff.graph.loops[loop];
+  const auto inside = std::span(loops.of_diff).subspan(loop + 1, own.last_inside - loop);
+  return diff.loops[loop].progress.pace == Pace::open &&
+         std::ranges::any_of(inside, [](int partner) { return partner >= 0; });
+}
+
 }  // namespace
 
 void inherit_trip_counts(const Analysis& base, Analysis& diff) {
@@ -42,6 +51,7 @@ void inherit_trip_counts(const Analysis& base, Analysis& diff) {
   const bool has_same_loops = are_all_paired(base, loops.of_base) && are_all_paired(diff, loops.of_diff);
   for (int loop = 0; loop < diff.loop_count(); ++loop) {
     const int partner = loops.of_diff[loop];
+    if (partner < 0 && wraps_old_loop(diff, loops, loop)) diff.loops[loop].progress.may_end_at_once = true;
     if (partner < 0 || !is_same_loop(base, partner, diff, loop)) continue;
     const Progress& before = base.loops[partner].progress;
     Progress& progress = diff.loops[loop].progress;

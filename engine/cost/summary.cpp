@@ -11,8 +11,9 @@
 namespace jitgate {
 namespace {
 
-// Each level of calls could multiply the loops, so a callee hands on only this many.
-constexpr size_t most_compared_works = 8;
+// Each level of calls could multiply the loops, so a callee hands on only this many. One that was extracted from
+// its caller has to hand on all that the caller had, or the rest would look like new work outside the loops.
+constexpr size_t most_compared_works = 32;
 constexpr size_t most_works_below = 4;
 // A loop that a call reaches less often than this is not what the callee is for.
 constexpr float least_callee_frequency = 0.2F;

@@ -43,7 +43,7 @@ struct Progress {
   int count_step = 0;  // of the counter that ends it; 0 if unknown
   int word_bits = 0;   // where it walks the bits of such words, one at a time
   bool ends_early = false;
-  bool may_end_at_once = false;  // it goes on only while the data equals a constant
+  bool may_end_at_once = false;  // as when it goes on only while the data equals a constant
   std::optional<int> turns;      // where that is a constant
 
   bool takes_one_element() const { return bits == 0 && unroll == 1 && count_step == 1; }

@@ -27,6 +27,30 @@ TEST_CASE("assumption: turns") {
   CHECK(outcome_of(halving("nop"), x64_loop("imul eax, eax")).failed);
 }
 
+TEST_CASE("a jump that skips the top of a loop does not multiply its iterations") {
+  const auto decoding = [](Text top, Text again, Text extra) {
+    return jit_method(
+        fmt::format("IG02: | {} | IG03: | movzx ecx, byte ptr [rdi] | imul edx, ecx | popcnt r8d, edx | add eax, r8d | "
+                    "imul eax, eax | {} | add rdi, rcx | {} | cmp rdi, rsi | jb IG02 | ret",
+                    top, extra, again));
+  };
+  const std::string base = decoding("nop", "nop", "nop");
+  const Text skip = "cmp rdi, r10 | jb IG03";
+  CHECK_FALSE(outcome_of(base, decoding("mov r9d, [rdi]", skip, "nop")).failed);
+  CHECK(outcome_of(base, decoding("mov r9d, [rdi]", skip, times(4, "xor edx, edx | div r#"))).failed);
+}
+
+TEST_CASE("extracting a method with many loops is no regression") {
+  std::string body = "IG02: | movzx ecx, byte ptr [rdi]";
+  for (int loop = 10; loop < 24; ++loop)
+    body +=
+        fmt::format(" | mov r8, [rdi+8] | IG{0}: | imul eax, eax | mov r8, [r8+{0}] | test r8, r8 | jne IG{0}", loop);
+  body += " | add rdi, rcx | cmp rdi, rsi | jb IG02 | ret";
+  const std::string extracted =
+      jit_method("call [Lib.Demo:Core(int)] | nop | ret") + jit_method(body, "Lib.Demo:Core(int)");
+  CHECK(verdict(jit_method(body), extracted, "hot = ['*']").empty());
+}
+
 TEST_CASE("assumption: margin") {
   const auto copying = [](Text extra) {
     return jit_method(
