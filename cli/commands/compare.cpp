@@ -2,13 +2,18 @@
 
 #include "cli/input/baseline.h"
 #include "cli/input/compare_runs.h"
+#include "cli/io/terminal.h"
 #include "cli/measure/measure.h"
 #include "cli/measure/suites.h"
 #include "cli/output/publish.h"
 #include "cli/record/record_sides.h"
+#include "cli/workspace/base_policy.h"
 #include "engine/gate/measured.h"
+#include "engine/gate/policy_file.h"
 #include "engine/gate/verdict.h"
 #include "engine/model/rule.h"
+#include "engine/model/wording.h"
+#include "normalize/read/encoding.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {
@@ -32,19 +37,19 @@ bool has_changed_code(const Outcome& outcome) {
   return outcome.summary.changed + outcome.summary.added + outcome.summary.removed > 0;
 }
 
-}  // namespace
+struct JudgedChange {
+  Revisions revisions;
+  std::string baseline;
+  ComparedRuns compared;
+};
 
-void clear_old_reports(const CompareOptions& command) { clear_old_reports(command.report, nullptr); }
-
-int run_compare(const CompareOptions& command) {
-  const Options options = options_from(command.selection, command.report.fail_on);
+JudgedChange judge_change(const CompareOptions& command, const Options& options, TemporaryFolder& scratch) {
   RecordingOptions recording = with_policy_defaults(command.recording, options.policy);
   const MeasuringOptions measuring = with_policy_defaults(command.measuring, options.policy);
   const bool measures = measuring.is_wanted == true;
   if (measures && !recording.build.assembly.empty())
     fail("--assembly: measuring builds the benchmarks over each side's projects; use --project, or --no-measure");
   const Baseline baseline = {recording.baseline, !command.recording.baseline.empty()};
-  for (const std::string& rule : command.report.rules) require_rule(rule);
   require_safe_reports(command.report, nullptr, files_read(recording, options.policy));
   const Revisions revisions = choose_revisions(command.sides, recording.build, baseline);
   for (const Side side : both_sides) require_recordable(recording, revisions.sides[side].variant);
@@ -54,8 +59,6 @@ int run_compare(const CompareOptions& command) {
     add_required_levels(recording, options.policy);
   }
 
-  TemporaryFolder scratch;
-  const NoOrphans no_orphans;
   const WorkspaceRequest request = {revisions, recording.build, recording.both, options, !baseline.path.empty()};
   const bool builds_itself = !recording.command.empty() && recording.build.assembly.empty();
   SideTrees sides = builds_itself ? check_out_sides(request, scratch) : build_sides(request, scratch);
@@ -65,6 +68,7 @@ int run_compare(const CompareOptions& command) {
   ComparedRuns compared = compare_recorded(recorded, revisions, baseline.path, with_callees, options);
 
   Outcome& outcome = compared.comparison.outcome;
+  outcome.has_unseen_change = outcome.has_unseen_change || sides.may_have_changed_unseen;
   if (measures) {
     Measured measured = measure({measuring, recording, request, compared.comparison, recorded.levels}, sides, scratch);
     outcome.put_notices_first(measured.notices);
@@ -76,7 +80,47 @@ int run_compare(const CompareOptions& command) {
   outcome.put_notices_first(sides.notices);
   outcome.put_notices_first(notices_of_silencing(revisions, {options.policy.path, baseline.path}));
   decide(outcome, options.policy);
-  return publish(outcome, &compared.comparison, command.report, options.parallel, nullptr, {baseline.path});
+  return {revisions, baseline.path, std::move(compared)};
+}
+
+// Empty if it passes. A policy also chooses what is built and timed, so all of that is done again.
+std::string verdict_under(const PolicyText& policy, const CompareOptions& command, Options options,
+                          TemporaryFolder& scratch) {
+  log_step("the change passes under its own policy; trying the base's");
+  try {
+    options.policy = policy.path.empty()
+                         ? Policy{}
+                         : parse_policy(from_utf16(policy.text, policy.path).value_or(policy.text), policy.path);
+    if (!command.report.fail_on.empty()) options.policy.fail_on = fail_on_named(command.report.fail_on);
+    const JudgedChange judged = judge_change(command, options, scratch);
+    const Outcome& outcome = judged.compared.comparison.outcome;
+    const auto failures = std::ranges::count_if(
+        outcome.findings, [&](const Finding& finding) { return !finding.is_repeat && outcome.fails(finding); });
+    return failures == 0 ? "" : counted(failures, outcome.fail_on == Severity::error ? "error" : "failure");
+  } catch (const std::runtime_error& error) {
+    throw_if_signalled();
+    log_line(fmt::format("under the base's policy: {}", error.what()));
+    return "no verdict";
+  }
+}
+
+}  // namespace
+
+void clear_old_reports(const CompareOptions& command) { clear_old_reports(command.report, nullptr); }
+
+int run_compare(const CompareOptions& command) {
+  const Options options = options_from(command.selection, command.report.fail_on);
+  for (const std::string& rule : command.report.rules) require_rule(rule);
+  TemporaryFolder scratch;
+  const NoOrphans no_orphans;
+  JudgedChange judged = judge_change(command, options, scratch);
+  Comparison& comparison = judged.compared.comparison;
+  Outcome& outcome = comparison.outcome;
+  if (!outcome.failed && !command.selection.no_config) {
+    if (const std::optional<PolicyText> replaced = replaced_policy(judged.revisions, command.selection.config))
+      outcome.under_base_policy = verdict_under(*replaced, command, options, scratch);
+  }
+  return publish(outcome, &comparison, command.report, options.parallel, nullptr, {judged.baseline});
 }
 
 }  // namespace jitgate

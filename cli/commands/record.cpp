@@ -39,10 +39,13 @@ std::vector<Built> build_assemblies(const Job& job, const std::optional<Reposito
        targets_of(choose_projects(
                       settings, may_be_baseline ? Projects::OnlyProject::alone : Projects::OnlyProject::with_references,
                       job.source_root, *projects),
-                  *projects, choice, notices)) {
+                  *projects, choice)) {
     log_step("building " + project);
-    assemblies.push_back(projects->msbuild().build(job.source_root / project, framework));
+    assemblies.push_back(projects->build(project, framework));
+    if (settings.framework.empty() && projects->frameworks_of(project).size() > 1)
+      notices.push_back(notice_of_one_framework({project, framework}));
   }
+  for (const auto& [project, error] : projects->unreadable()) notices.push_back(notice_of_failure(project, error));
   return assemblies;
 }
 
@@ -82,7 +85,7 @@ int run_record(const RecordOptions& command) {
     fail("--keep-listing: there are {} libraries; choose one with --project", job.assemblies.size());
   const fs::path folder = is_baseline ? scratch.make("run") : fs::path(output);
   job.levels = levels_for({job}, scratch, notices);
-  const std::set<std::string> reached = record_run(job, folder, scratch);
+  const std::set<std::string> reached = record_run(job, folder, scratch).levels;
   if (reached.empty()) fail_for_lack_of_code(job);
   add_notice_of_unchecked(settings, reached, notices);
 

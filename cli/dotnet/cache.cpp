@@ -26,7 +26,7 @@ std::optional<std::string> read_cached(const fs::path& path) {
 }
 
 void write_cached(const fs::path& path, Text bytes) {
-  OutputFiles files;
+  OutputFiles files(OutputFiles::Kind::private_to_user);
   files.write(path.string(), [&](const Sink& sink) { sink(bytes); });
   files.write(checksum_path(path), [&](const Sink& sink) { sink(checksum_of(bytes)); });
   try {

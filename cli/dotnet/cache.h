@@ -1,4 +1,5 @@
-// Files that can be made again. Each has a checksum beside it, so one that was damaged counts as missing.
+// Files that can be made again. Each has a checksum beside it, so one that was damaged counts as missing. Only their
+// owner can read them, since recordings quote source.
 #pragma once
 
 #include "cli/io/files.h"

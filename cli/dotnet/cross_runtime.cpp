@@ -1,6 +1,7 @@
 #include "cli/dotnet/cross_runtime.h"
 
 #include "cli/dotnet/cache.h"
+#include "cli/dotnet/installations.h"
 #include "cli/dotnet/tools.h"
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
@@ -32,7 +33,7 @@ void fetch_arm64_jit(const Runtime& runtime, double timeout_seconds, const fs::p
   log_step(fmt::format("fetching {} {} into the cache, once", package, runtime.version));
   const TemporaryFolder scratch;
   write_file((scratch.path() / "jits.csproj").string(), fmt::format(download_project, package, runtime.version));
-  Command restore = {.words = {dotnet_on_path().string(), "restore", "jits.csproj", "--packages", "packages",
+  Command restore = {.words = {sdk_host().string(), "restore", "jits.csproj", "--packages", "packages",
                                "-p:ImportDirectoryBuildProps=false", "-p:ImportDirectoryBuildTargets=false"},
                      .folder = scratch.path().string(),
                      .environment = dotnet_environment(scratch.path()),

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/dotnet/cache.h"
+#include "cli/dotnet/installations.h"
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
 #include "engine/report/json_stream.h"
@@ -31,12 +32,6 @@ Json properties_of(const fs::path& program) {
 }
 
 }  // namespace
-
-fs::path dotnet_on_path() {
-  const std::string found = find_program("dotnet");
-  if (found.empty()) fail("dotnet: not on PATH; install the .NET SDK, version 8 or later");
-  return real_path(found);
-}
 
 std::vector<uint64_t> version_numbers(Text version) {
   std::vector<uint64_t> numbers;
@@ -96,22 +91,28 @@ Runtime find_runtime(const std::string& choice, const std::string& framework) {
   const bool is_path = !choice.empty() && !is_digit(choice[0]);
   if (is_path && !is_file(choice))
     fail("{}: no such runtime; give a version such as 9, or the path of a dotnet or corerun", choice);
-  const fs::path host = is_path ? real_path(choice) : dotnet_on_path();
-  if (host.stem() == "corerun") return {host.string(), host.parent_path(), ""};
+  if (is_path && real_path(choice).stem() == "corerun")
+    return {real_path(choice).string(), real_path(choice).parent_path(), ""};
+  const std::vector<fs::path> hosts = is_path ? std::vector{host_behind(choice)} : installed_hosts();
   const bool is_modern = major_version_of(framework).has_value();
   const uint64_t least = std::max<uint64_t>(8, major_version_of(framework).value_or(0));
   std::optional<Runtime> best;
-  for (const fs::path& folder : versions_in(host.parent_path() / "shared/Microsoft.NETCore.App")) {
-    const std::string version = folder.filename().string();
-    const uint64_t major = version_numbers(version)[0];
-    const bool asked_for = is_path || choice.empty() || (version + ".").starts_with(choice + ".");
-    if (major >= least && asked_for && (!best || (is_modern && major < version_numbers(best->version)[0])))
-      best = {host.string(), folder, version};
+  for (const fs::path& host : hosts) {
+    for (const fs::path& folder : versions_in(host.parent_path() / "shared/Microsoft.NETCore.App")) {
+      const std::string version = folder.filename().string();
+      const uint64_t major = version_numbers(version)[0];
+      if (major < least || !(is_path || choice.empty() || (version + ".").starts_with(choice + "."))) continue;
+      const uint64_t best_major = best ? version_numbers(best->version)[0] : major;
+      if (!best || (is_modern ? major < best_major : major > best_major)) best = {host.string(), folder, version};
+    }
   }
-  if (!best)
-    fail("{}: has no runtime {}of version {} or later; install one, or choose another with --runtime or --framework",
-         host.string(), is_path || choice.empty() ? "" : choice + " ", least);
-  return *best;
+  if (best) return *best;
+  const bool is_version = !is_path && !choice.empty();
+  if (is_version && version_numbers(choice)[0] < least)
+    fail("--runtime {}: {} needs .NET {} or later; choose another runtime{}", choice, is_modern ? framework : "jitgate",
+         least, is_modern ? ", or another --framework" : "");
+  fail("{}: has no runtime of .NET {}; install one, or choose another with --runtime or --framework", hosts[0].string(),
+       is_version ? choice : fmt::format("{} or later", least));
 }
 
 uint64_t newest_runtime_major(const std::string& choice) {
@@ -131,7 +132,7 @@ std::string Runtime::stamp() const {
 }
 
 fs::path newest_compiler() {
-  const fs::path dotnet = dotnet_on_path();
+  const fs::path dotnet = sdk_host();
   const std::vector<fs::path> sdks = versions_in(dotnet.parent_path() / "sdk");
   if (sdks.empty()) fail("{}: has no SDK; install the .NET SDK, version 8 or later", dotnet.string());
   return sdks[0] / "Roslyn/bincore/csc.dll";

@@ -24,7 +24,6 @@ Runtime find_runtime(const std::string& choice, const std::string& framework);
 // Of the runtimes that `choice` allows.
 uint64_t newest_runtime_major(const std::string& choice);
 
-fs::path dotnet_on_path();
 fs::path newest_compiler();
 
 // Always three, of `8.0.11` or `netstandard2.1`.

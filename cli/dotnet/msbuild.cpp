@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/dotnet/dotnet.h"
+#include "cli/dotnet/installations.h"
 #include "engine/report/json_stream.h"
 #include "normalize/support/error.h"
 
@@ -46,11 +47,11 @@ Strings solution_properties(const MsBuild& msbuild, const fs::path& project) {
 class Answer {
  public:
   Answer(const MsBuild& msbuild, const fs::path& project, const Strings& options, Text step) {
-    Command command = {{dotnet_on_path().string(), "msbuild", ("." / project.filename()).string(), "-nologo",
-                        "-p:Configuration=Release"},
-                       project.parent_path().string(),
-                       dotnet_environment(msbuild.scratch),
-                       msbuild.timeout_seconds};
+    Command command = {
+        {sdk_host().string(), "msbuild", ("." / project.filename()).string(), "-nologo", "-p:Configuration=Release"},
+        project.parent_path().string(),
+        dotnet_environment(msbuild.scratch),
+        msbuild.timeout_seconds};
     command.words.insert(command.words.end(), options.begin(), options.end());
     for (const std::string& setting : solution_properties(msbuild, project)) command.words.push_back("-p:" + setting);
     Finished finished = run_process(command);
@@ -132,7 +133,7 @@ ProjectFacts MsBuild::evaluate(const fs::path& project, const std::string& frame
   return facts;
 }
 
-Built MsBuild::build(const fs::path& project, const std::string& framework) const {
+Built MsBuild::build(const fs::path& project, const std::string& framework, bool needs_restore) const {
   // With its paths mapped and no SourceLink, one commit gives the same bytes in any folder.
   Strings properties = {"Configuration=Release",
                         "CopyLocalLockFileAssemblies=true",
@@ -146,8 +147,9 @@ Built MsBuild::build(const fs::path& project, const std::string& framework) cons
   if (!may_write_in_tree)
     properties.insert(properties.end(),
                       {"UseArtifactsOutput=true", property("ArtifactsPath", (scratch / "artifacts").string())});
-  Strings options = {"-restore", "-t:Build", "-getProperty:TargetPath,TargetFramework",
+  Strings options = {"-t:Build", "-getProperty:TargetPath,TargetFramework",
                      "-getItem:ReferencePath,Compile,ProjectReference"};
+  if (needs_restore) options.emplace_back("-restore");
   for (const std::string& setting : properties)
     options.insert(options.end(), {"-p:" + setting, "-restoreProperty:" + setting});
   for (const std::string& setting : solution_properties(*this, project))

@@ -32,6 +32,7 @@ struct Built {
   Strings references;            // the assemblies that it needs but does not carry, apart from the framework's
   std::vector<fs::path> inputs;  // its source files, and the projects that it refers to
   std::vector<ReferencedBuild> referenced_builds;
+  std::string other_framework;  // set where it is compared beside its library's newest framework
 };
 
 struct MsBuild {
@@ -43,7 +44,7 @@ struct MsBuild {
 
   // An empty framework stands for the project's only one, or for all.
   ProjectFacts evaluate(const fs::path& project, const std::string& framework = "") const;
-  Built build(const fs::path& project, const std::string& framework) const;
+  Built build(const fs::path& project, const std::string& framework, bool needs_restore) const;
 };
 
 // The newest that is for no particular system and that a runtime of `newest_major` can run.

@@ -1,6 +1,7 @@
 #include "cli/dotnet/tools.h"
 
 #include "cli/dotnet/cache.h"
+#include "cli/dotnet/installations.h"
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
 #include "normalize/support/error.h"
@@ -49,7 +50,7 @@ fs::path compile_into_cache(const std::string& name, const std::vector<Text>& so
   const TemporaryFolder scratch;
   // The compiler splits its arguments at commas, so it is given no path that the user chose, or that in quotes.
   Command command = {
-      {dotnet_on_path().string(), newest_compiler().string(), "-nologo", "-noconfig", "-nostdlib", "-optimize",
+      {sdk_host().string(), newest_compiler().string(), "-nologo", "-noconfig", "-nostdlib", "-optimize",
        "-deterministic", "-nullable:enable", "-unsafe", fmt::format("-target:{}", target), "-out:" + name + ".dll"},
       scratch.path().string(),
       dotnet_environment(scratch.path())};
@@ -76,6 +77,14 @@ fs::path host_assembly(const Runtime& runtime) {
   return compile_into_cache("JitgateHost", host_sources(), runtime, "exe",
                             {"Private.CoreLib", "Runtime", "Console", "Reflection.Metadata", "Collections.Immutable",
                              "IO.Compression", "Security.Cryptography"});
+}
+
+std::string ask_host(const Strings& question, const fs::path& scratch, const std::string& what) {
+  const Runtime runtime = find_runtime("", "");
+  Command command = {runtime.command_for(host_assembly(runtime), scratch), scratch.string(),
+                     dotnet_environment(scratch)};
+  command.words.insert(command.words.end(), question.begin(), question.end());
+  return run_checked(command, what);
 }
 
 fs::path bench_host_assembly(const Runtime& runtime) {

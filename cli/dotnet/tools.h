@@ -9,6 +9,9 @@ namespace jitgate {
 fs::path host_assembly(const Runtime& runtime);
 fs::path startup_hook_assembly();
 
+// Its output for one of the questions in host/Program.cs, on the newest runtime. `what` names the step in an error.
+std::string ask_host(const Strings& question, const fs::path& scratch, const std::string& what);
+
 // The C# in bench_host/.
 fs::path bench_host_assembly(const Runtime& runtime);
 

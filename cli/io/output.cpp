@@ -1,5 +1,7 @@
 #include "cli/io/output.h"
 
+#include <map>
+
 #include "cli/io/open_file.h"
 #include "cli/io/paths.h"
 #include "cli/io/signals.h"
@@ -47,6 +49,33 @@ int make_folder_and_parents(const fs::path& folder) {
   return is_folder(name) ? 0 : error;
 }
 
+struct Permissions {
+  int mode = 0;
+  uv_gid_t group = 0;
+};
+
+constexpr int private_file_mode = 0600;
+constexpr int private_folder_mode = 0700;
+
+// By the start of their paths. It is filled before any other thread runs.
+std::map<std::string, Permissions> permissions_of_removed;
+
+std::optional<Permissions> permissions_of(const fs::path& path) {
+  const FileCall status(uv_fs_lstat, path.string());
+  const uv_stat_t& file = status.request.statbuf;
+  if (status.is(S_IFREG)) return Permissions{static_cast<int>(file.st_mode & 0777), static_cast<uv_gid_t>(file.st_gid)};
+  for (const auto& [start, permissions] : permissions_of_removed) {
+    if (path.string().starts_with(start)) return permissions;
+  }
+  return std::nullopt;
+}
+
+void give_permissions(const OpenFile& file, const Permissions& permissions) {
+  constexpr int bits_of_group = 0070;
+  const bool has_group = FileCall(uv_fs_fchown, file.number(), static_cast<uv_uid_t>(-1), permissions.group).ok();
+  FileCall(uv_fs_fchmod, file.number(), has_group ? permissions.mode : permissions.mode & ~bits_of_group).ok();
+}
+
 }  // namespace
 
 OutputFiles::~OutputFiles() {
@@ -58,17 +87,21 @@ OutputFiles::~OutputFiles() {
 
 void OutputFiles::write(const std::string& path, const Writer& writer) {
   if (path == "-") return write_stdout(writer);
-  const bool is_special = is_stream(path);
+  const bool is_special = kind_ == Kind::named && is_stream(path);
   std::string target = path;
+  std::optional<Permissions> permissions;
   if (!is_special) {
-    // A link is written through, not replaced.
-    const fs::path real = place_of(path);
+    const fs::path whole = absolute_path(path);
+    const fs::path real = kind_ == Kind::named ? place_of(path) : real_path(whole.parent_path()) / whole.filename();
     make_folder(real.parent_path().string());
     target = (real.parent_path() / fmt::format(".jitgate-{}-{}.part", uv_os_getpid(), hash_text(path))).string();
     pending_.push_back({target, real.string(), remove_on_signal(long_form(target))});
+    if (kind_ != Kind::private_to_user) permissions = permissions_of(real);
   }
-  OpenFile file(target, UV_FS_O_WRONLY | (is_special ? UV_FS_O_APPEND : UV_FS_O_CREAT | UV_FS_O_EXCL));
+  OpenFile file(target, UV_FS_O_WRONLY | (is_special ? UV_FS_O_APPEND : UV_FS_O_CREAT | UV_FS_O_EXCL),
+                permissions || kind_ == Kind::private_to_user ? private_file_mode : 0666);
   require_written(path, file.number());
+  if (permissions) give_permissions(file, *permissions);
   stream(file.number(), path, writer);
   require_written(path, file.close());
 }
@@ -101,6 +134,17 @@ void append_to_file(const std::string& path, Text bytes) {
 void make_folder(const std::string& path) {
   if (const int error = make_folder_and_parents(absolute_path(path)); error < 0)
     fail("{}: cannot create the folder: {}; choose another", path, uv_strerror(error));
+}
+
+void make_private_folder(const std::string& path) {
+  make_folder(path);
+  FileCall(uv_fs_chmod, path, private_folder_mode).ok();
+}
+
+void remove_to_write_again(const fs::path& path, const std::string& start_of_name) {
+  if (const std::optional<Permissions> permissions = permissions_of(path))
+    permissions_of_removed.emplace((path.parent_path() / start_of_name).string(), *permissions);
+  remove_file(path.string());
 }
 
 void copy_file_to(const std::string& path, const std::string& original) {

@@ -10,10 +10,13 @@ namespace jitgate {
 
 using Writer = std::function<void(const Sink&)>;
 
-// Files that appear together, on `commit`, or not at all.
+// Files that appear together, on `commit`, or not at all. One that replaces another keeps its permissions.
 class OutputFiles {
  public:
-  OutputFiles() = default;
+  // A link is written through only where the user named the file. Any other may have come with a pull request.
+  enum class Kind : uint8_t { named, unnamed, private_to_user };
+
+  explicit OutputFiles(Kind kind = Kind::named) : kind_(kind) {}
   OutputFiles(const OutputFiles&) = delete;
   OutputFiles& operator=(const OutputFiles&) = delete;
   ~OutputFiles();
@@ -28,13 +31,19 @@ class OutputFiles {
     std::string path;
     int ticket = -1;
   };
+  Kind kind_;
   std::vector<Pending> pending_;
 };
 
 void write_file(const std::string& path, Text bytes);
 void append_to_file(const std::string& path, Text bytes);
 void make_folder(const std::string& path);
+void make_private_folder(const std::string& path);
 void remove_file(const std::string& path);
+
+// The files that this process later writes beside it, with names that start so, get its permissions.
+void remove_to_write_again(const fs::path& path, const std::string& start_of_name);
+
 void copy_file_to(const std::string& path, const std::string& original);
 
 // Windows has one kind of link for folders and one for files. What `model` leads to decides, so `target` need not

@@ -17,6 +17,12 @@ std::string last_lines(Text text, int count) {
   return text.empty() ? "" : std::string(text.substr(start)) + "\n";
 }
 
+OpenFile file_with(Text bytes) {
+  OpenFile file = file_for_output();
+  if (const int error = write_all(file.number(), bytes, 0); error < 0) fail_for_temporary_folder(error);
+  return file;
+}
+
 }  // namespace
 
 Finished run_process(const Command& command) {
@@ -24,8 +30,9 @@ Finished run_process(const Command& command) {
   throw_if_signalled();
   const OpenFile output = file_for_output();
   const OpenFile errors = file_for_output();
+  const OpenFile input = file_with(command.input);
   Child child;
-  child.start(command, {{{.flags = UV_IGNORE}, stream_to(output), stream_to(errors)}});
+  child.start(command, {{stream_to(input), stream_to(output), stream_to(errors)}});
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(command.timeout_seconds);
   Finished finished;
   for (child.wait_briefly(); !child.status(); child.wait_briefly()) {
@@ -62,9 +69,11 @@ std::string run_checked(const Command& command, const std::string& what) {
   return std::move(finished.output);
 }
 
+Strings inherited_variables() { return merged_environment({}); }
+
 std::string inherited_settings() {
   std::string settings;
-  for (const std::string& entry : merged_environment({})) {
+  for (const std::string& entry : inherited_variables()) {
     if (starts_with_any(lower_case(entry), {"dotnet_", "complus_"})) settings.append(entry).append("\n");
   }
   return settings;

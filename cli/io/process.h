@@ -19,6 +19,7 @@ struct Command {
   double timeout_seconds = 600;
   size_t most_megabytes = 0;            // that the process itself may hold in memory; 0 for no limit
   std::function<void()> while_running;  // called ten times a second
+  std::string input;
 };
 
 struct Finished {
@@ -44,6 +45,9 @@ Finished run_process(const Command& command);
 std::string run_checked(const Command& command, const std::string& what);
 void require_success(const Command& command, const Finished& finished, const std::string& what);
 [[noreturn]] void fail_with_output(const Finished& finished, const std::string& message);
+
+// As NAME=VALUE.
+Strings inherited_variables();
 
 // The runtime's settings in this process's environment, which children inherit.
 std::string inherited_settings();

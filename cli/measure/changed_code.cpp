@@ -32,16 +32,12 @@ bool is_named_in(const std::vector<fs::path>& sources, Text name) {
 
 // See host/Changes.cs.
 std::string compare_folders(const Suite& suite, const fs::path& source_root, const fs::path& scratch) {
-  const Runtime runtime = find_runtime("", "");
   const std::string list = (scratch / "files.txt").string();
   const std::string output = (scratch / "changes.tsv").string();
   write_file(list, joined(suite.changed_files, "\n"));
-  Command command = {runtime.command_for(host_assembly(runtime), scratch), scratch.string(),
-                     dotnet_environment(scratch)};
-  command.words.insert(command.words.end(),
-                       {"changes", suite.assemblies.base.parent_path().string(),
-                        suite.assemblies.diff.parent_path().string(), source_root.string(), list, output});
-  run_checked(command, suite.project + ": comparing its libraries");
+  ask_host({"changes", suite.assemblies.base.parent_path().string(), suite.assemblies.diff.parent_path().string(),
+            source_root.string(), list, output},
+           scratch, suite.project + ": comparing its libraries");
   return read_file(output);
 }
 

@@ -4,6 +4,7 @@
 
 #include "cli/dotnet/dotnet.h"
 #include "cli/io/output.h"
+#include "cli/workspace/build_difference.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {
@@ -56,19 +57,15 @@ Both<fs::path> copy_for_each_side(const fs::path& assembly) {
   });
 }
 
-// It describes a build, and differs with the commit even where the code does not.
-bool is_only_description(Text file) {
-  return std::ranges::any_of(std::array<Text, 5>{".pdb", ".xml", ".deps.json", ".runtimeconfig.json", ".resources.dll"},
-                             [&](Text ending) { return file.ends_with(ending); });
-}
-
 // What the change did not touch stays as the benchmarks' build has it, which may have chosen a newer package.
 void take_from_base(const Both<fs::path>& outputs, const Strings& files, Suite& suite) {
   for (const std::string& file : files) {
     const std::string of_diff = (outputs.diff / file).string();
     if (is_file(of_diff) && read_file(of_diff) == read_file((outputs.base / file).string())) continue;
     copy_making_folders(suite.assemblies.base.parent_path() / file, outputs.base / file);
-    if (!is_only_description(file) && std::ranges::count(suite.changed_files, file) == 0)
+    // A translation differs with its assembly's version, and no benchmark's time hangs on it.
+    if (!is_only_description(outputs.base / file) && !file.ends_with(".resources.dll") &&
+        std::ranges::count(suite.changed_files, file) == 0)
       suite.changed_files.push_back(file);
   }
 }
@@ -88,12 +85,10 @@ class SuiteBuilder {
         sides_(sides),
         notices_(notices) {
     const SourceTree& base = sides.trees.base;
-    for (size_t index = 0; index < base.assemblies.size(); ++index) {
-      // A project with one framework was built without naming it.
-      const auto& [project, framework] = base.targets[index];
-      base_builds_[{project, framework_to_build(project, *base.projects, {framework, UINT64_MAX})}] =
-          base.assemblies[index].assembly;
-    }
+    // A project with one framework was built without naming it.
+    for (const auto& [target, assembly] : base.built)
+      base_builds_[{target.project,
+                    framework_to_build(target.project, *base.projects, {target.framework, UINT64_MAX})}] = assembly;
   }
 
   std::optional<Suite> build(const std::string& project) {
@@ -143,7 +138,7 @@ class SuiteBuilder {
     if (!path_within(library.project, diff.root)) return;
     // A project of tests or benchmarks holds the benchmarks' helpers, which are the change's like themselves.
     if (diff.projects->facts_of(project).is_test_or_benchmark &&
-        std::ranges::count(diff.targets, project, &Target::project) == 0) {
+        std::ranges::none_of(diff.built, [&](const auto& built) { return built.first.project == project; })) {
       if (std::ranges::count(diff.projects->touched_by(revisions_.changed_files), project) > 0)
         notices_.push_back(
             fmt::format("{} changed, but has tests or benchmarks, so both sides ran the change's. `compare --project` "
@@ -173,7 +168,7 @@ class SuiteBuilder {
       return !is_project_file(name) && std::ranges::count(changed, name) > 0 && std::ranges::count(own, name) == 0;
     };
     const auto is_changed_generator = [&](const fs::path& path) {
-      return projects.may_be_affected(projects.name_of(path), changed);
+      return projects.is_touched_with_references(projects.name_of(path), changed);
     };
     return std::ranges::any_of(built.inputs, is_changed_link) ||
            std::ranges::any_of(projects.facts_of(target.project).analyzers, is_changed_generator);

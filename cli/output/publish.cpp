@@ -114,6 +114,7 @@ int publish(Outcome& outcome, const Comparison* comparison, const ReportOptions&
   Strings paths;
   for (const auto& [path, writer] : outputs) paths.push_back(path);
   require_safe_outputs(paths, reads, also_read);
+  require_nothing_foreign(report, paths);
   if (comparison != nullptr)
     prepare_excerpts(outcome, *comparison, report, style, !outputs.empty() || system != CiSystem::none);
   OutputFiles files;

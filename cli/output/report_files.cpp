@@ -71,6 +71,8 @@ bool is_input(const std::string& path, const ReadsFile& reads) {
   return reads && is_file(path) && !is_stream(path) && reads(path);
 }
 
+bool is_link(const std::string& path) { return link_target(path).has_value(); }
+
 }  // namespace
 
 Artifacts::Artifacts(const std::string& folder, const std::string& id)
@@ -97,12 +99,17 @@ void clear_old_reports(const ReportOptions& report, const ReadsFile& reads) {
   const auto read = std::ranges::find_if(old, [&](const std::string& path) { return is_input(path, reads); });
   const std::string artifact_read = read == old.end() ? "" : *read;
   if (!artifact_read.empty()) old.clear();
-  for (const Strings& paths : {named_reports(report), reports_in(report.out)}) {
-    std::ranges::copy_if(paths, std::back_inserter(old), [&](const std::string& path) {
-      return path != "-" && !is_stream(path) && is_own_report(path) && !is_input(path, reads);
-    });
+  // The next artifacts may have another ID.
+  for (const std::string& path : old) {
+    const std::string name = fs::path(path).filename().string();
+    if (!is_link(path)) remove_to_write_again(place_of(path), name.substr(0, name.find("_asm_")) + "_asm_");
   }
-  for (const std::string& path : old) remove_file(place_of(path).string());
+  Strings reports = named_reports(report);
+  std::ranges::copy_if(reports_in(report.out), std::back_inserter(reports), std::not_fn(is_link));
+  for (const std::string& path : reports) {
+    if (path != "-" && !is_stream(path) && is_own_report(path) && !is_input(path, reads))
+      remove_to_write_again(place_of(path), place_of(path).filename().string());
+  }
   if (!artifact_read.empty()) require_safe_outputs({artifact_read}, reads, {});
 }
 
@@ -123,6 +130,20 @@ void require_safe_outputs(const Strings& outputs, const ReadsFile& reads, const 
 void require_safe_reports(const ReportOptions& report, const ReadsFile& reads, const Strings& also_read) {
   require_safe_outputs(named_reports(report), reads, also_read);
   for (const std::string& path : reports_in(report.out)) require_safe_outputs({path}, reads, also_read);
+  require_nothing_foreign(report, reports_in(report.out));
+}
+
+void require_nothing_foreign(const ReportOptions& report, const Strings& outputs) {
+  for (const std::string& path : outputs) {
+    const auto names_it = [&](const std::string& named) {
+      return absolute_path(named).lexically_normal() == absolute_path(path).lexically_normal();
+    };
+    if (std::ranges::any_of(named_reports(report), names_it)) continue;
+    if (is_link(path))
+      fail("{}: is a link, and --out would write through it; remove it, or choose another folder", path);
+    if (!read_start(path, 1).empty() && !is_own_report(path) && !is_own_artifact(path))
+      fail("{}: jitgate did not write this file, and --out would replace it; move it, or choose another folder", path);
+  }
 }
 
 }  // namespace jitgate

@@ -30,4 +30,7 @@ void require_safe_outputs(const Strings& outputs, const ReadsFile& reads, const 
 // The same for the outputs that are known before any work is done.
 void require_safe_reports(const ReportOptions& report, const ReadsFile& reads, const Strings& also_read = {});
 
+// Fails if a file that --out chose the name of is there already, and is a link or not jitgate's.
+void require_nothing_foreign(const ReportOptions& report, const Strings& outputs);
+
 }  // namespace jitgate

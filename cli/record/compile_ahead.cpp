@@ -5,6 +5,7 @@
 #include "cli/io/output.h"
 #include "cli/record/host_report.h"
 #include "cli/record/host_runs.h"
+#include "normalize/model/levels.h"
 #include "normalize/model/names.h"
 #include "normalize/read/decode.h"
 #include "normalize/scrub/scrub.h"
@@ -75,18 +76,20 @@ Recorded compile_ahead(const Job& job, const Built& built, const Runtime& runtim
     listing.notices.push_back(fault + ".");
   }
   for (Origin& origin : listing.origins) {
-    origin.scope = level.scope();
+    origin.scope = scope_of(level.name, built.other_framework);
     origin.isa = report.isa;
     origin.runtime = ".NET " + report.runtime.substr(0, report.runtime.rfind('.'));
     origin.compiled_ahead = true;
     origin.recorder = 2;
   }
-  Recorded recorded = {.runtime = report.runtime, .level = report.level, .is_repeatable = !report.reads_surroundings};
+  Recorded recorded = {
+      .runtime = report.runtime, .level = report.level, .folded = find_folded(runs.facts.report, runs.context.report)};
   std::vector<Decoder> decoders(job.parallel.workers);
   std::vector<Code> others(job.parallel.workers);
   write_canonical(
       listing, Detail::annotated, job.parallel, [&](Text text) { recorded.text += text; },
       [&](const Method& method, Code& code, size_t worker) {
+        if (listing.is_context(method)) return;
         runs.kept().annotator.add_statements(method, code);
         const Method* const twin = twin_of(method);
         if (twin == nullptr) return;

@@ -38,7 +38,6 @@ HostReport read_host_report(Text text) {
     if (kind == "isa") report.facts.isa = line;
     if (kind == "level") report.facts.level = line;
     if (kind == "runtime") report.facts.runtime = line;
-    if (kind == "reads-surroundings") report.facts.reads_surroundings = true;
     if (kind != "method") continue;
     Asked asked = {.name = take_until(line, '\t'), .source = take_until(line, '\t')};
     asked.il_hash = parse_hex(take_until(line, '\t')).value_or(0);
@@ -102,6 +101,15 @@ void reconcile(HostReport& report, Listing& listing) {
   }
 }
 
+// Without their kind.
+std::set<Text> lines_of_kind(Text report, Text kind) {
+  std::set<Text> lines;
+  while (!report.empty()) {
+    if (Text line = take_line(report); consume(line, kind) && consume(line, "\t")) lines.insert(line);
+  }
+  return lines;
+}
+
 }  // namespace
 
 HostFacts apply_host_report(Text text, Listing& listing) {
@@ -112,10 +120,28 @@ HostFacts apply_host_report(Text text, Listing& listing) {
 
 NameSet find_foreign_methods(Text report) {
   NameSet names;
-  while (!report.empty()) {
-    if (Text line = take_line(report); consume(line, "foreign\t")) names.insert(dotted_name(line));
-  }
+  for (const Text name : lines_of_kind(report, "foreign")) names.insert(dotted_name(name));
   return names;
+}
+
+std::string find_trouble(Text report) { return joined(lines_of_kind(report, "trouble"), "\n"); }
+
+std::string find_folded(Text report, Text other_report) {
+  std::vector<Text> in_both;
+  std::ranges::set_intersection(lines_of_kind(report, "folded"), lines_of_kind(other_report, "folded"),
+                                std::back_inserter(in_both));
+  return joined(in_both, "\n");
+}
+
+bool have_same_values(Text folded, Text other_folded) {
+  std::map<Text, Text> values;
+  for (Text rest : {folded, other_folded}) {
+    while (!rest.empty()) {
+      const Text line = take_line(rest);
+      if (values.try_emplace(before(line, "\t"), line).first->second != line) return false;
+    }
+  }
+  return true;
 }
 
 std::vector<Method> find_context(Text report, const Listing& listing) {

@@ -17,7 +17,11 @@ namespace {
 std::string plan_for(const Job& job, const Built& built, const Level& level) {
   std::string plan = fmt::format("root\t{}\n", job.source_root.string());
   if (!built.inputs.empty()) plan += "just-built\t\n";
-  if (level.cross_jit == CrossJit::arm64) plan += "foreign\t\n";
+  if (level.cross_jit == CrossJit::arm64 || level_environment(job, level, {}).contains("JITGATE_CROSS_AVX512"))
+    plan += fmt::format("target\t{}\n", level.name);
+  for (const auto& [name, value] : job.environment) plan += fmt::format("variable\t{}\n", name);
+  // They lead to jitgate's own folder.
+  for (const char* name : this_system().temporary_folder_variables) plan += fmt::format("variable\t{}\n", name);
   for (const std::string& pattern : known_callee_patterns()) plan += fmt::format("known\t{}\n", pattern);
   for (const std::string& path : built.references) plan += fmt::format("reference\t{}\n", path);
   for (const std::string& request : job.settings.instantiate)
@@ -53,7 +57,7 @@ Command host_command(const Job& job, const Built& built, const Level& level, Str
                        {built.assembly.string(), (folder / "asked.tsv").string(),
                         fmt::format("{}", job.settings.no_constructors ? 0 : job.settings.constructor_seconds)});
   command.environment.insert({{"DOTNET_TieredCompilation", "0"},
-                              {"DOTNET_ReadyToRun_ExcludeList", built.assembly.stem().string()},
+                              {"DOTNET_ReadyToRunExcludeList", built.assembly.stem().string()},
                               {"DOTNET_PROCESSOR_COUNT", "4"},
                               {"DOTNET_EnableWriteXorExecute", "0"},  // the same code, sooner
                               {"DOTNET_EnableDiagnostics", "0"}});
@@ -64,12 +68,16 @@ Command host_command(const Job& job, const Built& built, const Level& level, Str
   return command;
 }
 
-void run_host(const Command& command, const std::string& name) {
+// Returns the trouble that its static constructors had.
+std::string run_host(const Command& command, const std::string& name) {
+  remove_tree(command.folder);
+  make_folder(command.folder);
   run_checked(command,
               name + ": compiling its methods (if a static constructor is at fault, use --no-static-constructors)");
   const std::string report = (fs::path(command.folder) / "asked.tsv").string();
-  if (!is_file(report) || !read_file(report).ends_with("end\n"))
-    fail("{}: a static constructor ended the process; use --no-static-constructors", name);
+  const std::string text = is_file(report) ? read_file(report) : "";
+  if (!text.ends_with("end\n")) fail("{}: a static constructor ended the process; use --no-static-constructors", name);
+  return find_trouble(text);
 }
 
 Environment share_of_work(const Level& level, bool is_kept, const fs::path& folder) {
@@ -115,19 +123,26 @@ void run_hosts(const Job& job, const Built& built, const Runtime& runtime, const
   const std::string plan = (scratch / "plan.tsv").string();
   write_file(plan, plan_for(job, built, level));
   runs.keeps_code_of_facts = level.cross_jit == CrossJit::arm64;
+  const std::array<HostRun*, 2> roles = {&runs.facts, &runs.context};
+  std::array<Command, 2> commands;
+  std::array<std::string, 2> troubles;
   job.parallel.parallel_for(2, [&](size_t index, size_t /*worker*/) {
-    HostRun& run = index == 0 ? runs.facts : runs.context;
     const std::string role = index == 0 ? "facts" : "context";
     const fs::path folder = scratch / role;
-    make_folder(folder.string());
-    Command command = host_command(job, built, level, host, folder);
+    Command& command = commands[index] = host_command(job, built, level, host, folder);
     command.words.insert(command.words.end(), {role, plan});
-    for (const Environment& settings : {for_cross, share_of_work(level, &run == &runs.kept(), folder)}) {
+    for (const Environment& settings : {for_cross, share_of_work(level, roles[index] == &runs.kept(), folder)}) {
       for (const auto& [setting, value] : settings) command.environment[setting] = value;
     }
     if (index == 0) command.while_running = progress_from(folder / "asked.tsv.progress", name);
-    run_host(command, name);
-    read_results(built, level, folder, runs, run);
+    troubles[index] = run_host(command, name);
+  });
+  // One then got in the other's way, as over a file that a constructor locks.
+  for (size_t index = 0; index < commands.size() && troubles[0] != troubles[1]; ++index) {
+    if (!troubles[index].empty()) run_host(commands[index], name);
+  }
+  job.parallel.parallel_for(2, [&](size_t index, size_t /*worker*/) {
+    read_results(built, level, commands[index].folder, runs, *roles[index]);
   });
   runs.kept().annotator.read_statements("", runs.store.read((scratch / "facts/asked.tsv.statements").string()));
 }

@@ -1,5 +1,6 @@
 // Records what a command really ran. host/StartupHook.cs gives each of its processes a listing file of its own.
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include "cli/annotate/context.h"
@@ -12,6 +13,7 @@
 #include "normalize/model/names.h"
 #include "normalize/read/decode.h"
 #include "normalize/read/formats.h"
+#include "normalize/scrub/scrub.h"
 #include "normalize/support/error.h"
 #include "normalize/write/canonical_text.h"
 
@@ -71,12 +73,9 @@ void read_statements(const Job& job, const std::vector<const Listing*>& listings
     }
   }
   if (outputs.empty()) return;
-  const Runtime runtime = find_runtime("", "");
-  Command command = {runtime.command_for(host_assembly(runtime), scratch), scratch.string(),
-                     dotnet_environment(scratch)};
-  command.words.insert(command.words.end(), {"lines", job.source_root.string()});
-  for (const auto& [assembly, output] : outputs) command.words.insert(command.words.end(), {assembly, output});
-  run_checked(command, job.command[0] + ": reading the source lines of what it ran");
+  Strings question = {"lines", job.source_root.string()};
+  for (const auto& [assembly, output] : outputs) question.insert(question.end(), {assembly, output});
+  ask_host(question, scratch, job.command[0] + ": reading the source lines of what it ran");
   for (const auto& [assembly, output] : outputs) annotator.read_statements(assembly, store.read(output));
 }
 
@@ -136,6 +135,24 @@ std::vector<Method> callees_of_sampled(Listing& run, const std::vector<Listing>&
     }
   }
   return reached_callees(run, std::move(callers), compiled);
+}
+
+// A command needs its environment, and the JIT folds what a static constructor took from there. Small numbers and
+// powers of two are no secret, and code is full of them.
+std::set<int64_t> numbers_in_environment(const Job& job) {
+  constexpr uint64_t least_secret = 1000;
+  std::set<int64_t> numbers;
+  for (const std::string& entry : inherited_variables()) {
+    const Text value = trim(after(entry, "="));
+    if (job.environment.contains(std::string(before(entry, "=")))) continue;
+    const std::optional<int64_t> signed_number = parse_integer(value);
+    const uint64_t size = parse_decimal(value).value_or(static_cast<uint64_t>(std::abs(signed_number.value_or(0))));
+    if (size < least_secret || std::has_single_bit(size)) continue;
+    // The JIT adds where the source subtracts, and prints a `uint` as an `int`.
+    for (const uint64_t bits : {size, 0 - size}) numbers.insert(static_cast<int64_t>(bits));
+    if (size <= UINT32_MAX) numbers.insert({static_cast<int32_t>(size), static_cast<uint32_t>(0 - size)});
+  }
+  return numbers;
 }
 
 }  // namespace
@@ -215,7 +232,9 @@ Recorded observe_command(const Job& job, const Level& level, const fs::path& scr
   }
   write_canonical(
       run, Detail::annotated, job.parallel, [&](Text text) { recorded.text += text; },
-      [&](const Method& method, Code& code, size_t /*worker*/) {
+      [&, secrets = numbers_in_environment(job)](const Method& method, Code& code, size_t /*worker*/) {
+        mask_constants(code, secrets);
+        if (run.is_context(method)) return;
         annotator.add_statements(method, code);
         annotator.add_refusals(method, code);
         if (settings.profile && code.damage.empty())

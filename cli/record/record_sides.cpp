@@ -37,8 +37,7 @@ Job job_in_tree(Job job, Side side, const SideTrees& sides, const std::string& c
   if (job.command.empty()) {
     // The filter is applied when comparing, so that callees outside it are still known.
     job.filter.clear();
-    job.reads_cache = job.settings.build.assembly.empty() && !job.settings.no_cache;
-    job.writes_cache = side == Side::base && !job.commit.empty();
+    job.uses_cache = side == Side::base && !job.commit.empty() && !job.settings.no_cache;
   } else if (sides.has_own_base) {
     for (std::string& word : job.command) word = in_tree(word, sides.user_root, tree.root);
     for (auto& [name, value] : job.environment) value = in_tree(value, sides.user_root, tree.root);
@@ -53,24 +52,26 @@ RecordedSides record_sides(const SideTrees& sides, const Revisions& revisions, c
   RecordedSides recorded;
   if (!sides.has_affected_code) return recorded;
   std::vector<Job> jobs;
-  for (const Side side : both_sides) {
+  for (const Side side : {Side::diff, Side::base}) {
     const Revision& revision = revisions.sides[side];
     if (side == Side::diff || !revisions.from_baseline)
       jobs.push_back(job_in_tree(make_job(settings, filter, revision.variant, parallel), side, sides, revision.commit));
   }
   recorded.levels = levels_for(jobs, scratch, recorded.notices);
   Both<bool> has_code = {true, true};
+  RunFacts of_diff;
   for (Job& job : jobs) {
-    const Side side = &job == &jobs.back() ? Side::diff : Side::base;
+    const Side side = &job == &jobs.front() ? Side::diff : Side::base;
     job.levels = recorded.levels;
-    std::set<std::string> reached;
+    job.folded_in_diff = of_diff.folded;
+    RunFacts facts;
     for (; job.run < settings.runs; ++job.run)
-      reached = record_run(job, recorded.runs[side].emplace_back(scratch.make("run").string()), scratch);
-    has_code[side] = !reached.empty();
-    if (side == Side::base) continue;
-    if (!has_code.diff && (has_code.base || !sides.has_own_base)) fail_for_lack_of_code(job);
-    if (has_code.diff) add_notice_of_unchecked(settings, reached, recorded.notices);
+      facts = record_run(job, recorded.runs[side].emplace_back(scratch.make("run").string()), scratch);
+    has_code[side] = !facts.levels.empty();
+    if (side == Side::diff) of_diff = std::move(facts);
   }
+  if (!has_code.diff && (has_code.base || !sides.has_own_base)) fail_for_lack_of_code(jobs.front());
+  if (has_code.diff) add_notice_of_unchecked(settings, of_diff.levels, recorded.notices);
   if (has_code.base) return recorded;
   recorded.notices.emplace_back(
       "The base has no methods in the libraries that the change can affect, so there is nothing to compare.");

@@ -6,6 +6,7 @@
 #include "cli/dotnet/tools.h"
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
+#include "cli/record/host_report.h"
 #include "engine/report/json_stream.h"
 #include "normalize/model/canonical.h"
 #include "normalize/model/levels.h"
@@ -39,40 +40,47 @@ std::string manifest(const Job& job, const std::string& runtime) {
   return json_text(json, 2) + "\n";
 }
 
-// By all that the host will load and how it will run, and nothing of how that came to be built.
+// By all the files of the build and how the host will run, and nothing of how that came to be built.
 fs::path cache_entry(const Job& job, const Built& built, const Runtime& runtime, const Level& level) {
   const RecordingOptions& settings = job.settings;
   std::string key = fmt::format("{} {} {} {} {} {} {} {} {}", JITGATE_VERSION, host_stamp(), runtime.stamp(),
                                 cpu_features(), built.assembly.filename().string(), settings.no_constructors,
                                 settings.constructor_seconds, job.run, inherited_settings());
   for (const auto& [name, value] : level_environment(job, level, {})) key += fmt::format("\n{}={}", name, value);
+  key += built.other_framework;
   for (const std::string& request : settings.instantiate) key.append("\n").append(request);
   Strings loaded = built.references;
-  for (const std::string& name : list_files(built.assembly.parent_path().string())) {
-    if (is_one_of(fs::path(name).extension().string(), {".dll", ".exe", ".pdb", ".so"}) || name.ends_with(".deps.json"))
-      loaded.push_back((built.assembly.parent_path() / name).string());
-  }
+  for (const std::string& name : list_files(built.assembly.parent_path().string()))
+    loaded.push_back((built.assembly.parent_path() / name).string());
   for (const std::string& path : loaded)
     key += fmt::format("\n{} {}", fs::path(path).filename().string(), hash_text(read_file(path)));
   return cache_folder() / "runs" / fmt::format("{:016x}", hash_text(key)) / (level.name + ".asm");
 }
 
+std::string key_of_folded(const Built& built, const Level& level) {
+  return fmt::format("{} {}", built.assembly.filename().string(), scope_of(level.name, built.other_framework));
+}
+
+// An entry is the reported level on a line, the folded values, a form feed and the recording.
 Recorded compile_or_recall(const Job& job, const Built& built, const Level& level, TemporaryFolder& scratch) {
-  const std::string name = built.assembly.filename().string();
+  const std::string name =
+      built.assembly.filename().string() + (built.other_framework.empty() ? "" : " for " + built.other_framework);
   const Runtime runtime = find_runtime(job.runtime, built.framework);
-  const fs::path entry = job.reads_cache ? cache_entry(job, built, runtime, level) : fs::path();
-  // The reported level is the entry's first line.
-  if (const std::optional<std::string> cached = job.reads_cache ? read_cached(entry) : std::nullopt) {
-    log_step(fmt::format("{} ({}): using the cached recording", name, level.name));
-    return {std::string(after(*cached, "\n")), runtime.version, std::string(before(*cached, "\n"))};
+  const fs::path entry = job.uses_cache ? cache_entry(job, built, runtime, level) : fs::path();
+  if (job.uses_cache) make_private_folder((cache_folder() / "runs").string());
+  if (const std::optional<std::string> cached = job.uses_cache ? read_cached(entry) : std::nullopt) {
+    const auto of_diff = job.folded_in_diff.find(key_of_folded(built, level));
+    if (of_diff == job.folded_in_diff.end() || have_same_values(before(after(*cached, "\n"), "\f"), of_diff->second)) {
+      log_step(fmt::format("{} ({}): using the cached recording", name, level.name));
+      return {std::string(after(*cached, "\f")), runtime.version, std::string(before(*cached, "\n"))};
+    }
   }
   log_step(fmt::format("compiling every method of {} ({})", name, level.name));
   const fs::path folder = scratch.make("level");
   Recorded recorded = compile_ahead(job, built, runtime, level, folder);
   // A raw listing can take a gigabyte.
   remove_tree(folder);
-  if (job.reads_cache && job.writes_cache && recorded.is_repeatable)
-    write_cached(entry, recorded.level + "\n" + recorded.text);
+  if (job.uses_cache) write_cached(entry, fmt::format("{}\n{}\f{}", recorded.level, recorded.folded, recorded.text));
   return recorded;
 }
 
@@ -122,15 +130,15 @@ std::vector<Level> levels_for(const std::vector<Job>& jobs, TemporaryFolder& scr
   return choose_levels(request, scratch.make("levels"), notices);
 }
 
-std::set<std::string> record_run(const Job& job, const fs::path& output, TemporaryFolder& scratch) {
-  OutputFiles files;
+RunFacts record_run(const Job& job, const fs::path& output, TemporaryFolder& scratch) {
+  OutputFiles files(OutputFiles::Kind::unnamed);
   std::string runtime;
-  std::set<std::string> reached;
+  RunFacts facts;
   const auto add = [&](const std::string& name, const Recorded& recorded) {
     if (recorded.text.empty()) return;
     files.write((output / (name + ".asm")).string(), [&](const Sink& sink) { sink(recorded.text); });
     runtime = recorded.runtime;
-    reached.insert(recorded.level);
+    facts.levels.insert(recorded.level);
   };
   for (const Level& level : job.levels) {
     if (!job.command.empty()) {
@@ -141,14 +149,16 @@ std::set<std::string> record_run(const Job& job, const fs::path& output, Tempora
     for (const Built& built : job.assemblies) {
       const std::string name = built.assembly.stem().string();
       const std::string prefix = ++uses[name] > 1 ? fmt::format("{}-{}.", name, uses[name]) : name + ".";
-      add((job.assemblies.size() > 1 ? prefix : "") + level.name, compile_or_recall(job, built, level, scratch));
+      Recorded recorded = compile_or_recall(job, built, level, scratch);
+      add((job.assemblies.size() > 1 ? prefix : "") + level.name, recorded);
+      facts.folded[key_of_folded(built, level)] = std::move(recorded.folded);
     }
   }
-  if (reached.empty()) return reached;
+  if (facts.levels.empty()) return facts;
   files.write((output / manifest_name).string(), [&](const Sink& sink) { sink(manifest(job, runtime)); });
   remove_old_listings(output);
   files.commit();
-  return reached;
+  return facts;
 }
 
 void fail_for_lack_of_code(const Job& job) {

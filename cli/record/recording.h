@@ -9,6 +9,9 @@ namespace jitgate {
 
 constexpr Text manifest_name = "jitgate-run.json";
 
+// What static constructors computed, as `find_folded` gives it, by assembly and scope.
+using FoldedValues = std::map<std::string, std::string>;
+
 struct Job {
   const RecordingOptions& settings;
   Strings filter;
@@ -21,8 +24,9 @@ struct Job {
   fs::path folder;                // where a command runs
   std::string commit;
   Parallel parallel;
-  bool reads_cache = false;
-  bool writes_cache = false;
+  // Only a base is cached. A constructor can read anything, so its entry is used only if it agrees with the diff.
+  bool uses_cache = false;
+  FoldedValues folded_in_diff;
   size_t run = 0;  // of several, each of which is recorded by itself
 };
 
@@ -31,9 +35,14 @@ Job make_job(const RecordingOptions& settings, const Strings& filter, const Vari
 // The levels for these jobs, which are the sides of one comparison and have their assemblies.
 std::vector<Level> levels_for(const std::vector<Job>& jobs, TemporaryFolder& scratch, Strings& notices);
 
-// Replaces the run in that folder, and returns the levels that the runtime reported. There are none, and nothing is
-// written, if the assemblies have no code that is wanted.
-std::set<std::string> record_run(const Job& job, const fs::path& output, TemporaryFolder& scratch);
+struct RunFacts {
+  std::set<std::string> levels;  // that the runtime reported
+  FoldedValues folded;
+};
+
+// Replaces the run in that folder. It has no levels, and nothing is written, if the assemblies have no code that is
+// wanted.
+RunFacts record_run(const Job& job, const fs::path& output, TemporaryFolder& scratch);
 [[noreturn]] void fail_for_lack_of_code(const Job& job);
 
 // One level's canonical text, which is empty without code, and the runtime that made it, with the level that that
@@ -42,7 +51,7 @@ struct Recorded {
   std::string text;
   std::string runtime;
   std::string level;
-  bool is_repeatable = true;
+  std::string folded;  // as `find_folded` gives it
 };
 
 // compile_ahead.cpp and observe.cpp

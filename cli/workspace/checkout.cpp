@@ -1,6 +1,8 @@
 // A private copy of one side, in which a build finds what it would in the user's clone. It borrows the user's objects.
 #include <algorithm>
+#include <set>
 
+#include "cli/dotnet/installations.h"
 #include "cli/io/output.h"
 #include "cli/workspace/git.h"
 #include "normalize/support/error.h"
@@ -18,15 +20,18 @@ void Repository::share_history(const std::string& commit, bool is_working_tree, 
   const fs::path other = copy.root_ / ".git";
   write_file((other / "objects/info/alternates").string(), with_slashes((own / "objects").string()) + "\n");
   if (const std::string cut = (own / "shallow").string(); is_file(cut)) copy_file_to((other / "shallow").string(), cut);
-  const std::string refs =
-      run_checked(git({"for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes"}),
-                  root_.string() + ": git for-each-ref");
-  write_file((other / "packed-refs").string(), fmt::format("# pack-refs with: \n{}", refs));
+  Command add_refs = copy.git({"update-ref", "--stdin"});
+  add_refs.input = run_checked(
+      git({"for-each-ref", "--format=create %(refname) %(objectname)", "refs/heads", "refs/tags", "refs/remotes"}),
+      root_.string() + ": git for-each-ref");
+  run_checked(add_refs, "git update-ref");
   const std::optional<std::string> branch = is_working_tree ? ask({"symbolic-ref", "--quiet", "HEAD"}) : std::nullopt;
-  write_file((other / "HEAD").string(), fmt::format("{}{}\n", branch ? "ref: " : "", branch.value_or(commit)));
+  run_checked(
+      branch ? copy.git({"symbolic-ref", "HEAD", *branch}) : copy.git({"update-ref", "--no-deref", "HEAD", commit}),
+      "git: setting HEAD");
 }
 
-// SourceLink reads the remotes, a partial clone fetches from them, and filters decide what a checked-out file holds.
+// For the git commands of a build, which read the remotes and ask whether the tree is clean.
 void Repository::share_settings(const Repository& copy) const {
   const std::string settings = ask({"config", "--local", "--null", "--get-regexp",
                                     R"(^(remote|filter|lfs|url)\.|^core\.(autocrlf|eol|symlinks)$)"})
@@ -38,7 +43,70 @@ void Repository::share_settings(const Repository& copy) const {
   }
 }
 
+// Runs as this repository, with its credentials, filters and attributes, but writes the copy's files, index and
+// objects.
+Command Repository::git_on(const Repository& copy, Strings words) const {
+  for (const char* setting : {"core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false",
+                              "core.safecrlf=false", "submodule.recurse=false", "gc.auto=0", "maintenance.auto=false"})
+    words.insert(words.begin(), {"-c", setting});
+  Command command = copy.git(std::move(words));
+  command.environment["GIT_DIR"] = ask({"rev-parse", "--absolute-git-dir"}).value_or("");
+  command.environment["GIT_WORK_TREE"] = copy.root_.string();
+  command.environment["GIT_INDEX_FILE"] = (copy.root_ / ".git/index").string();
+  command.environment["GIT_OBJECT_DIRECTORY"] = (copy.root_ / ".git/objects").string();
+  // A clone that has only pointers gets only pointers.
+  if (!is_folder((git_folder() / "lfs/objects").string())) command.environment.emplace("GIT_LFS_SKIP_SMUDGE", "1");
+  return command;
+}
+
+void Repository::check_out(const std::string& commit, const Repository& copy) const {
+  run_checked(git_on(copy, {"read-tree", "--reset", "-u", commit}), fmt::format("{}: the checkout", commit));
+}
+
+// What a sparse checkout leaves out was not deleted.
+void Repository::check_out_sparse_files(const Repository& copy) const {
+  std::set<std::string> left_out;
+  for (const std::string& entry : ask_for_paths({"ls-files", "-z", "-t"})) {
+    const Text name = after(entry, " ");
+    if (entry.starts_with("S ") && !fs::exists(root_ / name) && !link_target(root_ / name)) left_out.emplace(name);
+  }
+  if (left_out.empty()) return;
+  // All at once, or a partial clone would fetch each file by itself.
+  check_out(commit_of("HEAD"), copy);
+  for (const std::string& name : copy.files()) {
+    if (!left_out.contains(name)) remove_file((copy.root_ / name).string());
+  }
+}
+
+// A string literal of several lines holds its file's line ends. The base has those that git gives it, and an editor may
+// have saved others, so the files make the round trip through git that a commit and a checkout would.
+void Repository::convert_line_ends(const Repository& copy) const {
+  const std::string automatic = ask({"config", "--type=bool-or-str", "core.autocrlf"}).value_or("false");
+  const bool may_get_crlf = automatic == "true" || ask({"config", "core.eol"}) == "crlf" || !this_system().is_linux();
+  Strings names;
+  // An entry is `i/lf    w/crlf  attr/text eol=lf`, a tab and the name.
+  for (const std::string& entry : copy.ask_for_paths({"ls-files", "-z", "--eol", "--cached", "--others"})) {
+    const Text in_tree = first_token(after(entry, " w/"));
+    const Text attributes = trim(before(after(entry, " attr/"), "\t"));
+    const bool is_converted = attributes.empty() ? automatic != "false" : attributes != "-text";
+    const bool may_differ =
+        in_tree == "lf" ? may_get_crlf || contains(attributes, "crlf") : is_one_of(in_tree, {"crlf", "mixed"});
+    if (is_converted && may_differ) names.emplace_back(after(entry, "\t"));
+  }
+  if (names.empty()) return;
+  const auto run_on_names = [&](Strings words) {
+    Command command = git_on(copy, std::move(words));
+    for (const std::string& name : names) command.input.append(name) += '\0';
+    run_checked(command, root_.string() + ": converting line ends");
+  };
+  run_on_names({"update-index", "--add", "--replace", "-z", "--stdin"});
+  for (const std::string& name : names) remove_file((copy.root_ / name).string());
+  run_on_names({"checkout-index", "-z", "--stdin"});
+  run_checked(copy.git({"read-tree", "HEAD"}), "git read-tree");
+}
+
 void Repository::copy_working_tree(const Repository& copy) const {
+  check_out_sparse_files(copy);
   for (const std::string& name : files()) {
     const std::string original = (root_ / name).string();
     const std::optional<fs::path> target = link_target(original);
@@ -54,15 +122,7 @@ void Repository::copy_working_tree(const Repository& copy) const {
     }
   }
   run_checked(copy.git({"read-tree", "HEAD"}), "git read-tree");
-  // What a sparse checkout leaves out was not deleted.
-  const Strings tagged = ask_for_paths({"ls-files", "-z", "-t"});
-  if (std::ranges::none_of(tagged, [](const std::string& entry) { return entry.starts_with("S "); })) return;
-  run_process(copy.git({"checkout-index", "--all", "--quiet"}));
-  for (const std::string& entry : tagged) {
-    const Text name = after(entry, " ");
-    if (!entry.starts_with("S ") && !fs::exists(root_ / name) && !link_target(root_ / name))
-      remove_file((copy.root_ / name).string());
-  }
+  convert_line_ends(copy);
 }
 
 // A link into the user's tree would give both sides the same file, and a relative one out of it would lead nowhere.
@@ -105,14 +165,13 @@ Repository Repository::export_to(const std::string& commit, const fs::path& fold
   if (commit.empty()) {
     copy_working_tree(copy);
   } else {
-    const fs::path large_files = git_folder() / "lfs";
-    Command checkout =
-        copy.git({"-c", fmt::format("lfs.storage={}", large_files.string()), "reset", "--quiet", "--hard"});
-    // A clone that has only pointers gets only pointers.
-    if (!is_folder((large_files / "objects").string())) checkout.environment.emplace("GIT_LFS_SKIP_SMUDGE", "1");
-    run_checked(checkout, fmt::format("{}: the checkout", commit));
+    check_out(commit, copy);
   }
   redirect_links(copy);
+  for (const std::string& name : copy.files()) {
+    if (fs::path(name).filename() == "global.json" && is_file((folder / name).string()))
+      keep_sdk_paths(folder / name, root_ / name);
+  }
   export_submodules(commit, folder, notices);
   return copy;
 }

@@ -88,6 +88,10 @@ bool Repository::has_file(const std::string& commit, const std::string& name) co
                         : ask({"cat-file", "-e", fmt::format("{}:{}", commit, name)}).has_value();
 }
 
+std::optional<std::string> Repository::read_file_in(const std::string& commit, const std::string& name) const {
+  return ask({"cat-file", "blob", fmt::format("{}:{}", commit, name)});
+}
+
 std::string Repository::describe_head() const {
   const auto commit = ask({"rev-parse", "--verify", "--quiet", "HEAD"});
   return commit ? *commit + (ask({"status", "--porcelain", "--untracked-files=no"}) == "" ? "" : "+edits") : "";

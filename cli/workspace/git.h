@@ -27,6 +27,7 @@ class Repository {
   Strings changed_files(const std::string& base, const std::string& diff) const;
 
   bool has_file(const std::string& commit, const std::string& name) const;
+  std::optional<std::string> read_file_in(const std::string& commit, const std::string& name) const;
 
   // The commit, with `+edits` if the working tree differs; empty before the first commit.
   std::string describe_head() const;
@@ -44,7 +45,11 @@ class Repository {
   fs::path git_folder() const;
   void share_history(const std::string& commit, bool is_working_tree, const Repository& copy) const;
   void share_settings(const Repository& copy) const;
+  Command git_on(const Repository& copy, Strings words) const;
+  void check_out(const std::string& commit, const Repository& copy) const;
+  void check_out_sparse_files(const Repository& copy) const;
   void copy_working_tree(const Repository& copy) const;
+  void convert_line_ends(const Repository& copy) const;
   void redirect_links(const Repository& copy) const;
   void export_submodules(const std::string& commit, const fs::path& folder, Strings& notices) const;
 

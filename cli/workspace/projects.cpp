@@ -1,27 +1,13 @@
-// Names come first, since MSBuild takes most of a second to evaluate a project. What is left is asked what it is.
 #include "cli/workspace/projects.h"
 
 #include <algorithm>
 
+#include "cli/io/terminal.h"
+#include "cli/workspace/solution.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {
-
-bool is_solution(Text name) { return name.ends_with(".sln") || name.ends_with(".slnx"); }
-
-// `Lib.UnitTests` has the word "tests", and `Contest` has not.
-bool is_named_as_no_library(Text path) {
-  for (size_t start = 0, end = 0; start < path.size(); start = end) {
-    for (end = start + 1; end < path.size() && is_letter(path[start]) && is_lower(path[end]);) ++end;
-    const std::string word = lower_case(path.substr(start, end - start));
-    Text singular = word;
-    consume_suffix(singular, "s");
-    if (is_one_of(singular, {"test", "bench", "benchmark", "sample", "example", "demo", "sandbox", "playground"}))
-      return true;
-  }
-  return false;
-}
 
 // Leaves the list as it is where that would empty it.
 template <class Predicate>
@@ -50,8 +36,12 @@ Projects::Projects(MsBuild msbuild, Strings files, Parallel parallel)
     if (is_import_file(name) && exists(name)) imports_.push_back(name);
   }
   for (const std::string& name : files_) {
-    for (const std::string& member : is_solution(name) && exists(name) ? members_of({name}) : Strings{})
-      msbuild_.solutions.try_emplace(msbuild_.root / member, msbuild_.root / name);
+    if (!is_solution(name) || !exists(name)) continue;
+    const Solution solution = read_solution(msbuild_.root / name);
+    for (const fs::path& member : solution.projects)
+      msbuild_.solutions.try_emplace(msbuild_.root / name_of(member), msbuild_.root / name);
+    for (const auto& [project, needed] : solution.dependencies)
+      built_before_[name_of(project)].push_back(name_of(needed));
   }
 }
 
@@ -89,23 +79,19 @@ std::string Projects::name_of(const fs::path& path) const {
   return known == projects_.end() ? name : *known;
 }
 
-// Both kinds of solution give a project's path in quotes.
 Strings Projects::members_of(const Strings& solutions) const {
   Strings members;
   for (const std::string& solution : solutions) {
-    const fs::path path = msbuild_.root / solution;
-    const std::string text = path_key(text_of(solution));
-    for (const std::string& project : projects_) {
-      const std::string quoted =
-          fmt::format("\"{}\"", (msbuild_.root / project).lexically_relative(path.parent_path()).generic_string());
-      if (contains(text, path_key(quoted))) members.push_back(project);
+    for (const fs::path& path : read_solution(msbuild_.root / solution).projects) {
+      const std::string name = name_of(path);
+      if (std::ranges::count(projects_, name) > 0 && std::ranges::count(members, name) == 0) members.push_back(name);
     }
   }
   return members;
 }
 
 Strings Projects::candidates_at(const std::string& place) const {
-  if (is_solution(place)) return members_of({place});
+  if (is_solution(place) || is_solution_filter(place)) return members_of({place});
   const std::string prefix = place == "." ? "" : place + "/";
   Strings candidates;
   std::ranges::copy_if(projects_, std::back_inserter(candidates),
@@ -117,11 +103,9 @@ Strings Projects::candidates_at(const std::string& place) const {
     }
   }
   prefer(candidates, [&](const std::string& name) {
-    const bool is_template = std::ranges::any_of(files_, [&](const std::string& file) {
+    return std::ranges::none_of(files_, [&](const std::string& file) {
       return file.ends_with(".template.config/template.json") && name.starts_with(before(file, ".template.config"));
     });
-    return !is_template && (!is_named_as_no_library(Text(name).substr(prefix.size())) ||
-                            contains(lower_case(text_of(name)), "<ispackable>true"));
   });
 
   // Deeper solutions are of tools and reproductions.
@@ -138,8 +122,22 @@ Strings Projects::candidates_at(const std::string& place) const {
   return candidates;
 }
 
+// A sample may need an SDK that this machine lacks.
+Strings Projects::keep_readable(Strings candidates) {
+  parallel_.parallel_for(candidates.size(), [&](size_t index, size_t /*worker*/) {
+    try {
+      facts_of(candidates[index]);
+    } catch (const ProgramError& error) {
+      const std::lock_guard lock(mutex_);
+      unreadable_.emplace(candidates[index], error);
+    }
+  });
+  std::erase_if(candidates, [&](const std::string& name) { return unreadable_.contains(name); });
+  if (candidates.empty() && !unreadable_.empty()) throw ProgramError(unreadable_.begin()->second);
+  return candidates;
+}
+
 Strings Projects::keep_libraries(const Strings& candidates) {
-  parallel_.parallel_for(candidates.size(), [&](size_t index, size_t /*worker*/) { facts_of(candidates[index]); });
   std::set<std::string> analyzers;
   for (const std::string& name : candidates) {
     for (const fs::path& path : facts_of(name).analyzers) analyzers.insert(name_of(path));
@@ -172,7 +170,30 @@ Strings Projects::libraries_at(const std::string& place, OnlyProject only_projec
   const Strings candidates = is_project_file(place) ? Strings{place} : candidates_at(place);
   const bool stands_alone = candidates.size() == 1 && (only_project == OnlyProject::alone ||
                                                        !contains(text_of(candidates[0]), "<ProjectReference"));
-  return stands_alone ? candidates : keep_libraries(candidates);
+  return stands_alone ? candidates : keep_libraries(keep_readable(candidates));
+}
+
+// MSBuild builds what a project refers to by itself, but not what only a solution puts before either.
+void Projects::build_prerequisites(const std::string& project) {
+  if (built_before_.empty() || !is_file((msbuild_.root / project).string()) || !prepared_.insert(project).second)
+    return;
+  const Strings frameworks = facts_of(project).frameworks;
+  const ProjectFacts& facts = facts_of(project, frameworks.size() > 1 ? best_framework(frameworks, UINT64_MAX) : "");
+  for (const auto* paths : {&facts.references, &facts.analyzers}) {
+    for (const fs::path& path : *paths) build_prerequisites(name_of(path));
+  }
+  for (const std::string& needed : built_before_[project]) {
+    if (std::ranges::count(projects_, needed) == 0 || restored_.contains(needed)) continue;
+    log_step(fmt::format("building {}, which the solution puts before {}", needed, project));
+    build(needed, best_framework(frameworks_of(needed), UINT64_MAX));
+  }
+}
+
+Built Projects::build(const std::string& project, const std::string& framework) {
+  build_prerequisites(project);
+  Built built = msbuild_.build(msbuild_.root / project, framework, !restored_.contains(project));
+  restored_.insert(project);
+  return built;
 }
 
 Strings Projects::frameworks_of(const std::string& project) {

@@ -1,4 +1,4 @@
-// The projects of one source tree: which are its libraries, and which of them a change can reach.
+// The projects of one source tree: which are its libraries, by what MSBuild knows of them, and how to build one.
 #pragma once
 
 #include <mutex>
@@ -26,17 +26,24 @@ class Projects {
   // `place` is a project, a solution or a folder, which may be `.`.
   Strings libraries_at(const std::string& place, OnlyProject only_project = OnlyProject::alone);
 
+  // Those that `libraries_at` passed over because MSBuild could not read them.
+  const std::map<std::string, ProgramError>& unreadable() const { return unreadable_; }
+
+  // In the order of its solution. Not for two threads at once.
+  Built build(const std::string& project, const std::string& framework);
+
   // Empty where the project plainly has only one.
   Strings frameworks_of(const std::string& project);
 
   // A project or an import that names something under `folder` by its absolute path.
   std::optional<std::string> find_mention_of(const fs::path& folder) const;
 
-  // affected.cpp: false only if no changed file can be an input of its build.
-  bool may_be_affected(const std::string& project, const Strings& changed);
-
-  // Those with a changed file that is no document.
+  // touched.cpp: those with a changed file in their folder or, where they have been evaluated, among their sources.
+  // A build can read anything, so this says whom a change is about, and never that another is unaffected.
   Strings touched_by(const Strings& changed) const;
+
+  // The same for one project with all that it refers to, and what it may import.
+  bool is_touched_with_references(const std::string& project, const Strings& changed);
 
   // Those under its folder that are not under another project's.
   Strings files_of(const std::string& project) const;
@@ -53,14 +60,8 @@ class Projects {
   Strings members_of(const Strings& solutions) const;
   Strings candidates_at(const std::string& place) const;
   Strings keep_libraries(const Strings& candidates);
-
-  struct Inputs {
-    std::set<std::string> projects;
-    std::set<std::string> files;
-    std::set<std::string> folders;
-    std::string text;  // of the projects and of all that they may import
-  };
-  void add_inputs(const std::string& project, Inputs& inputs);
+  Strings keep_readable(Strings candidates);
+  void build_prerequisites(const std::string& project);
   std::optional<std::string> project_folder_of(const std::string& file) const;
 
   MsBuild msbuild_;
@@ -70,6 +71,10 @@ class Projects {
   Parallel parallel_;
   std::mutex mutex_;
   std::map<std::pair<std::string, std::string>, ProjectFacts> facts_;
+  std::map<std::string, ProgramError> unreadable_;
+  std::map<std::string, Strings> built_before_;
+  std::set<std::string> prepared_;
+  std::set<std::string> restored_;
 };
 
 }  // namespace jitgate

@@ -1,4 +1,4 @@
-// What to build on each side, and notices of what that leaves out.
+// What to build on each side.
 #pragma once
 
 #include "cli/workspace/projects.h"
@@ -9,6 +9,8 @@ namespace jitgate {
 struct Target {
   std::string project;
   std::string framework;  // empty for its only one
+
+  bool operator==(const Target&) const = default;
 };
 
 struct FrameworkChoice {
@@ -16,18 +18,26 @@ struct FrameworkChoice {
   uint64_t newest_major = 0;  // that every side's runtime can run
 };
 
-// Empty if the change can affect none of the libraries.
-Strings keep_affected(const Strings& libraries, Projects& projects, const Strings& changed, const Options& options,
-                      Strings& notices);
+// Each library with its newest framework.
+std::vector<Target> targets_of(const Strings& libraries, Projects& projects, const FrameworkChoice& choice);
 
-std::vector<Target> targets_of(const Strings& libraries, Projects& projects, const FrameworkChoice& choice,
-                               Strings& notices);
+std::string notice_of_one_framework(const Target& target);
+std::string notice_of_failure(const std::string& what, const ProgramError& error);
+
+// Without their folders and extensions.
+std::string names_of(const Strings& projects);
 
 // The base's name for a project of the diff; nothing if it is new.
 std::optional<std::string> counterpart_of(const std::string& project, const Both<Projects*>& projects);
 
-// The base's targets for those of the diff.
-std::vector<Target> counterparts_of(const std::vector<Target>& targets, const Both<Projects*>& projects,
-                                    const Strings& changed, const FrameworkChoice& choice);
+// One library for one framework. A side that lacks it has no target.
+struct TargetPair {
+  Both<std::optional<Target>> targets;
+  bool is_of_other_framework = false;  // than the library's newest
+};
+
+// The diff's targets with those of the base, and then the other frameworks that both sides have.
+std::vector<TargetPair> pair_targets(const std::vector<Target>& targets, const Both<Projects*>& projects,
+                                     const Strings& changed, const FrameworkChoice& choice);
 
 }  // namespace jitgate

@@ -4,6 +4,7 @@
 
 #include "cli/dotnet/dotnet.h"
 #include "cli/io/terminal.h"
+#include "cli/workspace/changed_libraries.h"
 #include "cli/workspace/libraries.h"
 #include "normalize/support/error.h"
 
@@ -41,36 +42,25 @@ void require_no_path_into_working_tree(const SideTrees& sides) {
          *project);
 }
 
-bool choose_targets(const WorkspaceRequest& request, SideTrees& sides, TemporaryFolder& scratch) {
-  const Revisions& revisions = request.revisions;
-  auto& [base, diff] = sides.trees;
-  Projects& projects = *diff.projects;
-  require_no_path_into_working_tree(sides);
-  // A baseline that was stored of one project alone must not see the others as growth.
-  const auto only_project =
-      request.has_baseline ? Projects::OnlyProject::alone : Projects::OnlyProject::with_references;
-  Strings chosen = choose_projects(request.build, only_project, sides.user_root, projects);
-  if (revisions.differ_in_source_alone() && !revisions.changed_files.empty())
-    chosen = keep_affected(chosen, projects, revisions.changed_files, request.options, sides.notices);
-  if (chosen.empty()) return false;
-  if (sides.has_own_base) base = check_out(Side::base, request, sides, scratch);
-  const FrameworkChoice choice = request.framework_choice();
-  diff.targets = targets_of(chosen, projects, choice, sides.notices);
-  if (!sides.has_own_base) return true;
-  base.targets = counterparts_of(diff.targets, {base.projects.get(), &projects}, revisions.changed_files, choice);
-  if (base.targets.empty())
-    sides.notices.push_back(fmt::format("{} is new, so there is nothing to compare it with.", chosen[0]));
-  return !base.targets.empty();
-}
-
-// A change of framework must not bring a change of runtime with it.
-void agree_on_runtimes(Both<SourceTree>& trees) {
-  for (Built& base : trees.base.assemblies) {
-    for (Built& diff : trees.diff.assemblies) {
-      if (base.assembly.filename() != diff.assembly.filename()) continue;
-      base.framework = diff.framework = best_framework({base.framework, diff.framework}, UINT64_MAX);
-    }
+// Both sides have one source, or the base is a baseline, which is of one framework.
+void build_one_tree(const Strings& libraries, const WorkspaceRequest& request, SideTrees& sides) {
+  SourceTree& tree = sides.trees.diff;
+  const Strings& changed = request.revisions.changed_files;
+  Strings left_out;
+  for (const auto& [project, error] : tree.projects->unreadable()) {
+    if (std::ranges::count(tree.projects->touched_by(changed), project) > 0) throw ProgramError(error);
+    left_out.push_back(notice_of_failure(project, error));
   }
+  for (const Target& target : targets_of(libraries, *tree.projects, request.framework_choice())) {
+    const Text advice = libraries.size() > 1 ? "; --project chooses what to build" : "";
+    tree.assemblies.push_back(build_target(sides, Side::diff, target, request.revisions, advice));
+    tree.built.emplace_back(target, tree.assemblies.back().assembly);
+    if (request.build.framework.empty() && tree.projects->frameworks_of(target.project).size() > 1)
+      left_out.push_back(notice_of_one_framework(target));
+  }
+  sides.notices.insert(sides.notices.end(), left_out.begin(), left_out.end());
+  // A baseline holds no IL.
+  sides.may_have_changed_unseen = request.revisions.from_baseline && (!changed.empty() || !left_out.empty());
 }
 
 void require_own_inputs(const std::string& project, const Built& built, const fs::path& root,
@@ -98,10 +88,11 @@ FrameworkChoice WorkspaceRequest::framework_choice() const {
 Built build_target(const SideTrees& sides, Side side, const Target& target, const Revisions& revisions, Text advice) {
   const SourceTree& tree = sides.trees[side];
   const std::string& label = revisions.sides[side].label;
-  log_step(fmt::format("{}: building {}", label, target.project));
+  log_step(fmt::format("{}: building {}{}", label, target.project,
+                       target.framework.empty() ? "" : " for " + target.framework));
   Built built;
   try {
-    built = tree.projects->msbuild().build(tree.root / target.project, target.framework);
+    built = tree.projects->build(target.project, target.framework);
   } catch (const ProgramError& error) {
     throw ProgramError(fmt::format("{}, in {}{}", error.what(), label, advice), error.tail);
   }
@@ -138,17 +129,17 @@ SideTrees build_sides(const WorkspaceRequest& request, TemporaryFolder& scratch)
   }
   if (!diff.projects)
     diff.projects = projects_in_place(sides.user_root, std::nullopt, request.build, request.options.parallel, scratch);
-  sides.has_affected_code = choose_targets(request, sides, scratch);
-  if (!sides.has_affected_code) return sides;
-  // The diff is first, so that its errors are the ones shown.
-  request.options.parallel.parallel_for(2, [&](size_t index, size_t /*worker*/) {
-    const Side side = index == 0 ? Side::diff : Side::base;
-    SourceTree& tree = sides.trees[side];
-    const Text advice = tree.targets.size() > 1 ? "; --project chooses what to build" : "";
-    for (const Target& target : tree.targets)
-      tree.assemblies.push_back(build_target(sides, side, target, request.revisions, advice));
-  });
-  agree_on_runtimes(sides.trees);
+  require_no_path_into_working_tree(sides);
+  // A baseline that was stored of one project alone must not see the others as growth.
+  const auto only_project =
+      request.has_baseline ? Projects::OnlyProject::alone : Projects::OnlyProject::with_references;
+  const Strings libraries = choose_projects(request.build, only_project, sides.user_root, *diff.projects);
+  if (sides.has_own_base) {
+    sides.trees.base = check_out(Side::base, request, sides, scratch);
+    build_changed_libraries(libraries, request, sides, scratch);
+  } else {
+    build_one_tree(libraries, request, sides);
+  }
   return sides;
 }
 

@@ -8,16 +8,17 @@ namespace jitgate {
 
 struct SourceTree {
   fs::path root;
-  std::unique_ptr<Projects> projects;  // null where there is nothing to build
-  std::vector<Target> targets;
-  std::vector<Built> assemblies;
+  std::unique_ptr<Projects> projects;              // null where there is nothing to build
+  std::vector<std::pair<Target, fs::path>> built;  // the libraries, each with its assembly
+  std::vector<Built> assemblies;                   // of those, the ones to compare
 };
 
 struct SideTrees {
   fs::path user_root;
   bool has_own_base = false;  // otherwise the diff's tree stands for both
   Both<SourceTree> trees;
-  bool has_affected_code = true;  // otherwise a notice says why not
+  bool has_affected_code = true;         // otherwise a notice says why not
+  bool may_have_changed_unseen = false;  // in IL or data, which need not show in the machine code
   Strings notices;
 
   SourceTree& operator[](Side side) { return has_own_base ? trees[side] : trees.diff; }
@@ -44,8 +45,7 @@ void complete_sides(const WorkspaceRequest& request, SideTrees& sides, Temporary
 // `advice` is added to a build error.
 Built build_target(const SideTrees& sides, Side side, const Target& target, const Revisions& revisions, Text advice);
 
-// The same as `check_out_sides`, with the libraries that the change can affect built.
-// If there is none, the base is not checked out.
+// The same as `check_out_sides`, with the libraries built.
 SideTrees build_sides(const WorkspaceRequest& request, TemporaryFolder& scratch);
 
 }  // namespace jitgate

@@ -83,15 +83,15 @@ void add_notices(Comparison& comparison) {
   for (const PairResult& pair : level_count(comparison.diff) > 1 ? comparison.pairs : std::span<PairResult>()) {
     if (pair.status == Status::changed) changed_somewhere.insert(comparison.method_of(pair).name);
   }
-  notice_methods(
-      comparison,
-      [&](const PairResult& pair) {
-        return pair.status == Status::same && !changed_somewhere.contains(comparison.method_of(pair).name) &&
-               comparison.base.origins[0].recorder == comparison.diff.origins[0].recorder &&
-               comparison.base.methods[pair.base].il_hash != 0 && comparison.diff.methods[pair.diff].il_hash != 0 &&
-               comparison.base.methods[pair.base].il_hash != comparison.diff.methods[pair.diff].il_hash;
-      },
-      "with new IL but the same machine code, perhaps in a path for another CPU or other type arguments");
+  const auto has_only_new_il = [&](const PairResult& pair) {
+    return pair.status == Status::same && !changed_somewhere.contains(comparison.method_of(pair).name) &&
+           comparison.base.origins[0].recorder == comparison.diff.origins[0].recorder &&
+           comparison.base.methods[pair.base].il_hash != 0 && comparison.diff.methods[pair.diff].il_hash != 0 &&
+           comparison.base.methods[pair.base].il_hash != comparison.diff.methods[pair.diff].il_hash;
+  };
+  comparison.outcome.has_unseen_change = std::ranges::any_of(comparison.pairs, has_only_new_il);
+  notice_methods(comparison, has_only_new_il,
+                 "with new IL but the same machine code, perhaps in a path for another CPU or other type arguments");
 }
 
 }  // namespace jitgate

@@ -31,6 +31,7 @@ void add_findings(std::vector<Finding> findings, Outcome& whole) {
 
 void add_shard(Outcome shard, Measurement part, Outcome& whole, Measurement& all) {
   add_findings(std::move(shard.findings), whole);
+  if (whole.under_base_policy.empty()) whole.under_base_policy = shard.under_base_policy;
   std::ranges::move(part.benchmarks, std::back_inserter(all.benchmarks));
   std::erase_if(all.untimed_hot_methods,
                 [&](const std::string& method) { return std::ranges::count(part.untimed_hot_methods, method) == 0; });

@@ -173,6 +173,8 @@ Outcome merge_legs(std::vector<std::pair<std::string, Outcome>> legs) {
     if (leg.summary.sample_coverage)
       total.sample_coverage = std::min(total.sample_coverage.value_or(100), *leg.summary.sample_coverage);
     failed = failed || leg.failed;
+    merged.has_unseen_change = merged.has_unseen_change || leg.has_unseen_change;
+    if (merged.under_base_policy.empty()) merged.under_base_policy = leg.under_base_policy;
     if (leg.fail_on != Severity::off && (merged.fail_on == Severity::off || leg.fail_on < merged.fail_on) && leg.failed)
       merged.fail_on = leg.fail_on;
     merged.notices.push_back(fmt::format("{}: {}, {} compared.", name, leg.failed ? "failed" : "passed",

@@ -156,6 +156,8 @@ struct Outcome {
   std::string artifact_id;  // with --out
   int64_t legs = 0;         // of a merge
   bool failed = false;
+  bool has_unseen_change = false;  // IL or data may have changed where the machine code did not, or was not compared
+  std::string under_base_policy;   // what it would have said of a change that passes under its own, such as "1 error"
   Severity fail_on = Severity::error;  // `off` for never
   Summary summary;
   std::vector<Finding> findings;     // the most important first

@@ -141,6 +141,8 @@ void write_json(const Outcome& outcome, const ReportStyle& style, const Sink& si
                  {"diff_perf_score", number_or_null(summary.diff_perf_score)},
                  {"sample_coverage", number_or_null(summary.sample_coverage)}}},
                {"overview", overview_json(overview_of(outcome))},
+               {"has_unseen_change", outcome.has_unseen_change},
+               {"under_base_policy", or_null(outcome.under_base_policy)},
                {"notices", outcome.notices},
                {"skipped", skipped_json(outcome.skipped)},
                {"unaccounted", skipped_json(outcome.unaccounted)},

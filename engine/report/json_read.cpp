@@ -103,6 +103,8 @@ Outcome read_outcome(const Json& json) {
                      optional_at<double>(summary, "base_perf_score"),
                      optional_at<double>(summary, "diff_perf_score"),
                      optional_at<double>(summary, "sample_coverage")};
+  outcome.has_unseen_change = optional_at<bool>(json, "has_unseen_change").value_or(false);
+  outcome.under_base_policy = optional_at<std::string>(json, "under_base_policy").value_or("");
   outcome.notices = json.at("notices").get<std::vector<std::string>>();
   outcome.skipped = read_skipped(json.at("skipped"));
   outcome.unaccounted = read_skipped(json.value("unaccounted", Json::array()));

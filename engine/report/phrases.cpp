@@ -28,6 +28,7 @@ std::string findings_phrase(const Outcome& outcome) {
   if (!text.empty()) return text;
   const Summary& summary = outcome.summary;
   const bool has_times = outcome.measured && !timed_benchmarks(*outcome.measured).empty();
+  if (outcome.has_unseen_change) return "no findings";
   if (summary.paired == 0) return has_times ? "no findings" : "nothing to compare";
   if (summary.changed + summary.added + summary.removed + summary.skipped > 0 || !outcome.unaccounted.empty())
     return "no findings";
@@ -37,7 +38,12 @@ std::string findings_phrase(const Outcome& outcome) {
 }  // namespace
 
 std::string headline(const Outcome& outcome) {
-  return findings_phrase(outcome) + (outcome.measured ? "; " + measurement_phrase(*outcome.measured) : "");
+  std::string text = findings_phrase(outcome);
+  if (outcome.measured) text += "; " + measurement_phrase(*outcome.measured);
+  if (!outcome.failed && !outcome.under_base_policy.empty())
+    text +=
+        fmt::format("; passes only because it changes the policy, and the base's gives {}", outcome.under_base_policy);
+  return text;
 }
 
 std::string coverage_sentence(const Outcome& outcome) {

@@ -54,7 +54,9 @@ class RequirementChecker {
 
  private:
   // A named level is held only to the requirements that name it, or that name the architecture that it is named after.
+  // An older framework may lack the very APIs that a requirement is about.
   static bool holds_for(const Requirement& required, const Origin& origin) {
+    if (origin.compiled_ahead && !framework_of(origin.scope).empty()) return false;
     const Text level = level_of(origin.scope);
     if (!required.archs.empty() && std::ranges::count(required.archs, origin.arch) == 0) return false;
     if (!required.levels.empty()) return std::ranges::count(required.levels, level) > 0;

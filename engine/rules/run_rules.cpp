@@ -72,14 +72,15 @@ void check_shift_between_methods(const Comparison& comparison, const Thresholds&
   }
 }
 
-// A program runs at one level, so the budget holds for each by itself.
-std::map<Text, Both<int64_t>> bytes_by_level(const Comparison& comparison) {
-  std::map<Text, Both<int64_t>> totals;
+// A program runs at one level and with one framework's build, so the budget holds for each by itself.
+std::map<std::string, Both<int64_t>> bytes_by_level(const Comparison& comparison) {
+  std::map<std::string, Both<int64_t>> totals;
   for (const PairResult& pair : comparison.pairs) {
     for (const Side side : both_sides) {
       const Method* const method = comparison.methods_of(pair)[side];
-      if (method != nullptr && pair.status != Status::skipped)
-        totals[level_of(comparison[side].origin_of(*method).scope)][side] += std::max(method->code_bytes, 0);
+      if (method == nullptr || pair.status == Status::skipped) continue;
+      const Text scope = comparison[side].origin_of(*method).scope;
+      totals[scope_of(level_of(scope), framework_of(scope))][side] += std::max(method->code_bytes, 0);
     }
   }
   return totals;
@@ -103,7 +104,7 @@ void check_size_of_level(const Comparison& comparison, Text level, Both<int64_t>
                                        .starts_at = bytes.base},
                        .listing = &comparison.diff,
                        .name = "(all methods)",
-                       .scope = std::string(level == "native" ? "" : level)});
+                       .scope = std::string(level)});
 }
 
 void check_size_budget(Comparison& comparison, const Policy& policy, std::vector<Sighting>& sightings) {

@@ -118,6 +118,10 @@ struct Listing {
   ~Listing() = default;
 
   Text keep(std::string text) { return owned.emplace_front(std::move(text)); }
+  bool is_context(const Method& method) const {
+    return !context.empty() && std::less_equal<>()(context.data(), &method) &&
+           std::less_equal<>()(&method, &context.back());
+  }
   const Origin& origin_of(const Method& method) const { return origins[method.origin]; }
   Method& add_method(Text name, Text body);
   void append(Listing other);

@@ -55,6 +55,15 @@ std::vector<int> comparable_instructions(const Code& code, bool without_calls) {
   return indexes;
 }
 
+void mask(Operand& operand) {
+  if (operand.is(OperandKind::memory)) {
+    operand.flags |= Operand::absolute;
+    operand.value = 0;
+  } else {
+    operand = make_operand(OperandKind::varying);
+  }
+}
+
 }  // namespace
 
 void scrub_symbols(Code& code) {
@@ -102,14 +111,17 @@ void mask_varying(Code& code, const Code& again) {
     const auto operands = code.operands_of(code[own[at]]);
     for (size_t i = 0; i < operands.size(); ++i) {
       Operand& operand = operands[i];
-      if (operand.is(OperandKind::label) || (operand.kind == others[i].kind && operand.value == others[i].value))
-        continue;
-      if (operand.is(OperandKind::memory)) {
-        operand.flags |= Operand::absolute;
-        operand.value = 0;
-      } else {
-        operand = make_operand(OperandKind::varying);
-      }
+      if (!operand.is(OperandKind::label) && (operand.kind != others[i].kind || operand.value != others[i].value))
+        mask(operand);
+    }
+  }
+}
+
+void mask_constants(Code& code, const std::set<int64_t>& values) {
+  for (const Instruction& instruction : code.instructions) {
+    for (Operand& operand : code.operands_of(instruction)) {
+      if ((operand.is(OperandKind::immediate) || operand.is(OperandKind::memory)) && values.contains(operand.value))
+        mask(operand);
     }
   }
 }

@@ -1,6 +1,8 @@
 // The one scrubber: it takes out of decoded code whatever differs between two runs of the same program.
 #pragma once
 
+#include <set>
+
 #include "normalize/model/code.h"
 
 namespace jitgate {
@@ -16,5 +18,8 @@ void scrub_symbols(Code& code);
 
 // Masks the constants in which two compilations of one method differ, such as a folded random seed.
 void mask_varying(Code& code, const Code& again);
+
+// Masks these values, wherever an instruction holds one.
+void mask_constants(Code& code, const std::set<int64_t>& values);
 
 }  // namespace jitgate

@@ -112,12 +112,8 @@ bool belongs(const Method& method, Detail detail) {
 
 void write_canonical(const Listing& listing, Detail detail, const Parallel& parallel, const Sink& sink,
                      const Amend& amend) {
-  const auto is_context = [&](const Method* method) {
-    return !listing.context.empty() && std::less_equal<>()(listing.context.data(), method) &&
-           std::less_equal<>()(method, &listing.context.back());
-  };
   const auto place = [&](const Method* method) {
-    return std::tuple(Text(listing.origin_of(*method).scope), is_context(method), method->name);
+    return std::tuple(Text(listing.origin_of(*method).scope), listing.is_context(*method), method->name);
   };
   std::vector<const Method*> methods;
   for (const Method& method : listing.methods) {
@@ -147,8 +143,9 @@ void write_canonical(const Listing& listing, Detail detail, const Parallel& para
     parallel.parallel_for(texts.size(), [&](size_t index, size_t worker) {
       const Method& method = *methods[first + index];
       decoders[worker].decode(listing, method, buffers[worker]);
-      if (amend && !is_context(&method)) amend(method, buffers[worker], worker);
-      texts[index] = {method_text(is_context(&method) ? "callee" : "method", method, buffers[worker], detail), &method};
+      if (amend) amend(method, buffers[worker], worker);
+      texts[index] = {method_text(listing.is_context(method) ? "callee" : "method", method, buffers[worker], detail),
+                      &method};
     });
     // perf lists the bodies of one name by their heat, which differs between runs.
     if (detail == Detail::code_only) {

@@ -15,7 +15,7 @@ using Sink = std::function<void(Text)>;
 // other methods.
 enum class Detail : uint8_t { code_only, annotated };
 
-// Lets the caller amend each method after it is decoded. Called from several threads.
+// Lets the caller amend each method and callee after it is decoded. Called from several threads.
 using Amend = std::function<void(const Method&, Code&, size_t worker)>;
 
 void write_canonical(const Listing& listing, Detail detail, const Parallel& parallel, const Sink& sink,

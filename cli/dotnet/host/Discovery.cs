@@ -28,14 +28,16 @@ internal sealed class Discovery
     public List<Type> Definitions { get; } = new();
     public List<MethodBase> Methods { get; } = new();
     public List<string> Problems { get; } = new();
-    public string? LoadFailure { get; private set; }
+    public string? LoadFailure { get; }
     public long IlBytes { get; private set; }
 
     public Discovery(Assembly assembly, List<string> requests)
     {
         this.assembly = assembly;
-        foreach (Type? type in LoadTypes())
+        Type?[] types = TypesOf(assembly, out string? failure);
+        foreach (Type? type in types)
             if (type != null) Definitions.Add(type);
+        LoadFailure = failure;
         foreach (Type type in Definitions) AddType(type);
         FollowCalls();
 
@@ -54,12 +56,13 @@ internal sealed class Discovery
 
     public static Type[] MethodArguments(MethodBase method) => method.IsGenericMethod ? method.GetGenericArguments() : Type.EmptyTypes;
 
-    private Type?[] LoadTypes()
+    public static Type?[] TypesOf(Assembly assembly, out string? failure)
     {
+        failure = null;
         try { return assembly.GetTypes(); }
         catch (ReflectionTypeLoadException error)
         {
-            LoadFailure = error.LoaderExceptions[0]?.Message;
+            failure = error.LoaderExceptions[0]?.Message;
             return error.Types;
         }
     }

@@ -15,8 +15,10 @@ internal sealed class Plan
     public string SourceRoot { get; } = "";
     // Whether the source files are sure to be those that were compiled.
     public bool IsJustBuilt { get; }
-    // Whether the JIT compiles for arm64, which this runtime's class library was not built for.
-    public bool IsForeign { get; }
+    // The variables of the environment that static constructors may see.
+    public List<string> Variables { get; } = new();
+    // `arm64` or `avx512` where a second JIT compiles for another CPU than this.
+    public string Target { get; } = "";
 
     public Plan(string path)
     {
@@ -28,7 +30,8 @@ internal sealed class Plan
             if (fields[0] == "instantiate") Instantiations.Add(fields[1]);
             if (fields[0] == "root") SourceRoot = fields[1];
             if (fields[0] == "just-built") IsJustBuilt = true;
-            if (fields[0] == "foreign") IsForeign = true;
+            if (fields[0] == "variable") Variables.Add(fields[1]);
+            if (fields[0] == "target") Target = fields[1];
         }
     }
 }

@@ -4,9 +4,10 @@
 //   ROLE                 `facts` describes the assembly's methods; `context` also compiles what they call outside it
 //   PLAN                 see Plan.cs
 // OUTPUT.progress gets a line now and then, with how many methods are done and how many there are.
-// In the role `facts`, OUTPUT.statements gets the source lines. It also answers three questions without compiling:
+// In the role `facts`, OUTPUT.statements gets the source lines. It also answers four questions without compiling:
 //   cpu ASSEMBLY...                     the level of this runtime's code, and what the assemblies ask about the CPU
 //   lines ROOT [ASSEMBLY OUTPUT]...     their source lines, with paths relative to ROOT
+//   edits LIST                          see Edits.cs; LIST is a file that names the assemblies
 //   changes BASE DIFF ROOT LIST OUTPUT  see Changes.cs; LIST is a file that names the files in which the two folders differ
 using System;
 using System.Buffers;
@@ -15,7 +16,6 @@ using System.Globalization;
 using System.IO;
 using System.Reflection;
 using System.Runtime.CompilerServices;
-using System.Threading;
 
 namespace JitgateHost;
 
@@ -26,6 +26,7 @@ internal static class Program
         if (args is [_, _, _, "facts" or "context", _]) return CompileAssembly(args);
         if (args is ["cpu", ..]) return DescribeCpu(args[1..]);
         if (args is ["lines", string root, ..]) return WriteLines(root, args[2..]);
+        if (args is ["edits", string list]) return WriteEdits(list);
         if (args is ["changes", _, _, _, _, _]) return WriteChanges(args[1..]);
         Console.Error.WriteLine("Arguments: ASSEMBLY OUTPUT CONSTRUCTOR_SECONDS facts|context PLAN");
         return 2;
@@ -49,6 +50,12 @@ internal static class Program
         return 0;
     }
 
+    private static int WriteEdits(string list)
+    {
+        Edits.Write(Console.Out, File.ReadAllLines(list));
+        return 0;
+    }
+
     private static int WriteChanges(string[] args)
     {
         using var output = new StreamWriter(args[4]) { NewLine = "\n" };
@@ -59,12 +66,11 @@ internal static class Program
     private static int CompileAssembly(string[] args)
     {
         var plan = new Plan(args[4]);
+        var notices = new List<string>();
+        var constructors = new Constructors(TimeSpan.FromSeconds(double.Parse(args[2], CultureInfo.InvariantCulture)), notices);
+        Constructors.HideEnvironment(plan.Variables);
         Assembly assembly;
-        try
-        {
-            bool isCoreLibrary = Path.GetFileName(args[0]) == "System.Private.CoreLib.dll";
-            assembly = isCoreLibrary ? typeof(object).Assembly : new ProjectContext(args[0], plan.References).LoadFromAssemblyPath(args[0]);
-        }
+        try { assembly = Loader.Load(args[0], plan, constructors); }
         catch (Exception error) when (error is IOException or BadImageFormatException)
         {
             Console.Error.WriteLine(error.Message);
@@ -72,10 +78,8 @@ internal static class Program
         }
 
         var discovery = new Discovery(assembly, plan.Instantiations);
-        var notices = new List<string>(discovery.Problems);
-        var limit = TimeSpan.FromSeconds(double.Parse(args[2], CultureInfo.InvariantCulture));
-        List<Type> initialised = limit > TimeSpan.Zero ? InitialisedTypes.Of(discovery.Methods, discovery.Definitions, assembly) : [];
-        RunConstructors(initialised, limit, notices);
+        notices.AddRange(discovery.Problems);
+        if (constructors.AreWanted) constructors.RunAll(InitialisedTypes.Of(discovery.Methods, discovery.Definitions, assembly));
 
         // A real process has initialised the pool behind interpolated strings and, as opening the output does, Task.
         // Code that uses them would otherwise carry checks that real code lacks.
@@ -90,13 +94,13 @@ internal static class Program
                 using var source = new SourceLines(assembly.Location, plan.SourceRoot, plan.IsJustBuilt);
                 source.Write(args[1] + ".statements");
                 WriteFacts(output, assembly, source, discovery, failures, notices);
-                if (Surroundings.MayBeReadBy(initialised)) output.WriteLine("reads-surroundings");
             }
             else
             {
                 ContextCallees.Write(output, assembly, discovery, plan.KnownCallees.ToArray());
-                foreach (string name in plan.IsForeign ? CpuPaths.WrittenForX86() : []) output.WriteLine("foreign\t" + name);
+                foreach (string name in plan.Target == "arm64" ? CpuPaths.WrittenForX86() : []) output.WriteLine("foreign\t" + name);
             }
+            constructors.Describe(output);
             output.WriteLine("end");
         }
         // A static constructor may have started a thread that would keep the process alive.
@@ -121,26 +125,6 @@ internal static class Program
         output.WriteLine("isa\t" + CpuPaths.InstructionSet());
         output.WriteLine("level\t" + CpuPaths.Level());
         output.WriteLine("runtime\t" + Environment.Version.ToString(3));
-    }
-
-    // Without this, `static readonly` values are not folded, and loops carry checks that real code lacks.
-    private static void RunConstructors(IEnumerable<Type> types, TimeSpan limit, List<string> notices)
-    {
-        foreach (Type type in types)
-        {
-            Exception? failure = null;
-            var thread = new Thread(() =>
-            {
-                try { RuntimeHelpers.RunClassConstructor(type.TypeHandle); }
-                catch (Exception error) { failure = error.InnerException ?? error; }
-            })
-            { IsBackground = true };
-            thread.Start();
-            if (!thread.Join(limit))
-                notices.Add($"The static constructor of {type} did not finish in {limit.TotalSeconds} s, so its fields are not folded.");
-            else if (failure != null && !type.IsGenericType)
-                notices.Add($"The static constructor of {type} threw {failure.GetType().Name}, so its fields are not folded.");
-        }
     }
 
     private static List<string> CompileAll(List<MethodBase> methods, string progressPath)

@@ -13,10 +13,13 @@ internal sealed class ProjectContext : AssemblyLoadContext
     private readonly AssemblyDependencyResolver? resolver;
     private readonly Dictionary<string, string> framework;
     private readonly Dictionary<string, string> references;
+    private readonly PatchedAssemblies patched;
+    private readonly Dictionary<string, Assembly> loaded = new();
     private readonly string folder;
 
-    public ProjectContext(string path, List<string> referencePaths)
+    public ProjectContext(string path, List<string> referencePaths, PatchedAssemblies patched)
     {
+        this.patched = patched;
         folder = Path.GetDirectoryName(path)!;
         framework = ByName(((string?)AppContext.GetData("TRUSTED_PLATFORM_ASSEMBLIES") ?? "").Split(Path.PathSeparator));
         references = ByName(referencePaths);
@@ -24,12 +27,21 @@ internal sealed class ProjectContext : AssemblyLoadContext
         catch (InvalidOperationException) { /* corerun has no host policy to ask, and a self-contained program has its own. */ }
     }
 
-    protected override Assembly? Load(AssemblyName name)
+    public Assembly LoadPatched(string path)
+    {
+        lock (loaded)
+            return loaded.TryGetValue(path, out Assembly? known) ? known : loaded[path] = LoadFromAssemblyPath(patched.PathFor(path));
+    }
+
+    // Null for the framework's, and for one that is missing.
+    public string? PathOf(AssemblyName name)
     {
         string? path = resolver?.ResolveAssemblyToPath(name) ?? Path.Combine(folder, name.Name + ".dll");
         if (framework.TryGetValue(name.Name!, out string? shared) && (!File.Exists(path) || !IsUpgradeOf(path, shared))) return null;
-        return File.Exists(path) || references.TryGetValue(name.Name!, out path) ? LoadFromAssemblyPath(path) : null;
+        return File.Exists(path) || references.TryGetValue(name.Name!, out path) ? path : null;
     }
+
+    protected override Assembly? Load(AssemblyName name) => PathOf(name) is string path ? LoadPatched(path) : null;
 
     protected override IntPtr LoadUnmanagedDll(string name) =>
         resolver?.ResolveUnmanagedDllToPath(name) is string path ? LoadUnmanagedDllFromPath(path) : IntPtr.Zero;

@@ -16,6 +16,9 @@ internal sealed class SourceLines : IDisposable
 {
     // What the root of a repository is called in a reproducible build.
     private const string MappedRoot = "/_/";
+    // And the folder of generated files, where jitgate built outside the tree.
+    private const string MappedOutput = "/_build/";
+    private const string OutsideFolder = "(outside)/";
     private const int LongestQuote = 200;
 
     // From the specification of portable PDBs.
@@ -111,6 +114,9 @@ internal sealed class SourceLines : IDisposable
         if (path.StartsWith(root + '/', asFileSystem)) path = path.Substring(root.Length + 1);
         if (OperatingSystem.IsWindows() && !Path.IsPathRooted(path)) path = AsOnDisk(path);
         byte[] bytes = Embedded(handle) ?? AsCompiled(Path.Combine(root, path), document) ?? [];
+        // Any other folder is a user's own, or that of a package's author, and reports are published.
+        bool isOutside = path.StartsWith('/') || path.Contains(':') || path.StartsWith(@"\\", StringComparison.Ordinal) || path.StartsWith("../", StringComparison.Ordinal);
+        if (isOutside && !path.StartsWith(MappedOutput, StringComparison.Ordinal)) path = OutsideFolder + path.Substring(path.LastIndexOfAny(['/', '\\']) + 1);
         string text = new StreamReader(new MemoryStream(bytes)).ReadToEnd();
         return files[row] = new SourceFile(MethodFacts.OneLine(path), text.Replace("\r\n", "\n").Split('\n', '\r', '\u0085', '\u2028', '\u2029'));
     }

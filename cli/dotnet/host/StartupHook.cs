@@ -20,13 +20,20 @@ internal static class StartupHook
         if (shared == null) return;
         OpenListing();
         string entry = Assembly.GetEntryAssembly()?.Location ?? "";
-        string root = Path.GetFullPath(Path.Combine(Path.GetDirectoryName(typeof(object).Assembly.Location) ?? "/", "../../../sdk/"));
-        bool isSdk = entry.StartsWith(root, StringComparison.Ordinal) && !entry.EndsWith("testhost.dll", StringComparison.Ordinal);
+        bool isSdk = IsInSdk(entry) && !entry.EndsWith("testhost.dll", StringComparison.Ordinal);
         string stem = $"{shared}.{Environment.ProcessId}";
         if (!isSdk) File.WriteAllText(stem + ".runtime", Environment.Version.ToString());
         if (!isSdk) File.WriteAllText(stem + ".build", DescribeRuntimeBuild());
         bool isMoved = OperatingSystem.IsWindows() ? MoveOnWindows(shared, isSdk ? "NUL" : stem + ".dasm") : MoveOnLinux(shared, isSdk ? "/dev/null" : stem + ".dasm");
         if (!isMoved) throw new IOException($"jitgate could not give this process the listing {stem}.dasm");
+    }
+
+    // global.json can name an SDK that is not beside the runtime.
+    private static bool IsInSdk(string path)
+    {
+        for (string? folder = Path.GetDirectoryName(path); !string.IsNullOrEmpty(folder); folder = Path.GetDirectoryName(folder))
+            if (Path.GetFileName(Path.GetDirectoryName(folder)) == "sdk" && File.Exists(Path.Combine(folder, "dotnet.dll"))) return true;
+        return false;
     }
 
     // A number that differs for another JIT or class library, even at the same path, and for other settings.
