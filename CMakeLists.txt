@@ -36,6 +36,8 @@ endfunction()
 add_guest_library(cross_adapter cli/dotnet/cross_jit/adapter.cpp)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_guest_library(whole_methods cli/dotnet/preload/whole_methods.cpp)
+elseif(WIN32)
+  add_guest_library(whole_methods cli/dotnet/preload/one_method_at_a_time.cpp)
 endif()
 
 if(JITGATE_SANITIZE)

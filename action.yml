@@ -2,7 +2,7 @@ name: jitgate
 description: Fails a change that makes .NET code slower, by its benchmarks and its machine code, and says which line.
 inputs:
   project:
-    description: Projects, solutions or folders, one on each line. By default, those in jitgate.toml, or every library that the change can affect.
+    description: Projects, solutions or folders, one on each line. By default, those in jitgate.toml, or every library whose build the change alters.
     default: ""
   base:
     description: The branch, tag or commit to compare with. By default, the policy's baseline, or else the base of the event.
@@ -54,7 +54,7 @@ runs:
       run: '"$GITHUB_ACTION_PATH/scripts/action/run" key'
     - id: cached
       if: steps.source.outputs.key
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/jitgate-bin
         key: jitgate-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.key }}
@@ -64,7 +64,7 @@ runs:
       run: '"$GITHUB_ACTION_PATH/scripts/action/run" build'
     # Now, since the job may fail, and before any of the branch's code has run.
     - if: steps.build.outputs.built == 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/jitgate-bin
         key: ${{ steps.cached.outputs.cache-primary-key }}
@@ -95,7 +95,9 @@ runs:
         INPUT_NAME: ${{ inputs.name }}
         INPUT_TOKEN: ${{ inputs.token }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}
-    - uses: actions/upload-artifact@v4
+    # A full quota or an outage of the storage is no verdict on the change.
+    - uses: actions/upload-artifact@v7
+      continue-on-error: true
       with:
         name: ${{ inputs.name }}
         path: ${{ runner.temp }}/jitgate-out

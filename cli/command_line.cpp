@@ -59,7 +59,7 @@ CLI::Option* add_list(CLI::App& command, const char* name, Strings& values, cons
 
 void add_reading(CLI::App& command, std::string& format) {
   command.add_option("--format", format,
-                     "Skip detection: perf, jit, benchmarkdotnet, samply, sharplab, snippet, canonical");
+                     "Skip detection: perf, jit, benchmarkdotnet, samply, sharplab, objdump, snippet, canonical");
 }
 
 void add_policy_and_threads(CLI::App& command, SelectionOptions& selection) {

@@ -32,7 +32,9 @@ if(JITGATE_STATIC)
   # Debian has no static fmt.
   target_compile_definitions(third_party_headers INTERFACE FMT_HEADER_ONLY)
   target_compile_definitions(io_libraries INTERFACE LIBARCHIVE_STATIC)
-  target_link_libraries(io_libraries INTERFACE -static archive zstd z lzma bz2 uv_a)
+  # libuv renamed its static library in 1.45.
+  find_library(STATIC_LIBUV NAMES libuv.a libuv_a.a REQUIRED)
+  target_link_libraries(io_libraries INTERFACE -static archive zstd z lzma bz2 ${STATIC_LIBUV})
   if(NOT WIN32)
     # Debian's own build of libarchive uses these too.
     target_link_libraries(io_libraries INTERFACE lz4 nettle acl)

@@ -7,12 +7,14 @@ jobs:
     runs-on: ubuntu-latest
     container: debian:12
     steps:
-      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git
-      - uses: actions/checkout@v4
+      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates curl git libicu72
+      - uses: actions/checkout@v7
         with: {persist-credentials: false}
+      - uses: actions/setup-dotnet@v6
+        with: {dotnet-version: 10.x}
       - run: scripts/release "$GITHUB_REF_NAME"
         env: {DEBIAN_SUITES: bookworm bookworm-security}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with: {name: dist, path: dist}
 
   # Each binary has to run on its own system before any is published.
@@ -24,29 +26,27 @@ jobs:
     runs-on: ${{ matrix.os }}
     defaults: {run: {shell: bash}}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with: {persist-credentials: false}
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with: {name: dist, path: dist}
-      - uses: actions/setup-dotnet@v4
+      - uses: actions/setup-dotnet@v6
         with: {dotnet-version: 10.x}
       - run: |
           dotnet tool install jitgate --tool-path tool --source dist
           sed -i '1i #define DIFF' fixtures/source/Pairs.cs
           status=0
-          "tool/$COMMAND" compare HEAD --project fixtures/source/Pairs.csproj --ci none --all >report.txt || status=$?
+          tool/jitgate compare HEAD --project fixtures/source/Pairs.csproj --ci none --all >report.txt || status=$?
           cat report.txt
           test "$status" = 1
           grep -q 'gained 1 divide' report.txt
-        env:
-          COMMAND: ${{ runner.os == 'Windows' && 'jitgate.cmd' || 'jitgate' }}
 
   publish:
     needs: try
     runs-on: ubuntu-latest
     permissions: {contents: write}
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with: {name: dist, path: dist}
       - run: gh release create "$GITHUB_REF_NAME" dist/* --repo "$GITHUB_REPOSITORY" --verify-tag --generate-notes
         env: {GH_TOKEN: "${{ github.token }}"}

@@ -3,13 +3,14 @@
 
 #include "cli/input/selection.h"
 #include "cli/output/report_options.h"
+#include "normalize/read/benchmark_jobs.h"
 
 namespace jitgate {
 
 struct DiffOptions {
   Strings runs;  // BASE and DIFF, or one that holds both
   Both<Strings> runs_of;
-  Both<size_t> jobs = {};
+  JobChoice jobs = {};
   std::string format;
   SelectionOptions selection;
   ReportOptions report;

@@ -102,7 +102,8 @@ Text cross_adapter_library() {
 
 fs::path whole_methods_library() {
   const Text bytes(reinterpret_cast<const char*>(whole_methods_bytes), sizeof whole_methods_bytes - 1);
-  fs::path library = place_in_cache(hash_text(bytes), "whole-methods.so");
+  fs::path library =
+      place_in_cache(hash_text(bytes), this_system().is_linux() ? "whole-methods.so" : "whole-methods.dll");
   if (!read_cached(library)) write_cached(library, bytes);
   return library;
 }

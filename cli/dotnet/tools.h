@@ -15,7 +15,7 @@ std::string ask_host(const Strings& question, const fs::path& scratch, const std
 // The C# in bench_host/.
 fs::path bench_host_assembly(const Runtime& runtime);
 
-// preload/whole_methods.cpp, which is only for Linux.
+// This system's library from preload/, which keeps the JIT's threads from printing into each other.
 fs::path whole_methods_library();
 
 // The bytes of cross_jit/adapter.cpp.

@@ -66,8 +66,7 @@ ComparedRuns compare_runs(const RunsRequest& request, Options options) {
     return {std::move(inputs), std::move(sides), std::move(empty)};
   }
   options.is_one_of_several = base.size() * diff.size() > 1;
-  *sides = diff.empty() ? inputs->load_both_from(base[0], request.jobs.base, request.jobs.diff)
-                        : inputs->load_both(base[0], diff[0]);
+  *sides = diff.empty() ? inputs->load_both_from(base[0], request.jobs) : inputs->load_both(base[0], diff[0]);
   for (const Side side : both_sides) {
     Listing& listing = side == Side::base ? sides->first : sides->second;
     if (request.with_callees) select_callees(listing, options);

@@ -9,7 +9,7 @@ namespace jitgate {
 struct RunsRequest {
   Both<Strings> runs;        // without any of the diff, the base's one run holds both sides
   Both<std::string> labels;  // what reports call the sides; empty for their paths
-  Both<size_t> jobs = {};    // of a BenchmarkDotNet report, counted from 1
+  JobChoice jobs = {};
   const Format* format = nullptr;
   bool with_callees = false;
 };

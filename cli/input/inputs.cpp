@@ -78,6 +78,11 @@ bool is_listing_in_folder(Text text, const InputFile& file, Listing& listing) {
   return format != nullptr && format != &snippet_format;
 }
 
+std::optional<std::pair<std::string, std::string>> split_diff(Text text, JobChoice jobs, Text path) {
+  const std::optional<std::string> of_jobs = diff_of_chosen_jobs(text, jobs, path);
+  return split_unified_diff(of_jobs ? *of_jobs : text);
+}
+
 // An archive's files often all lie in one folder of its own name.
 void drop_common_folder(std::vector<InputFile>& files) {
   while (!files.empty() && contains(files[0].key, '/')) {
@@ -177,16 +182,16 @@ Sides Inputs::load_both(const std::string& base, const std::string& diff) {
   return sides;
 }
 
-Sides Inputs::load_both_from(const std::string& argument, size_t base_job, size_t diff_job) {
+Sides Inputs::load_both_from(const std::string& argument, JobChoice jobs) {
   std::vector<InputFile> files = collect(argument);
   std::array<std::vector<InputFile>, 2> halves;
   if (files.empty() || (files.size() > 1 && !files[0].key.empty())) {
     halves = split_by_name(argument, std::move(files));
-  } else if (auto texts = split_unified_diff(cleaned(files[0]))) {
+  } else if (auto texts = split_diff(cleaned(files[0]), jobs, files[0].path)) {
     halves = {{{{argument + " (old)", "", store_.keep(std::move(texts->first))}},
                {{argument + " (new)", "", store_.keep(std::move(texts->second))}}}};
   } else {
-    return split_by_job(read(argument, files), base_job, diff_job);
+    return split_by_job(read(argument, files), jobs);
   }
   Sides sides;
   parallel_.parallel_for(2, [&](size_t side, size_t /*worker*/) {

@@ -5,6 +5,7 @@
 
 #include "cli/io/files.h"
 #include "normalize/model/listing.h"
+#include "normalize/read/benchmark_jobs.h"
 #include "normalize/support/parallel.h"
 
 namespace jitgate {
@@ -24,8 +25,8 @@ class Inputs {
   Listing load(const std::string& argument);
   Sides load_both(const std::string& base, const std::string& diff);
 
-  // One argument that holds both sides. The jobs count from 1; 0 picks the only two.
-  Sides load_both_from(const std::string& argument, size_t base_job, size_t diff_job);
+  // One argument that holds both sides.
+  Sides load_both_from(const std::string& argument, JobChoice jobs);
 
   // Whether loading `argument` reads the file.
   static bool would_read(const std::string& argument, const std::string& path);
@@ -49,7 +50,7 @@ bool must_be_listing(Text path);
 
 // sides.cpp: tells the two sides of one argument apart.
 std::array<std::vector<InputFile>, 2> split_by_name(const std::string& argument, std::vector<InputFile> files);
-Sides split_by_job(const Listing& listing, size_t base_job, size_t diff_job);
+Sides split_by_job(const Listing& listing, JobChoice jobs);
 
 // A scope that one side does not have at all would keep everything from pairing.
 void reconcile_scopes(Listing& base, Listing& diff);

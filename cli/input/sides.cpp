@@ -1,5 +1,6 @@
 // One argument can hold both sides: base/ and diff/, base_asm_* and diff_asm_*, main and PR_123, or two jobs.
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "cli/input/inputs.h"
@@ -28,16 +29,23 @@ Text find_label(Text key) {
   return label;
 }
 
-Listing job_of(const Listing& listing, size_t job) {
+Listing job_of(const Listing& listing, const std::vector<size_t>& cases) {
   Listing part;
-  part.label = fmt::format("{} (job {})", listing.label, job + 1);
-  part.origins = {listing.origins[job]};
+  part.label = fmt::format("{} (job {})", listing.label, cases[0] + 1);
   part.gaps = listing.gaps;
   const auto is_of_no_job = [&](const Method& method) { return listing.origin_of(method).job.empty(); };
-  if (job == 0 && std::ranges::any_of(listing.methods, is_of_no_job))
+  if (cases[0] == 0 && std::ranges::any_of(listing.methods, is_of_no_job))
     part.gaps.push_back({listing.label, "it also holds code that is of neither job"});
-  for (Method method : listing.methods) {
-    if (std::exchange(method.origin, 0) == job) part.methods.push_back(method);
+  std::map<size_t, uint32_t> new_origins;
+  for (const size_t origin : cases) {
+    new_origins[origin] = static_cast<uint32_t>(part.origins.size());
+    part.origins.push_back(listing.origins[origin]);
+    // The same on both sides, so that each value of the parameters meets itself.
+    if (cases.size() > 1) part.origins.back().key = fmt::format("case {}", part.origins.size());
+  }
+  for (const Method& method : listing.methods) {
+    if (const auto origin = new_origins.find(method.origin); origin != new_origins.end())
+      part.methods.emplace_back(method).origin = origin->second;
   }
   return part;
 }
@@ -74,21 +82,20 @@ std::array<std::vector<InputFile>, 2> split_by_name(const std::string& argument,
   return sides;
 }
 
-Sides split_by_job(const Listing& listing, size_t base_job, size_t diff_job) {
+Sides split_by_job(const Listing& listing, JobChoice choice) {
+  std::vector<Text> headings;
   // Code of another format on the same page has origins after the jobs'.
-  const auto jobs = static_cast<size_t>(
-      std::ranges::find_if(listing.origins, [](const Origin& origin) { return origin.job.empty(); }) -
-      listing.origins.begin());
-  if (jobs < 2) fail("{}: holds only one side; give the other as a second argument", listing.label);
-  if (jobs == 2 && base_job == 0) base_job = diff_job == 1 ? 2 : 1;
-  if (jobs == 2 && diff_job == 0) diff_job = 3 - std::min<size_t>(base_job, 3);
-  if (base_job == 0 || diff_job == 0 || std::max(base_job, diff_job) > jobs) {
-    std::string list;
-    for (size_t job = 0; job < jobs; ++job)
-      list += fmt::format("{}{}: {}", job == 0 ? "" : "; ", job + 1, listing.origins[job].job);
-    fail("{}: holds {} jobs ({}); choose two with --base-job and --diff-job", listing.label, jobs, list);
+  for (const Origin& origin : listing.origins) {
+    if (origin.job.empty()) break;
+    headings.push_back(origin.job);
   }
-  return {job_of(listing, base_job - 1), job_of(listing, diff_job - 1)};
+  std::vector<size_t> base;
+  std::vector<size_t> diff;
+  for (const auto& [of_base, of_diff] : pair_cases(headings, choice, listing.label)) {
+    base.push_back(of_base);
+    diff.push_back(of_diff);
+  }
+  return {job_of(listing, base), job_of(listing, diff)};
 }
 
 void reconcile_scopes(Listing& base, Listing& diff) {

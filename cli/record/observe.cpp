@@ -171,6 +171,8 @@ Recorded observe_command(const Job& job, const Level& level, const fs::path& scr
     // The loader splits its list at blanks too, which a home folder is more likely to have than a temporary one.
     fs::create_symlink(whole_methods_library(), scratch / "preload.so");
     put_first("LD_PRELOAD", scratch / "preload.so");
+  } else {
+    command.environment["JITGATE_WHOLE_METHODS"] = whole_methods_library().string();
   }
   command.environment["DOTNET_JitDisasm"] = jit_patterns(job.filter);
   command.environment["DOTNET_JitStdOutFile"] = (scratch / "listing").string();

@@ -8,9 +8,9 @@ jobs:
   jitgate:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with: {persist-credentials: false}
-      - uses: actions/setup-dotnet@v4
+      - uses: actions/setup-dotnet@v6
         with: {dotnet-version: 10.x}
       - uses: OWNER/jitgate@main # your copy of jitgate; at a release's tag it needs no build
         with: {measure: true} # needs a BenchmarkDotNet project; without it, only the code is judged

@@ -12,9 +12,9 @@ jobs:
         runner: [ubuntu-24.04, ubuntu-24.04-arm]
     runs-on: ${{ matrix.runner }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with: {persist-credentials: false}
-      - uses: actions/setup-dotnet@v4
+      - uses: actions/setup-dotnet@v6
         with: {dotnet-version: 10.x}
       - uses: OWNER/jitgate@main # your copy of jitgate; at a release's tag it needs no build
         with:
@@ -26,7 +26,7 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with: {path: legs, pattern: leg-*}
       - uses: OWNER/jitgate@main
         with: {merge: 2}

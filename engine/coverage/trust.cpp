@@ -47,6 +47,7 @@ class Auditor {
 
   std::vector<Distrust> run() {
     for (const Side side : both_sides) check_for_empty_files(side);
+    for (const Side side : both_sides) check_for_cut_header(side);
     for (const Omission& omission : omissions_) {
       if (omission.lack == Lack::damaged) check_damaged(omission);
       if (omission.lack == Lack::not_compiled) check_not_compiled(omission);
@@ -68,8 +69,17 @@ class Auditor {
     }
   }
 
-  Text why_it_is_needed(const PairResult& pair) const {
+  // Only its text can tell, since it cannot be decoded.
+  bool may_have_changed(const PairResult& pair) const {
+    const Both<const Method*> methods = comparison_.methods_of(pair);
+    return methods.base == nullptr || methods.diff == nullptr || methods.base->body != methods.diff->body;
+  }
+
+  Text why_it_is_needed(const PairResult& pair, Text damage) const {
     if (!comparison_.is_gating(pair)) return {};
+    if (damage == damage::stops_early) return "a change in the rest would not show";
+    if (damage == damage::too_long && pair.heat >= Heat::lean && may_have_changed(pair))
+      return "it changed and may be hot";
     const Policy& policy = options_.policy;
     if (!options_.filter.empty() || !policy.include.empty() || policy.names_as_hot(comparison_.method_of(pair).name))
       return "it was selected";
@@ -81,9 +91,17 @@ class Auditor {
     return {};
   }
 
+  // Without its whole header, nothing says which method it was, or how many came after it.
+  void check_for_cut_header(Side side) {
+    const Listing& listing = comparison_[side];
+    const auto cut = std::ranges::find(listing.methods, damage::cut_in_header, &Method::damage);
+    if (cut != listing.methods.end())
+      found_.push_back({listing.origin_of(*cut).path, "the listing is cut short in the header of a method"});
+  }
+
   void check_damaged(const Omission& omission) {
     const PairResult& pair = pair_of(omission);
-    const Text why = why_it_is_needed(pair);
+    const Text why = why_it_is_needed(pair, omission.reason);
     if (why.empty()) return;
     const Listing& listing = comparison_[pair.lacking];
     found_.push_back({listing.origin_of(listing.methods[pair[pair.lacking]]).path,

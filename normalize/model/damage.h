@@ -6,6 +6,8 @@
 namespace jitgate::damage {
 
 constexpr Text cut_short = "its listing is cut short";
+constexpr Text cut_in_header = "the file ends in its header";
+constexpr Text stops_early = "BenchmarkDotNet's listing of it stops before its end";
 constexpr Text interleaved = "two JIT threads wrote their listings into each other";
 constexpr Text torn = "other output was written into the middle of its listing";
 constexpr Text no_code = "its listing has no instructions";

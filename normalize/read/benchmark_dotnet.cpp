@@ -159,9 +159,10 @@ void decode(const Method& method, CodeBuilder& builder) {
   builder.match_addresses_to_labels();
   const int missing_labels =
       builder.finish(arm || builder.start_address >= 0 ? Targets::by_address : Targets::by_label);
-  // On arm64 the listing stops at an instruction that the disassembler does not know.
-  const bool lacks_end = arm && !code.is_excerpt && !code.ends_properly();
-  if (code.damage.empty() && (missing_labels > 0 || lacks_end)) code.damage = damage::cut_short;
+  if (code.damage.empty() && missing_labels > 0) code.damage = damage::cut_short;
+  // The listing stops at an instruction that the disassembler does not know, and its footer counts only what it has.
+  if (!code.is_excerpt && !code.ends_properly() && is_one_of(code.damage, {"", damage::cut_short}))
+    code.damage = damage::stops_early;
   if (code.size() == 0) code.damage = damage::no_code;
 }
 

@@ -232,7 +232,7 @@ int CodeBuilder::finish(Targets targets) {
       mark(target, labelled >= 0 ? text : Text{});
     } else if (is_not_shown(instruction, text)) {
       instruction.symbol = not_shown;
-    } else if (is_name(text)) {
+    } else if (is_name(text) && !(instruction.is(Kind::branch) && contains(text, "+0x"))) {
       instruction.symbol = text;
     } else {
       missing += looks_like_label(text) ? 1 : 0;

@@ -61,7 +61,7 @@ class RunFinder {
       return read_addressed(whole_line, plain_instruction(line, code_.arch), *address);
     }
     Text label = first_token(line);
-    const bool has_label = consume_suffix(label, ":") && consists_of(label, is_word_char);
+    const bool has_label = (consume_suffix(label, ":") && consists_of(label, is_word_char)) || offset_in_label(label);
     if (has_label) take_token(line);
     while (line.size() > first_token(line).size() && is_hex(first_token(line)) && !is_lower(line[0])) take_token(line);
     const Instruction* const instruction = parse(line);

@@ -14,7 +14,7 @@ namespace {
 
 // From the most distinctive to the least.
 const std::array formats = {&canonical_format, &perf_format,     &benchmark_format, &samply_format,
-                            &jit_format,       &sharplab_format, &snippet_format};
+                            &jit_format,       &sharplab_format, &objdump_format,   &snippet_format};
 
 void guess_missing_archs(Listing& listing) {
   constexpr size_t enough = size_t{16} * 1024;

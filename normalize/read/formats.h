@@ -26,7 +26,7 @@ struct Format {
 };
 
 extern const Format canonical_format, perf_format, jit_format, benchmark_format, samply_format, sharplab_format,
-    snippet_format;
+    objdump_format, snippet_format;
 
 std::span<const Format* const> all_formats();
 const Format& format_named(Text name);

@@ -93,6 +93,13 @@ void read_title(Text title, Method& method) {
   method.role = role_of(method.name);
 }
 
+bool has_code(Text body) {
+  while (!body.empty()) {
+    if (const Text line = trim(take_line(body)); !line.empty() && line[0] != ';') return true;
+  }
+  return false;
+}
+
 // .NET 7 gives the tier only in the comments under the header.
 Tier tier_from_comments(Text body) {
   const Text comments = before(body.substr(0, 600), "G_M");
@@ -150,6 +157,9 @@ class Indexer {
         method.excerpt = marks_[i].skip == short_header.size() && !has_footers;
         if (has_footers && marks_[i].skip != short_header.size() && !ends_at_fence(method))
           method.damage = damage::cut_short;
+        if (i + 1 == marks_.size() && marks_[i].skip == full_header.size() && has_footers && !has_code(method.body) &&
+            !ends_at_fence(method))
+          method.damage = damage::cut_in_header;
       } else {
         jit::read_footer(line_after(marks_[i + 1]), method);
         note_target(method);
@@ -183,10 +193,10 @@ class Indexer {
   }
 
   void add_broken_header() {
-    constexpr size_t least_telling = 3;
-    const Text last_line = trim(text_.substr(line_start(text_, text_.size())));
-    if (last_line.size() >= least_telling && full_header.starts_with(last_line) && !text_.ends_with(full_header))
-      listing_.add_method(last_line, last_line).damage = damage::cut_short;
+    const Text last_line = text_.substr(line_start(text_, text_.size()));
+    // The JIT ends every line, so even a lone `;` is the start of one.
+    if (!last_line.empty() && full_header.starts_with(last_line) && last_line != full_header)
+      listing_.add_method(last_line, last_line).damage = damage::cut_in_header;
   }
 
   Text line_after(const Mark& mark) const { return trim_right(before(text_.substr(mark.at + mark.skip), "\n")); }

@@ -85,8 +85,9 @@ class LineReader {
     if (read_addressed(line)) return;
     Text rest = line;
     const Text first = take_token(rest);
-    if (is_label(first) && (first.starts_with("G_M") || rest.empty() || !is_jit_output())) {
-      start_group(first.substr(0, first.size() - 1), rest);
+    if ((is_label(first) && (first.starts_with("G_M") || rest.empty() || !is_jit_output())) ||
+        (offset_in_label(first) && !is_jit_output())) {
+      start_group(before(first, ":"), rest);
       if (!rest.empty() && rest[0] != ';' && !add(rest, false)) builder_.pass_over(rest);
       return;
     }

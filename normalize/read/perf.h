@@ -14,6 +14,9 @@ size_t own_name_length(Text text, Text symbol);
 // A body that lost its line breaks, with one instruction on each line again.
 std::string restore_lines(Text body, Text symbol);
 
+// What the TUI draws after the values.
+constexpr Text screen_bar = "│";
+
 bool is_percentage(Text token);
 void decode(const Method& method, CodeBuilder& builder);
 

@@ -117,8 +117,25 @@ void add_stdio(Text section, Listing& listing) {
 
 bool is_tui_dump(Text text) { return text.find('\n') == text.find(dump_mark) && contains(before(text, "\n"), "() /"); }
 
+// From the first of the TUI's rows to the last, where they were copied without the title. Empty if there are none.
+Text screen_rows(Text text) {
+  if (!contains(text, perf::screen_bar)) return {};
+  Text rows;
+  bool has_samples = false;
+  while (!text.empty()) {
+    const Text line = take_line(text);
+    const Text value = trim(before(line, perf::screen_bar));
+    if (!contains(line, perf::screen_bar) || !(value.empty() || value == "Percent" || perf::is_percentage(value)))
+      continue;
+    has_samples = has_samples || perf::is_percentage(value);
+    rows = span_between(rows.empty() ? line : rows, text);
+  }
+  return has_samples && guess_arch(rows) != Arch::unknown ? rows : Text{};
+}
+
 bool recognise(Text text) {
-  return find_stdio2_header(text, 0) != npos || contains(text, stdio_mark) || is_tui_dump(text);
+  return find_stdio2_header(text, 0) != npos || contains(text, stdio_mark) || is_tui_dump(text) ||
+         !screen_rows(text).empty();
 }
 
 // Names repeat within a run, since instantiations share them. But each body has a file of its own, all sections have
@@ -159,6 +176,8 @@ void index(Text text, Listing& listing) {
     const Text body = take_title(text, listing, symbol, path);
     add_symbol(symbol, path, body, listing);
   }
+  if (const Text rows = listing.methods.empty() ? screen_rows(text) : Text{}; !rows.empty())
+    add_symbol({}, {}, rows, listing).role = Role::managed;
   // --stdio counts each symbol's samples but not the run's, so these are shares of what was listed.
   double total = 0;
   for (const Method& method : listing.methods) total += method.samples;

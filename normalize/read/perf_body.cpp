@@ -1,6 +1,7 @@
 // The lines of one symbol. Column widths vary, so each line is taken apart by its tokens:
 //
 //     --stdio2      12.50  10: ↑ jl 10             values, label, arrow, bytes, instruction
+//     the TUI       12.50 │10: ↑ jl 10             the same, with a bar after the values
 //     --stdio       12.50 :   97:  jl 90 <NAME+0x10>   values, `:`, address, bytes, instruction
 #include <fmt/core.h>
 
@@ -23,8 +24,12 @@ bool is_byte(Text token) { return token.size() == 2 && is_hex(token); }
 
 class BodyReader {
  public:
-  BodyReader(const Method& method, CodeBuilder& builder) : method_(method), builder_(builder) {
-    for (Text rest = method.body; !rest.empty();) {
+  BodyReader(const Method& method, CodeBuilder& builder)
+      : method_(method),
+        builder_(builder),
+        is_screen_(contains(method.body, screen_bar)),
+        body_(is_screen_ ? builder.code.keep(replace_all(method.body, screen_bar, " ")) : method.body) {
+    for (Text rest = body_; !rest.empty();) {
       const Text line = take_line(rest);
       stdio_ = stdio_ || first_token(line) == ":";
       counts_ = counts_ || is_one_of(first_token(line), {"Samples", "Period"});
@@ -38,16 +43,22 @@ class BodyReader {
   }
 
   void read() {
-    for (Text rest = method_.body; !rest.empty();) read_line(take_line(rest));
-    builder_.finish(stdio_ || raw_bytes_ || is_arm() ? Targets::by_offset : Targets::by_label);
+    for (Text rest = body_; !rest.empty();) read_line(take_line(rest));
     Code& code = builder_.code;
+    // The screen shows only a window of the method, which is worth judging if it has most of the samples.
+    constexpr double most_of_the_samples = 80;
+    code.is_excerpt = is_screen_ && total_ >= most_of_the_samples;
+    if (code.is_excerpt) builder_.start_address = 0;
+    builder_.finish(stdio_ || raw_bytes_ || (is_arm() && !is_screen_) ? Targets::by_offset : Targets::by_label);
     if (method_.role != Role::managed || !code.damage.empty()) return;
     // Each share is rounded to a hundredth, so many of them can add up to a little less than the whole.
     const bool samples_missing = percentages_ > 0 && method_.share < 0 && total_ < 99 - 0.005 * percentages_;
     const bool target_missing =
-        std::ranges::any_of(local_jumps_, [&](int index) { return code.target_of(code[index]) < 0; });
-    if (!builder_.code.ends_properly() || samples_missing || target_missing || code.unplaced_jumps > 0)
-      code.damage = damage::cut_short;
+        std::ranges::any_of(local_jumps_, [&](int index) { return code.target_of(code[index]) < 0; }) ||
+        std::ranges::any_of(code.instructions, &Instruction::leaves_excerpt);
+    const bool is_partial = !code.ends_properly() || samples_missing || target_missing || code.unplaced_jumps > 0;
+    if (is_partial && !code.is_excerpt) code.damage = damage::cut_short;
+    code.has_elisions = code.is_excerpt = code.is_excerpt && is_partial;
     if (code.size() == 0) code.damage = damage::no_code;
   }
 
@@ -85,7 +96,7 @@ class BodyReader {
     }
     if (line.ends_with(":") || (stdio_ && !value)) return;
     int64_t offset = raw_bytes_ ? next_offset_ : -1;
-    if (is_arm()) offset = int64_t{4} * builder_.code.size();
+    if (is_arm() && !is_screen_) offset = int64_t{4} * builder_.code.size();
     Text label;
     if (const size_t colon = line.find(':'); colon != npos && is_hex(line.substr(0, colon))) {
       label = line.substr(0, colon);
@@ -154,6 +165,8 @@ class BodyReader {
 
   const Method& method_;
   CodeBuilder& builder_;
+  bool is_screen_;
+  Text body_;
   std::vector<int> local_jumps_;
   uint64_t start_address_ = 0x80;  // where `perf inject` puts the code, unless the listing says otherwise
   int64_t next_offset_ = 0;
@@ -180,8 +193,11 @@ size_t own_name_length(Text text, Text symbol) {
   const auto common = static_cast<size_t>(std::ranges::mismatch(text, symbol).in1 - text.begin());
   // perf cuts an operand at its first `>`, and a line at 255 bytes.
   constexpr size_t long_enough = 150;
-  const bool cut = common < symbol.size() && (symbol[common] == '>' || common >= long_enough);
-  return common == symbol.size() || cut ? common : 0;
+  if (common == symbol.size() || symbol[common] == '>') return common;
+  if (common < long_enough) return 0;
+  // Without line breaks, the next instruction may start as the name would have gone on.
+  const bool ends_at_word = common == text.size() || (is_blank(text[common]) && !is_blank(text[common - 1]));
+  return ends_at_word ? common : std::min(common, text.rfind(' ', common - 1));
 }
 
 void decode(const Method& method, CodeBuilder& builder) { BodyReader(method, builder).read(); }

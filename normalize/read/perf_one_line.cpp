@@ -39,8 +39,9 @@ void skip_comment(Text& text, Text symbol) {
   Text rest = text;
   if (consume(rest, "<")) rest.remove_prefix(own_name_length(rest, symbol));
   if (rest.size() < text.size() || first_token(rest).ends_with(">")) {
-    take_token(rest);
-    text = rest;
+    // A name that was cut has no `+0x218>` after it.
+    if (!rest.empty() && !is_blank(rest[0])) take_token(rest);
+    text = trim_left(rest);
   } else if (const size_t end = rest.substr(0, symbol.size() + 16).find("]+0x"); end != npos) {
     // What stripping left of a name with `>` in it, if it is the end of this symbol's.
     if (symbol.ends_with(rest.substr(0, end + 1))) take_token(text = rest.substr(end));

@@ -84,6 +84,12 @@ bool looks_like_label(Text text) {
   return (consume(text, "M") || consume(text, "L") || consume(text, "IG")) && consists_of(text, is_label_char);
 }
 
+std::optional<uint64_t> offset_in_label(Text token) {
+  constexpr size_t least_digits = 4;
+  consume_suffix(token, ":");
+  return consume(token, "L") && token.size() >= least_digits ? parse_hex(token) : std::nullopt;
+}
+
 bool looks_like_code(Text line, Arch arch) {
   // A sample, an address, code bytes and a mnemonic can come before `dword ptr [rax]`.
   constexpr int most_tokens_before = 7;

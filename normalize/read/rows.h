@@ -14,6 +14,9 @@ bool is_elision(Text line);
 // `G_M000_IG02`, `M00_L01`, `L001a` or `IG07`
 bool looks_like_label(Text text);
 
+// The offset in SharpLab's `L001a:`, or in LINQPad's `L001a`.
+std::optional<uint64_t> offset_in_label(Text token);
+
 // Whether a line has operands with a register, and is neither prose nor source code.
 bool looks_like_code(Text line, Arch arch);
 

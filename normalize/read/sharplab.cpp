@@ -1,4 +1,5 @@
 // SharpLab: a name, then rows such as `    L001a: jne short L0008`, each labelled with its offset.
+// LINQPad has tabs and no colons in its rows, and a blank before the parameters in its names.
 #include "normalize/model/names.h"
 #include "normalize/read/builder.h"
 #include "normalize/read/formats.h"
@@ -7,17 +8,19 @@
 namespace jitgate {
 namespace {
 
-std::optional<uint64_t> row_offset(Text line) {
-  Text label = first_token(line);
-  return consume(label, "L") && consume_suffix(label, ":") && label.size() >= 4 ? parse_hex(label) : std::nullopt;
-}
+std::optional<uint64_t> row_offset(Text line) { return offset_in_label(first_token(line)); }
 
-bool is_title(Text line) { return is_dotted_signature(line) && line[0] != ';'; }
+bool is_title(Text line, Text next_row) {
+  if (line.empty() || line[0] == ';') return false;
+  // Above SharpLab's rows, `Before (main)` is a remark.
+  const bool is_linqpad = row_offset(next_row) && !first_token(next_row).ends_with(":");
+  return is_linqpad ? is_dotted_signature(replace_all(line, " (", "(")) : is_dotted_signature(line);
+}
 
 bool recognise(Text text) {
   for (Text previous; !text.empty();) {
     const Text line = trim(take_line(text));
-    if (row_offset(line) && is_title(previous)) return true;
+    if (row_offset(line) && is_title(previous, line)) return true;
     if (!is_elision(line)) previous = line;
   }
   return false;
@@ -30,7 +33,7 @@ void index(Text text, Listing& listing) {
       listing.origins[0].arch = arch_named(after(line, " on "));
       listing.origins[0].runtime = before(line.substr(2), " on ");
     }
-    if (!is_title(line)) continue;
+    if (!is_title(line, before(text, "\n"))) continue;
     const Text start = text;
     bool has_code = false;
     for (Text rest = text; !rest.empty(); text = rest) {
@@ -39,7 +42,8 @@ void index(Text text, Listing& listing) {
       has_code = has_code || row_offset(row);
     }
     if (text.size() == start.size()) continue;
-    Method& method = listing.add_method(line, span_between(start, text));
+    const Text name = is_dotted_signature(line) ? line : listing.keep(replace_all(line, " (", "("));
+    Method& method = listing.add_method(name, span_between(start, text));
     method.open_ended = true;
     if (!has_code) method.damage = "SharpLab could not show its code";
   }

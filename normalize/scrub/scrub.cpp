@@ -79,6 +79,8 @@ void scrub_symbols(Code& code) {
       continue;
     }
     consume(symbol, "Precode of ");
+    // .NET 11 names the callee on the call itself.
+    if (instruction.transfers_control()) consume(symbol, "code for ");
     symbol = current_helper_name(symbol);
     if (has_unstable_part(symbol)) symbol = code.keep(stable_name(symbol));
     if (instruction.is(Kind::call) && symbol == string_literal_helper) scrub_string_token(code, index);

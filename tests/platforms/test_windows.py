@@ -76,8 +76,12 @@ class FilesAndStreams(InFolder):
 
     def test_the_dotnet_tool(self):
         self.output_of(*DOTNET, "tool", "install", "jitgate", "--tool-path", "tool", "--source", on_windows(DIST))
-        self.assertEqual(self.output_of("wine", "cmd", "/c", r"tool\jitgate", "--version"),
-                         f"jitgate {VERSION}\n".encode())
+        self.output_of(*DOTNET, "new", "tool-manifest")
+        self.output_of(*DOTNET, "tool", "install", "jitgate", "--source", on_windows(DIST))
+        for command in (["wine", "tool/jitgate.exe"], [*DOTNET, "tool", "run", "jitgate", "--"]):
+            with self.subTest(command=command):
+                self.assertEqual(self.output_of(*command, "--version"), f"jitgate {VERSION}\n".encode())
+                self.assertIn(b"HEAD^ & 100%.asm", self.output_of(*command, "show", "HEAD^ & 100%.asm", status=2))
 
 
 class Recording(InFolder):
@@ -197,6 +201,16 @@ class Recording(InFolder):
 
         self.jitgate("record", "-o", "assembly", "--assembly", on_windows(next(self.folder.glob("bin/*/*/Pairs.dll"))))
         self.assertIn("; method: Pairs.NarrowedCount:CountSpaces", (self.folder / "assembly/native.asm").read_text())
+
+    def test_a_command_loses_no_method_to_threads_that_compile_at_once(self):
+        kernels = "".join(f"public static class K{number} {{ public static uint Sum(uint[] all) {{ uint sum = 0; "
+                          f"foreach (uint x in all) sum += x / {number + 3}; return sum; }} }}" for number in range(300))
+        self.write("Program.cs", """System.Threading.Tasks.Parallel.For(0, 300, new() { MaxDegreeOfParallelism = 8 },
+            number => System.Type.GetType("K" + number)!.GetMethod("Sum")!.Invoke(null, [new uint[9]]));""" + kernels)
+        self.output_of("dotnet", "build", "-c", "Release", "-o", "out", "--disable-build-servers")
+        self.jitgate("record", "-o", "run", "--filter", "K*.Sum", "--env", "DOTNET_TieredCompilation=0", "--",
+                     "dotnet", r"out\Pairs.dll")
+        self.assertIn(b"300 paired, 0 changed, 0 added, 0 removed, 0 skipped", self.jitgate("diff", "run", "run"))
 
     def start_a_tree_of_children(self, *options):
         """Each of the three processes writes its id, and then ignores Ctrl-C."""

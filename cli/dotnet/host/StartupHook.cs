@@ -26,6 +26,13 @@ internal static class StartupHook
         if (!isSdk) File.WriteAllText(stem + ".build", DescribeRuntimeBuild());
         bool isMoved = OperatingSystem.IsWindows() ? MoveOnWindows(shared, isSdk ? "NUL" : stem + ".dasm") : MoveOnLinux(shared, isSdk ? "/dev/null" : stem + ".dasm");
         if (!isMoved) throw new IOException($"jitgate could not give this process the listing {stem}.dasm");
+        if (!isSdk && OperatingSystem.IsWindows()) MakeJitThreadsTakeTurns();
+    }
+
+    private static unsafe void MakeJitThreadsTakeTurns()
+    {
+        if (Environment.GetEnvironmentVariable("JITGATE_WHOLE_METHODS") is not { Length: > 0 } library) return;
+        ((delegate* unmanaged<void>)NativeLibrary.GetExport(NativeLibrary.Load(library), "make_threads_take_turns"))();
     }
 
     // global.json can name an SDK that is not beside the runtime.
