@@ -181,12 +181,9 @@ void take_cross_maps(Text maps, std::deque<Compilation>& compilations) {
   while (!maps.empty()) {
     Text line = take_line(maps);
     const uint64_t handle = parse_decimal(take_token(line)).value_or(0);
-    by_handle[handle] = line;
+    if (Text& map = by_handle[handle]; !line.empty()) map = line;
   }
-  // An unknown version of the runtime gives no maps at all.
-  std::erase_if(compilations, [&](const Compilation& compilation) {
-    return !by_handle.empty() && !by_handle.contains(compilation.handle);
-  });
+  std::erase_if(compilations, [&](const Compilation& compilation) { return !by_handle.contains(compilation.handle); });
   for (Compilation& compilation : compilations) {
     compilation.code_bytes = -1;
     compilation.boundaries.clear();

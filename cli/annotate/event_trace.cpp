@@ -93,8 +93,20 @@ std::string from_wide(Text wide) {
   }
 }
 
+std::string notice_of_unknown_version(Text trace) {
+  // The first object's three tags and its version come before the oldest version of a reader that it allows.
+  constexpr size_t bytes_before_least_version = 7;
+  constexpr uint64_t known_version = 4;
+  FieldReader fields(trace);
+  const bool has_signature = signature.starts_with(fields.bytes(signature.size()));
+  fields.bytes(bytes_before_least_version);
+  if (has_signature && fields.number(4) <= known_version) return "";
+  return "This runtime writes its events in a format that jitgate cannot read, so findings have no source lines and no "
+         "reasons from the JIT. Update jitgate.";
+}
+
 void read_runtime_events(Text trace, const std::function<void(const RuntimeEvent&)>& take) {
-  if (!trace.starts_with(signature)) return;
+  if (!notice_of_unknown_version(trace).empty() || !trace.starts_with(signature)) return;
   std::unordered_map<uint64_t, uint64_t> runtime_ids;
   const auto take_metadata = [&](const RuntimeEvent& entry) {
     FieldReader fields(entry.payload);

@@ -32,6 +32,9 @@ struct RuntimeEvent {
   Text payload;
 };
 
+// What to tell the user of a trace in a version of the format that cannot be read. Empty for any other.
+std::string notice_of_unknown_version(Text trace);
+
 // Each thread's events come in their order. The trace of a process that was killed is read as far as it goes.
 void read_runtime_events(Text trace, const std::function<void(const RuntimeEvent&)>& take);
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "cli/io/paths.h"
 #include "normalize/write/canonical_text.h"
 
 namespace jitgate {

@@ -66,7 +66,7 @@ Recorded compile_ahead(const Job& job, const Built& built, const Runtime& runtim
   }
   // An assembly may hold only interfaces. One whose methods all failed must not be taken for that.
   if (listing.methods.empty()) return {"", report.runtime};
-  listing.notices = report.notices;
+  listing.notices.insert(listing.notices.end(), report.notices.begin(), report.notices.end());
   if (std::ranges::none_of(listing.methods,
                            [](const Method& method) { return gates(method) && method.damage.empty(); })) {
     const Method& first = listing.methods[0];

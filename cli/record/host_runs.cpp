@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "cli/annotate/event_trace.h"
 #include "cli/dotnet/cross_runtime.h"
 #include "cli/dotnet/tools.h"
 #include "cli/io/output.h"
@@ -101,7 +102,10 @@ void read_results(const Built& built, const Level& level, const fs::path& folder
   run.listing = read_listing(text, name, &jit_format);
   run.report = read("asked.tsv");
   NameSet foreign = find_foreign_methods(run.report);
-  std::deque<Compilation> compilations = read_compilations(read("events.nettrace"), foreign);
+  const Text trace = read("events.nettrace");
+  if (std::string notice = notice_of_unknown_version(trace); !notice.empty())
+    run.listing.notices.push_back(std::move(notice));
+  std::deque<Compilation> compilations = read_compilations(trace, foreign);
   if (&run == &runs.context) runs.foreign_methods = std::move(foreign);
   if (level.cross_jit != CrossJit::none) take_cross_maps(read("maps.txt"), compilations);
   // Only the assembly's own methods are kept, however the runtime spells its path.

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "cli/annotate/context.h"
+#include "cli/annotate/event_trace.h"
 #include "cli/annotate/source_notes.h"
 #include "cli/dotnet/tools.h"
 #include "cli/io/terminal.h"
@@ -54,8 +55,11 @@ Listing jit_listing(const std::string& process, const fs::path& scratch, ByteSto
   const Text text = is_file(path) ? store.read(path) : Text{};
   Listing listing = jit_format.recognise(text) ? read_listing(text, "the JIT's listing", &jit_format) : Listing{};
   std::erase_if(listing.methods, [](const Method& method) { return method.name.starts_with("StartupHook:"); });
-  if (const std::string trace = (scratch / ("events." + process + ".nettrace")).string(); is_file(trace))
-    annotator.add_process(listing, read_compilations(store.read(trace), {}));
+  const std::string trace_path = (scratch / ("events." + process + ".nettrace")).string();
+  const Text trace = is_file(trace_path) ? store.read(trace_path) : Text{};
+  if (std::string notice = notice_of_unknown_version(trace); !notice.empty())
+    listing.notices.push_back(std::move(notice));
+  annotator.add_process(listing, read_compilations(trace, {}));
   return listing;
 }
 
@@ -198,8 +202,10 @@ Recorded observe_command(const Job& job, const Level& level, const fs::path& scr
   std::vector<Listing> jit_listings;
   for (const std::string& process : processes) {
     Listing part = jit_listing(process, scratch, store, annotator);
-    if (settings.profile)
+    if (settings.profile) {
       jit_listings.push_back(std::exchange(part, annotate_process(process, part, settings.warm_up_seconds, scratch)));
+      std::ranges::move(jit_listings.back().notices, std::back_inserter(part.notices));
+    }
     for (Origin& origin : part.origins) {
       origin.scope = level.scope();
       if (settings.profile && processes.size() > 1)

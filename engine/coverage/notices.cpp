@@ -79,15 +79,21 @@ void add_notices(Comparison& comparison) {
       comparison, [](const PairResult& pair) { return pair.coarse; },
       "too long or too different for an exact alignment, and aligned coarsely");
   notice_foreign_code(comparison);
-  std::set<Text> changed_somewhere;
-  for (const PairResult& pair : level_count(comparison.diff) > 1 ? comparison.pairs : std::span<PairResult>()) {
-    if (pair.status == Status::changed) changed_somewhere.insert(comparison.method_of(pair).name);
+  // One method's IL is compiled at each level, for each type argument, and for an async method's thunk and body.
+  const auto source_of = [&](const PairResult& pair) {
+    const Method& method = comparison.method_of(pair);
+    return std::pair(method.il_hash, dotted_name(method.name));
+  };
+  std::set<std::pair<uint64_t, std::string>> changed_somewhere;
+  for (const PairResult& pair : comparison.pairs) {
+    if (pair.status == Status::changed && comparison.method_of(pair).il_hash != 0)
+      changed_somewhere.insert(source_of(pair));
   }
   const auto has_only_new_il = [&](const PairResult& pair) {
-    return pair.status == Status::same && !changed_somewhere.contains(comparison.method_of(pair).name) &&
-           comparison.base.origins[0].recorder == comparison.diff.origins[0].recorder &&
+    return pair.status == Status::same && comparison.base.origins[0].recorder == comparison.diff.origins[0].recorder &&
            comparison.base.methods[pair.base].il_hash != 0 && comparison.diff.methods[pair.diff].il_hash != 0 &&
-           comparison.base.methods[pair.base].il_hash != comparison.diff.methods[pair.diff].il_hash;
+           comparison.base.methods[pair.base].il_hash != comparison.diff.methods[pair.diff].il_hash &&
+           !changed_somewhere.contains(source_of(pair));
   };
   comparison.outcome.has_unseen_change = std::ranges::any_of(comparison.pairs, has_only_new_il);
   notice_methods(comparison, has_only_new_il,

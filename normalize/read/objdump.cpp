@@ -166,7 +166,9 @@ class BodyReader {
       return transfers && is_callee && !is_arm ? code_.keep(fmt::format("{} ; {}", text, readable_name(name))) : text;
     }
     if (transfers && kind != Kind::call && relocation.empty() && is_local(address, name)) {
-      jumps_past_the_end_ = jumps_past_the_end_ || address > rows_.back().first.address;
+      // Until it is linked, a tail call jumps to the next row.
+      const bool is_tail_call = kind == Kind::jump && row.address == rows_.back().first.address;
+      jumps_past_the_end_ = jumps_past_the_end_ || (address > rows_.back().first.address && !is_tail_call);
       // One before the first row wraps round, and is found in no row either.
       return code_.keep(fmt::format("{}0{:x}", head, static_cast<uint32_t>(address - rows_[0].first.address)));
     }

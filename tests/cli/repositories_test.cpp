@@ -1,49 +1,9 @@
 // `compare` and `record` on repositories of the shapes that real ones have.
 #include "cli/dotnet/msbuild.h"
-#include "tests/cli/needs.h"
+#include "tests/cli/clone.h"
 
 namespace jitgate::test {
 namespace {
-
-// Shell functions for the scripts below. `kernel NAME DIVISOR` is a class whose loop is slower with a variable divisor.
-constexpr Text prelude = R"sh(
-project() {
-  mkdir -p "$(dirname "$1")"
-  echo "<Project Sdk=\"Microsoft.NET.Sdk\"><PropertyGroup><TargetFramework>net\$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>${2:-}</PropertyGroup>${3:-}</Project>" >"$1"
-}
-kernel() {
-  echo "public static class $1 { public static uint Sum(uint[] all, uint d) { uint sum = 0; foreach (uint x in all) sum += x / $2; return sum; } }"
-}
-commit() { git add -A; git commit -qm "${1:-change}"; }
-start() { printf 'bin\nobj\n' >.gitignore; git init -qb main; commit base; git checkout -qb change; }
-)sh";
-
-class Clone {
- public:
-  explicit Clone(const std::string& script, std::string folder = "repo") : folder_(std::move(folder)) {
-    fs::create_directories(box_.path() / folder_);
-    const Finished made = shell("set -e; " + script);
-    REQUIRE_MESSAGE(made.ok(), made.errors);
-  }
-
-  Finished shell(const std::string& script) const {
-    // One cache for all, so that the host is compiled once.
-    static const Sandbox cache;
-    return box_.shell(fmt::format("{}cd '{}'; {}", prelude, folder_, script), {{"JITGATE_CACHE", cache.path().string()},
-                                                                               {"GIT_AUTHOR_NAME", "test"},
-                                                                               {"GIT_COMMITTER_NAME", "test"},
-                                                                               {"EMAIL", "test@example.com"}});
-  }
-
-  std::string said(const std::string& script) const {
-    const Finished run = shell(script);
-    return run.output + run.errors;
-  }
-
- private:
-  Sandbox box_;
-  std::string folder_;
-};
 
 TEST_CASE("the framework is the newest that the runtimes can run, and for no particular system") {
   const Strings frameworks = {"net472", "netstandard2.0", "net8.0", "net9.0-windows", "net10.0"};
@@ -53,13 +13,13 @@ TEST_CASE("the framework is the newest that the runtimes can run, and for no par
 }
 
 TEST_SUITE("dotnet") {
-  TEST_CASE("every library that a change can affect is built, and no other project" * doctest::skip(lacks_dotnet())) {
+  TEST_CASE("every library is built, and no other project" * doctest::skip(lacks_dotnet())) {
     const Clone clone(R"sh(
       project src/Core/Core.csproj; kernel Core 8 >src/Core/K.cs
       project src/Contest/Contest.csproj '' '<ItemGroup><ProjectReference Include="../Core/Core.csproj"/></ItemGroup>'
       kernel Contest 8 >src/Contest/K.cs
       project src/Apart/Apart.csproj; kernel Apart 8 >src/Apart/K.cs
-      project src/Core.UnitTests/T.csproj; project src/Tool/Tool.csproj '<OutputType>Exe</OutputType>'
+      project src/Core.UnitTests/T.csproj '<IsTestProject>true</IsTestProject>'; project src/Tool/Tool.csproj '<OutputType>Exe</OutputType>'
       project src/Generator/Generator.csproj '<IsRoslynComponent>true</IsRoslynComponent>'
       project src/Private/Private.csproj '<IsPackable>false</IsPackable>'; project old/Old.csproj
       for broken in src/{Core.UnitTests,Tool,Generator,Private} old; do echo broken >$broken/K.cs; done
@@ -68,14 +28,15 @@ TEST_SUITE("dotnet") {
     const std::string nothing =
         clone.said("echo x | tee README.md >>src/Core.UnitTests/K.cs; jitgate compare main -o ../out");
     CHECK(nothing.starts_with("PASS  nothing to compare"));
-    CHECK_HAS(nothing, "touches no input");
-    CHECK_FALSE(contains(nothing, "building"));
+    CHECK_HAS(nothing, "came out the same, byte for byte");
+    CHECK_HAS(nothing, "so not compared: T.");
     const std::string both =
         clone.said("kernel Core d >src/Core/K.cs; kernel Contest d >src/Contest/K.cs; jitgate compare main");
     CHECK(both.starts_with("FAIL  2 errors"));
-    CHECK_HAS(both, "Built 2 of the 3 libraries: Contest, Core.");
+    CHECK_HAS(both, "Compared Contest, Core. The other libraries");
     CHECK(clone.said("jitgate compare main --project src/Contest").starts_with("FAIL  2 errors"));
-    CHECK_HAS(clone.said("jitgate compare main --project src/Apart --project src/Core"), "so not compared: Contest.");
+    CHECK_HAS(clone.said("jitgate compare main --project src/Apart --project src/Core"),
+              "so not compared: Contest, T.");
   }
 
   TEST_CASE("a method is known by its source, and a loop is followed to where it moves" *
@@ -154,9 +115,6 @@ END
         "main");
     CHECK(mended.status == 1);
     CHECK_HAS(mended.errors, "native.asm in the cache is damaged");
-    clone.shell(
-        R"(echo 'class E { static readonly string Mode = System.Environment.GetEnvironmentVariable("MODE"); }' >E.cs; commit; jitgate compare HEAD)");
-    CHECK_FALSE(contains(clone.said("jitgate compare HEAD"), "cached"));
   }
 
   TEST_CASE("a branch cannot drop the policy or edit the baseline unseen" * doctest::skip(lacks_dotnet())) {

@@ -172,5 +172,21 @@ TEST_CASE("only record and compare take a command, and only after --") {
   CHECK_HAS(box.run({"diff", "b.dasm", "d.dasm", "--", "more"}).errors, "more: not expected");
 }
 
+TEST_CASE("--out replaces only its own files, keeps their permissions, and writes through no link") {
+  const Sandbox box;
+  const std::string diff = "jitgate diff $FIXTURES/jit/count/{base,diff}.dasm --out out";
+  CHECK(box.shell(diff + " >/dev/null; chmod 600 out/*; " + diff + " >/dev/null; stat -c %a out/* | sort -u").output ==
+        "600\n");
+  box.write("notes.md", "mine");
+  for (const std::string put :
+       {"cp notes.md out/report.md", "ln -s ../notes.md out/report.md", "ln -s ../new out/report.html"}) {
+    const Finished run = box.shell(fmt::format("rm -f out/*; {}; {}", put, diff));
+    CHECK(run.status == 2);
+    CHECK_HAS(run.errors, "out/report.");
+    CHECK(box.read(contains(put, "cp") ? "out/report.md" : "notes.md") == "mine");
+    CHECK_FALSE(box.has("new"));
+  }
+}
+
 }  // namespace
 }  // namespace jitgate::test

@@ -2,6 +2,7 @@
 
 #include "engine/report/reports.h"
 #include "normalize/read/perf_report.h"
+#include "normalize/support/limits.h"
 #include "tests/support.h"
 
 namespace jitgate::test {
@@ -73,6 +74,38 @@ TEST_CASE("coverage: a listing that ends inside a method is refused only while h
   CHECK_HAS(refusal(rest + glue("G") + kernel("C"), rest + cut),
             "diff: the listing is cut short in the middle of a method");
   CHECK(outcome_of(rest + glue("G"), rest + cut).summary.skipped == 1);
+}
+
+TEST_CASE("coverage: a listing that ends in a header is refused") {
+  const std::string rest = kernel("A") + kernel("B");
+  const std::string last = glue("G");
+  for (size_t kept = 1; kept <= last.find("G_M"); ++kept) {
+    CAPTURE(kept);
+    CHECK_HAS(refusal(rest + last, rest + last.substr(0, kept)), "diff: the listing is cut short in the header");
+    CHECK_HAS(refusal(rest + last.substr(0, kept), rest + last), "base: the listing is cut short in the header");
+  }
+}
+
+TEST_CASE("coverage: a method over the size limit is refused if it changed") {
+  const auto huge = [](Text last) {
+    std::string lines;
+    for (size_t count = 0; count < limits::method_instructions; ++count) lines += "       nop\n";
+    return kernel("A") + replace_all(x64_loop(last), "G_M000_IG01:\n", "G_M000_IG01:\n" + lines);
+  };
+  const std::string base = huge("nop");
+  CHECK_HAS(refusal(base, huge("div ecx")), "64 MiB a method, and it changed");
+  CHECK_FALSE(outcome_of(base, base).failed);
+}
+
+TEST_CASE("coverage: a method that BenchmarkDotNet did not list to its end is refused, even on both sides") {
+  for (const auto& [target, code] : {std::pair("X64", "lea eax,[rdi+1]"), {"Arm64", "add w0, w1, #1"}}) {
+    const std::string report = fmt::format(
+        "## .NET 9.0.1 (9.0.124.1), {0} RyuJIT\n```assembly\n; Lib.B.Whole()\n       {1}\n       ret\n; Total bytes of "
+        "code 8\n```\n"
+        "```assembly\n; Lib.B.Stops()\n       {1}\n; Total bytes of code 4\n```\n",
+        target, code);
+    CHECK_HAS(refusal(report, report), "Lib.B.Stops(): BenchmarkDotNet's listing of it stops before its end");
+  }
 }
 
 TEST_CASE("coverage: what the policy names must be there and whole") {

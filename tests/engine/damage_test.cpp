@@ -33,6 +33,9 @@ std::vector<FailingPair> failing_pairs() {
   const size_t second_job = jobs.rfind("## ");
   const Text heading = before(jobs, "\n");
   const std::string snippet = "xor eax, eax\nagain:\nadd eax, [rdi]\nadd rdi, 4\ndec esi\njne again\nret\n";
+  const std::string dump =
+      "0000000000000010 <Lib_K__Sum>:\n  10:\tadd    eax,DWORD PTR [rdi]\n  14:\tadd    rdi,0x4\n  18:\tdec    esi\n"
+      "  1a:\tjne    10 <Lib_K__Sum>\n  1c:\tret\n";
   return {recorded("perf", "perf/count/{}.asm"),
           recorded("perf, two symbols", "perf/digest/{}.asm"),
           recorded("jit, tiered", "jit/digest/{}.dasm"),
@@ -49,6 +52,7 @@ std::vector<FailingPair> failing_pairs() {
             replace_all(fixture("composed/samply.annotated-asm.txt"), "uqadd v17.16b, v17.16b, v16.16b",
                         "udiv x1, x1, x3")}},
           with_division("Compiler Explorer", fixture("composed/explorer.asm"), "       dec ", "       div      ecx\n"),
+          with_division("objdump", dump, "  14:", "  12:\tdiv    ecx\n"),
           with_division("snippet", snippet, "dec esi", "div ecx\n")};
 }
 

@@ -1,4 +1,4 @@
-"""Source lines, reasons and instruction-set levels, on real runtimes of three versions and on emulated CPUs."""
+"""Source lines, reasons and instruction-set levels, on real runtimes of four versions and on emulated CPUs."""
 import json
 import os
 import re
@@ -116,10 +116,13 @@ class Targets(unittest.TestCase):
         (self.folder / name / f"{name}.csproj").write_text(PROJECT.format(framework=framework, more=more))
         (self.folder / name / f"{name}.cs").write_text(source)
 
-    def change_library(self, framework=NEWEST):
-        self.project("Lib", LIBRARY, framework)
+    def commit_library(self):
         self.succeed("sh", "-c", "git init -qb main && git add . && "
                      "git -c user.name=test -c user.email=test@example.com commit -qm base", folder="Lib")
+
+    def change_library(self, framework=NEWEST):
+        self.project("Lib", LIBRARY, framework)
+        self.commit_library()
         (self.folder / "Lib/Lib.cs").write_text(CHANGED)
 
     def compare(self, *options):
@@ -161,14 +164,31 @@ class OnThisCpu(Targets):
         self.assertRegex("\n".join(report["notices"]), r"PopCount: K\.Bits")
         self.assertNotIn("Not checked", "\n".join(report["notices"]))
 
-    def test_older_runtimes_have_them_too(self):
-        for major in (8, 9):
+    def test_other_runtimes_have_them_too(self):
+        for major in (8, 9, 11):
             with self.subTest(major=major):
                 self.setUp()
                 self.change_library("net8.0")
                 _, findings = self.compare("--isa", "avx512,avx2,arm64", "--runtime",
                                            dotnet_with_runtime(self.folder / "older", major))
                 self.check_lines_and_reasons(findings, ["avx512", "avx2", "arm64"])
+
+    def test_runtime_async_has_its_lines_in_the_body_and_not_in_the_thunk(self):
+        source = """public static class K {
+            public static async System.Threading.Tasks.Task<uint> Mix(uint[] all, uint by) {
+                await System.Threading.Tasks.Task.Delay(1);
+                uint sum = 0;
+                foreach (uint value in all)
+                    sum += value & by;
+                return sum; } }"""
+        self.project("Lib", source, more="<Features>runtime-async=on</Features><NoWarn>SYSLIB5007</NoWarn>")
+        self.commit_library()
+        (self.folder / "Lib/Lib.cs").write_text(source.replace("&", "%"))
+        report, findings = self.compare("--isa", "avx512,avx2,arm64", "--runtime",
+                                        dotnet_with_runtime(self.folder / "newer", 11))
+        self.assertEqual({key[2]: finding["source"] for key, finding in findings.items() if key[1] == "division"},
+                         {"avx512": "Lib.cs:6", "avx2": "Lib.cs:6", "arm64": "Lib.cs:6"})
+        self.assertNotIn("same machine code", "\n".join(report["notices"]))
 
     def test_avx512_has_the_vector_of_t_of_a_real_cpu(self):
         self.project("Lib", "using V = System.Numerics.Vector<int>; "

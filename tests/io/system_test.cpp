@@ -72,7 +72,8 @@ TEST_CASE("a solution's members are found as the system finds files") {
   const Sandbox box;
   const Strings files = {"All.sln", "src/Core/Core.csproj", "src/Other/Other.csproj"};
   for (const std::string& name : files) box.write(name, "");
-  box.write("All.sln", R"("Src\Core\core.csproj" "src\Other\Other.csproj")");
+  box.write("All.sln", R"sln(Project("{0}") = "Core", "Src\Core\core.csproj", "{1}"
+Project("{0}") = "Other", "src\Other\Other.csproj", "{2}")sln");
   const Projects projects({.root = box.path()}, files, {});
   CHECK(projects.msbuild().solutions.contains(box.path() / files[1]) == is_file(in(box, "Src/Core/core.csproj")));
   CHECK(projects.msbuild().solutions.contains(box.path() / files[2]));

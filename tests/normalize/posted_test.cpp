@@ -68,6 +68,49 @@ TEST_CASE("posted: code that cannot be read is reported") {
   CHECK_HAS(outcome.findings.at(0).message, "2 lines look like code");
 }
 
+TEST_CASE("posted: LINQPad's rows, with and without their title") {
+  const Text rows = "L0000\tadd\teax, ecx\nL0002\tdec\tecx\nL0004\tjne\tshort L0000\nL0006\tret\t\n";
+  CHECK(names_in(fmt::format("Sums.Add (Int32)\n{}", rows)) == "[Sums.Add(Int32)]");
+  CHECK(analysed(fmt::format("Sums.Add (Int32)\n{}", rows)).loops.size() == 1);
+  CHECK(analysed(rows).loops.size() == 1);
+}
+
+TEST_CASE("posted: perf's screen is a window, which needs most of the samples") {
+  const auto screen = [](Text hottest, Text work) {
+    return fmt::format(
+        "Percent│    ↓ jle    4c\n {} │1a:┌─→{}\n  5.00 │   │  add    rdi,0x4\n       │   ├──dec    esi\n"
+        "  5.00 │   └──jne    1a\nPress 'h' for help on key bindings\n",
+        hottest, work);
+  };
+  const std::string title =
+      "Samples: 9K of event 'cpu-clock', 4000 Hz\nvoid [a] A::B()[OptimizedTier1]  /tmp/jitted-1-2.so [Percent: local "
+      "period]\n";
+  for (const std::string& above : {title, std::string()}) {
+    const std::string base = above + screen("85.00", "add    eax,edx");
+    CHECK(loud(outcome_of(base, above + screen("85.00", "div    ecx"))) == "error division");
+    CHECK(outcome_of(base, base).unaccounted.size() == 1);
+    CHECK_HAS(error_of([&] { outcome_of(base, above + screen("20.00", "add    eax,edx")); }), "cut short");
+  }
+}
+
+TEST_CASE("posted: on one line, an instruction survives a name that perf cut at any place") {
+  std::string name = "void [a] A::B(";
+  for (int count = 0; count < 12; ++count) name += "valuetype Lib.Mode,";
+  name += "int32)[OptimizedTier1]";
+  for (size_t kept = 160; kept < 200; ++kept) {
+    const std::string lines = fmt::format(
+        "Samples: 9K of event 'cpu-clock', [percent: local period]\n{}() /tmp/jitted-1-2.so\n"
+        "100.00  vxorps xmm2,xmm1,XMMWORD PTR [rip+0x286]  # af0 <{}\n  vaddss xmm0,xmm0,xmm2\n  ← ret\n",
+        name, trim(name.substr(0, kept)));
+    CHECK_MESSAGE(is_same_code(lines, replace_all(lines, "\n", " ")), kept);
+  }
+}
+
+TEST_CASE("posted: .NET 11 names an arm64 callee on the call") {
+  CHECK(loud(outcome_of(arm64_loop("nop"), arm64_loop("blr x3 // code for CORINFO_HELP_NEWSFAST"))) ==
+        "error allocation");
+}
+
 TEST_CASE("posted: the instructions and helpers of newer runtimes") {
   CHECK(loud(outcome_of(x64_loop("vaddsh xmm0, xmm0, xmm1"), x64_loop("vdivsh xmm0, xmm0, xmm1"))) == "error division");
   CHECK(analysed(x64_loop("vaddsh xmm0, xmm0, xmm1")).loops.at(0).progress.bits == 0);

@@ -118,11 +118,15 @@ void make_watched_table(const Object& info) {
   if (getenv("JITGATE_CROSS_AVX512") != nullptr) table[layout->get_jit_flags] = as_slot(get_flags_with_avx512);
 }
 
-int compile(Object* /*adapter*/, Object* info, void* method, unsigned flags, void* code, void* size) {
+int compile(Object* /*adapter*/, Object* info, void* method, unsigned flags, void* code, uint32_t* size) {
   if (layout != nullptr && runtime_info_functions == nullptr) make_watched_table(*info);
   void* const* const own_functions = info->functions;
   if (own_functions == runtime_info_functions) info->functions = watched_info_table + slots_before_table;
+  *size = 0;
   cross_compiler->call<int>(compile_slot, info, method, flags, code, size);
+  // The thunk of an async method has no map, but has the name of its body, which would be taken for it. The handle
+  // comes first in CORINFO_METHOD_INFO.
+  if (*size != 0 && maps != nullptr) fprintf(maps, "%" PRIuPTR "\n", *static_cast<const uintptr_t*>(method));
   info->functions = own_functions;
   return skipped;
 }

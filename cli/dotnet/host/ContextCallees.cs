@@ -51,12 +51,11 @@ internal sealed class ContextCallees
         workLeft = Math.Max(LeastWork, (long)(assemblyWork * ShareOfAssemblyWork));
     }
 
-    public static void Write(TextWriter output, Assembly assembly, Discovery discovery, string[] knownGlobs)
+    public static void Write(TextWriter output, Assembly assembly, Discovery discovery, string[] knownGlobs, string listingPath)
     {
-        if (Environment.GetEnvironmentVariable("DOTNET_JitStdOutFile") is not string path) return;
         try
         {
-            using var listing = new OwnListing(path);
+            using var listing = new OwnListing(listingPath);
             new ContextCallees(output, assembly, discovery, knownGlobs, listing).CompileLevels();
         }
         catch (SystemException) { /* The assembly's own listing is good without them. */ }

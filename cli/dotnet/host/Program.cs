@@ -68,6 +68,7 @@ internal static class Program
         var plan = new Plan(args[4]);
         var notices = new List<string>();
         var constructors = new Constructors(TimeSpan.FromSeconds(double.Parse(args[2], CultureInfo.InvariantCulture)), notices);
+        string listingPath = Environment.GetEnvironmentVariable("DOTNET_JitStdOutFile") ?? "";
         Constructors.HideEnvironment(plan.Variables);
         Assembly assembly;
         try { assembly = Loader.Load(args[0], plan, constructors); }
@@ -97,7 +98,7 @@ internal static class Program
             }
             else
             {
-                ContextCallees.Write(output, assembly, discovery, plan.KnownCallees.ToArray());
+                ContextCallees.Write(output, assembly, discovery, plan.KnownCallees.ToArray(), listingPath);
                 foreach (string name in plan.Target == "arm64" ? CpuPaths.WrittenForX86() : []) output.WriteLine("foreign\t" + name);
             }
             constructors.Describe(output);
