@@ -12,10 +12,10 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12 reports overlaps inside std::string that cannot happen (GCC bug 105329).
   add_compile_options(-Wno-restrict)
-  if(JITGATE_STATIC)
-    # Likewise for an index of -1 inside fmt, whose code a static build compiles too.
-    add_compile_options(-Wno-array-bounds)
-  endif()
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND JITGATE_STATIC)
+  # GCC 12 and 14 report an index of -1 that cannot happen inside fmt, whose code a static build compiles too.
+  add_compile_options(-Wno-array-bounds)
 endif()
 if(CMAKE_CXX_COMPILER_ID MATCHES "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19)
   # dtl 1.20 has a template that does not compile, and that nothing uses.

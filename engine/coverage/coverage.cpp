@@ -47,7 +47,8 @@ class Accountant {
   }
 
   void add(int pair, Lack lack, Text reason, bool is_suspect = true) {
-    omissions_.push_back({.pair = pair, .lack = lack, .reason = std::string(reason), .is_suspect = is_suspect});
+    omissions_.push_back({.pair = pair, .lack = lack, .is_suspect = is_suspect});
+    omissions_.back().reason = reason;
   }
 
   // The bodies on one side that have a method's name, with any signature and type arguments.

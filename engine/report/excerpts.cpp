@@ -23,7 +23,7 @@ std::vector<size_t> choose_rows(const Finding& finding, const std::vector<Row>& 
   if (finding.base.count >= 0 && std::ranges::any_of(marked, [&](size_t i) { return rows[i].is_edit(); }))
     std::erase_if(marked, [&](size_t i) { return !rows[i].is_edit(); });
   std::ranges::stable_partition(marked, [&](size_t i) { return rows[i].is_edit(); });
-  marked.resize(std::min(marked.size(), most_rows - 1));
+  while (marked.size() >= most_rows) marked.pop_back();
   std::vector<size_t> chosen = marked;
   const auto add = [&](size_t i) {
     if (i < rows.size() && chosen.size() < most_rows && std::ranges::count(chosen, i) == 0) chosen.push_back(i);

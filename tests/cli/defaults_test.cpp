@@ -100,7 +100,7 @@ TEST_SUITE("dotnet") {
         static readonly bool HasNeon = System.Runtime.Intrinsics.Arm.AdvSimd.IsSupported, IsWide = Vector512.IsHardwareAccelerated;
         public static int Neon() => HasNeon ? 0x111 : 0x222;
         public static int Wide() => IsWide ? 0x333 : 0x444;
-      }' >K.cs; jitgate record --isa arm64,avx512,avx2 -o ../run)sh");
+      }' >K.cs; jitgate record --isa arm64,avx512,avx2 --filter 'K.*' -o ../run)sh");
     const auto answers = [&](Text level) {
       return clone.said(
           fmt::format("grep -v '^;' ../run/{}.asm | grep -oE '0x(111|222|333|444)' | sort -u | xargs", level));
