@@ -111,11 +111,7 @@ void add_reports(CLI::App& command, ReportOptions& report) {
       ->check(CLI::IsMember({"error", "warning", "never"}));
 }
 
-void add_comparison(CLI::App& command, SelectionOptions& selection, ReportOptions& report) {
-  add_selection(command, selection);
-  add_callees(command, selection);
-  add_list(command, "--pair", selection.pairs, "OLD=NEW", "Name a renamed method; may be repeated");
-  add_allow_partial(command, selection);
+void add_code_reports(CLI::App& command, ReportOptions& report) {
   add_reports(command, report);
   command.add_flag("-u,--unified", report.unified, "Print the full aligned diff");
   command.add_flag("-y,--side-by-side", report.side_by_side, "The same, in two columns");
@@ -123,6 +119,14 @@ void add_comparison(CLI::App& command, SelectionOptions& selection, ReportOption
   command.add_option("-o,--out", report.out, "Write the base_asm and diff_asm artifacts and all reports")
       ->type_name("DIR");
   command.add_option("--id", report.id, "The artifacts' ID (default: a hash of the code)");
+}
+
+void add_comparison(CLI::App& command, SelectionOptions& selection, ReportOptions& report) {
+  add_selection(command, selection);
+  add_callees(command, selection);
+  add_list(command, "--pair", selection.pairs, "OLD=NEW", "Name a renamed method; may be repeated");
+  add_allow_partial(command, selection);
+  add_code_reports(command, report);
 }
 
 void add_running(CLI::App& command, RecordingOptions& record) {
@@ -162,7 +166,7 @@ void add_recording(CLI::App& command, RecordingOptions& record) {
       .add_option("--constructor-timeout", record.constructor_seconds, "Time for one static constructor (default: 5)")
       ->type_name("SECONDS")
       ->check(CLI::Range(0.01, 1e5).description(""));
-  command.add_flag("--profile", record.profile, "Sample the command after -- with perf");
+  command.add_flag("--profile", record.profile, "Sample the command after --");
   command.add_option("--warm-up", record.warm_up_seconds, "Time before samples count (default: 1)")
       ->type_name("SECONDS")
       ->check(CLI::Range(0.0, 1e5).description(""));
@@ -265,15 +269,17 @@ void add_compare(CLI::App& app, Chosen& chosen) {
 
 void add_bench(CLI::App& app, Chosen& chosen) {
   const auto [command, options] = add_command(
-      app, chosen, "bench", run_bench, "Time the BenchmarkDotNet benchmarks on two git refs, and gate on the result",
+      app, chosen, "bench", run_bench, "Time and sample BenchmarkDotNet benchmarks, on two git refs or in one file",
       "  jitgate bench main\n  jitgate bench v1.0 v2.0 --filter '*Parse*'\n"
-      "  jitgate bench --base-runtime 9 --diff-runtime 10");
+      "  jitgate bench Sum.cs --base-runtime 9 --diff-runtime 10 --out artifacts\n"
+      "  jitgate bench Old.cs New.cs\n  jitgate bench Sum.cs");
   add_sides(command, options.sides);
+  command.get_option("refs")->description("BASE_REF [DIFF_REF], as for compare; or one or two C# files");
   add_measuring(command, options.measuring, "--filter,--bench-filter");
   add_running(command, options.running);
   add_policy_and_threads(command, options.selection);
   add_allow_partial(command, options.selection);
-  add_reports(command, options.report);
+  add_code_reports(command, options.report);
 }
 
 void add_record(CLI::App& app, Chosen& chosen) {

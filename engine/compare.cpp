@@ -63,7 +63,7 @@ void judge_whole_run(Comparison& comparison, const Omissions& omissions, const P
 
 Comparison compare(const Listing& base, const Listing& diff, const Options& options) {
   require_same_archs(base, diff);
-  require_patterns_match({&base, &diff}, options);
+  if (!options.only_explains) require_patterns_match({&base, &diff}, options);
   Both<std::optional<SecondRun>> second_runs;
   options.parallel.parallel_for(2, [&](size_t index, size_t /*worker*/) {
     second_runs[both_sides[index]] = index == 0 ? find_second_run(base, &diff) : find_second_run(diff, &base);
@@ -124,9 +124,9 @@ Comparison compare(const Listing& base, const Listing& diff, const Options& opti
   for (auto& [pair, entry] : skipped) comparison.outcome.skipped.push_back(std::move(entry));
 
   summarise(comparison);
-  require_something_judged(comparison);
+  if (!options.only_explains) require_something_judged(comparison);
   const Omissions omissions = find_omissions(comparison, judged_through_caller(comparison, pairs, options.parallel));
-  require_trust(comparison, omissions, options, pair_judge);
+  if (!options.only_explains) require_trust(comparison, omissions, options, pair_judge);
   comparison.outcome.unaccounted = list_unaccounted(comparison, omissions);
   add_notices(comparison);
   judge_whole_run(comparison, omissions, pair_judge, options.policy);

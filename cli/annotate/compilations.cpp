@@ -13,7 +13,7 @@
 namespace jitgate {
 namespace {
 
-enum EventId : uint8_t {
+enum EventId : uint16_t {
   method_loaded = 143,
   compilation_started = 145,
   code_allocated = 146,
@@ -21,6 +21,7 @@ enum EventId : uint8_t {
   inlined = 185,
   il_to_native_map = 190,
   not_inlined = 192,
+  rich_debug_info = first_private_event + 189,
 };
 
 struct EventName {
@@ -44,12 +45,72 @@ EventName take_inlinee(FieldReader& fields) {
 }
 
 void sort_boundaries(Compilation& compilation) {
-  std::ranges::stable_sort(compilation.boundaries, {}, &Boundary::native_offset);
+  for (std::vector<Boundary>* boundaries : {&compilation.boundaries, &compilation.boundaries_in_inlinees})
+    std::ranges::stable_sort(*boundaries, {}, &Boundary::native_offset);
+}
+
+// The layout is that of SendMethodRichDebugInfo in src/coreclr/vm/eventtrace.cpp. The inlinees are numbered in the
+// order in which they were inlined, and so have the `names` of those events.
+void read_inline_tree(Text data, const Strings& names, Compilation& compilation) {
+  constexpr uint64_t node_bytes = 20;
+  constexpr uint64_t boundary_bytes = 13;
+  FieldReader fields(data);
+  const uint64_t count = fields.number(4);
+  const uint64_t boundaries = fields.number(4);
+  if (count == 0 || fields.rest().size() != count * node_bytes + boundaries * boundary_bytes) return;
+  std::vector<Inlinee>& inlinees = compilation.inlinees;
+  inlinees.resize(count);
+  std::vector<std::pair<uint64_t, uint64_t>> first_child_and_sibling;
+  std::vector<int32_t> call_offsets;
+  for (size_t index = 0; index < count; ++index) {
+    inlinees[index].handle = fields.number(8);
+    call_offsets.push_back(static_cast<int32_t>(fields.number(4)));
+    const uint64_t child = fields.number(4);
+    first_child_and_sibling.emplace_back(child, fields.number(4));
+    if (index > 0 && names.size() + 1 == count) inlinees[index].name = names[index - 1];
+  }
+  // .NET 8 ends a list of siblings at a call that was not inlined. Those after it stay with the compiled method.
+  std::vector<bool> has_parent(count);
+  for (uint32_t parent = 0; parent < count; ++parent) {
+    for (uint64_t child = first_child_and_sibling[parent].first; child > parent && child < count && !has_parent[child];
+         child = first_child_and_sibling[child].second) {
+      has_parent[child] = true;
+      std::tie(inlinees[child].parent, inlinees[child].il_offset) = std::pair(parent, call_offsets[child]);
+    }
+  }
+  while (!fields.rest().empty()) {
+    Boundary boundary = {.il_offset = static_cast<int32_t>(fields.number(4)),
+                         .inlinee = static_cast<uint32_t>(fields.number(4))};
+    boundary.native_offset = static_cast<int32_t>(fields.number(4));
+    fields.number(1);  // its kind
+    if (boundary.inlinee < count) compilation.boundaries_in_inlinees.push_back(boundary);
+  }
+}
+
+// Code that is shared between instantiations has another handle than the one that was inlined, but the same name.
+void identify_inlinees(std::deque<Compilation>& compilations) {
+  std::unordered_map<uint64_t, const Compilation*> by_handle;
+  std::map<Text, const Compilation*> by_name;
+  for (const Compilation& compilation : compilations) {
+    by_handle[compilation.handle] = &compilation;
+    const auto [namesake, is_new] = by_name.try_emplace(compilation.name, &compilation);
+    if (!is_new && namesake->second != nullptr && namesake->second->token != compilation.token)
+      namesake->second = nullptr;
+  }
+  for (Compilation& compilation : compilations) {
+    for (Inlinee& inlinee : compilation.inlinees) {
+      const auto namesake = by_name.find(inlinee.name);
+      const Compilation* own = by_handle[inlinee.handle];
+      if (own == nullptr && namesake != by_name.end()) own = namesake->second;
+      if (own != nullptr)
+        std::tie(inlinee.name, inlinee.assembly, inlinee.token) = std::tie(own->name, own->assembly, own->token);
+    }
+  }
 }
 
 class EventReader {
  public:
-  explicit EventReader(const NameSet& foreign) : foreign_(foreign) {}
+  EventReader(const NameSet& foreign, Traced traced) : foreign_(foreign), keeps_inlinees_(traced == Traced::inlinees) {}
 
   void take(const RuntimeEvent& event) {
     FieldReader fields(event.payload);
@@ -60,6 +121,9 @@ class EventReader {
     if (event.id == code_allocated && deciding != nullptr) underway.back().has_code = true;
     if (event.id == not_inlined) add_failure(fields, deciding);
     if (event.id == inlined && deciding != nullptr && !foreign_.empty()) add_inlinee(fields, *deciding);
+    if (event.id == inlined && deciding != nullptr && keeps_inlinees_)
+      underway.back().inlined.push_back(take_inlinee(fields = FieldReader(event.payload)).dotted);
+    if (event.id == rich_debug_info) add_part_of_tree(fields);
     if (event.id == method_loaded) finish(fields, underway);
     if (event.id == il_to_native_map) add_map(fields);
     if (event.id == module_loaded) add_module(fields);
@@ -76,6 +140,7 @@ class EventReader {
         if (first != first_reasons_.end()) failure.reason = first->second;
       }
     }
+    if (keeps_inlinees_) identify_inlinees(done_);
     return std::move(done_);
   }
 
@@ -84,6 +149,13 @@ class EventReader {
   struct Underway {
     Compilation compilation;
     bool has_code = false;
+    Strings inlined;
+  };
+
+  // A large tree comes in several events.
+  struct InlineTree {
+    Strings names;
+    std::string data;
   };
 
   void add_failure(FieldReader& fields, Compilation* compilation) {
@@ -107,9 +179,10 @@ class EventReader {
                                       [&](const Underway& entry) { return entry.compilation.handle == handle; });
     if (started == underway.rend()) return;
     Compilation& compilation = done_.emplace_back(std::move(started->compilation));
+    if (keeps_inlinees_) trees_[handle] = {std::move(started->inlined)};
     underway.erase(started.base() - 1, underway.end());
     modules_.push_back(fields.number(8));
-    fields.number(8);  // its address
+    compilation.address = fields.number(8);
     compilation.code_bytes = static_cast<int64_t>(fields.number(4));
     compilation.token = fields.number(4);
     fields.number(4);  // its flags
@@ -130,6 +203,20 @@ class EventReader {
     }
   }
 
+  void add_part_of_tree(FieldReader& fields) {
+    constexpr size_t two_versions = 16;
+    constexpr uint64_t is_last_part = 0x80000000;
+    fields.number(2);  // the runtime's number
+    const auto tree = trees_.find(fields.number(8));
+    if (tree == trees_.end()) return;
+    fields.bytes(two_versions);
+    const bool is_whole = (fields.number(4) & is_last_part) != 0;
+    tree->second.data.append(fields.bytes(fields.number(4)));
+    if (!is_whole) return;
+    read_inline_tree(tree->second.data, tree->second.names, *latest_.at(tree->first));
+    trees_.erase(tree);
+  }
+
   void add_module(FieldReader& fields) {
     const uint64_t module = fields.number(8);
     constexpr size_t assembly_and_flags = 16;
@@ -138,6 +225,8 @@ class EventReader {
   }
 
   const NameSet& foreign_;
+  bool keeps_inlinees_;
+  std::unordered_map<uint64_t, InlineTree> trees_;                // by handle
   std::unordered_map<uint64_t, std::vector<Underway>> underway_;  // by thread
   std::deque<Compilation> done_;
   std::vector<uint64_t> modules_;  // of each that is done
@@ -162,16 +251,21 @@ Environment tracing_settings(const fs::path& trace, Traced traced) {
   constexpr uint64_t maps = 0x20000;
   const uint64_t keywords =
       loader_and_jit | (traced == Traced::maps ? 0 : inlining) | (traced == Traced::inlining ? 0 : maps);
-  return {{"DOTNET_EnableEventPipe", "1"},
-          {"DOTNET_EventPipeOutputPath", trace.string()},
-          {"DOTNET_EventPipeConfig", fmt::format("Microsoft-Windows-DotNETRuntime:{:#x}:5", keywords)},
-          {"DOTNET_EventPipeOutputStreaming", "1"},
-          {"DOTNET_EventPipeRundown", "0"},
-          {"DOTNET_EventPipeEnableStackwalk", "0"}};
+  Environment settings = {{"DOTNET_EnableEventPipe", "1"},
+                          {"DOTNET_EventPipeOutputPath", trace.string()},
+                          {"DOTNET_EventPipeConfig", fmt::format("Microsoft-Windows-DotNETRuntime:{:#x}:5", keywords)},
+                          {"DOTNET_EventPipeOutputStreaming", "1"},
+                          {"DOTNET_EventPipeRundown", "0"},
+                          {"DOTNET_EventPipeEnableStackwalk", "0"}};
+  if (traced != Traced::inlinees) return settings;
+  constexpr uint64_t inline_trees = 0x40000;
+  settings["DOTNET_EventPipeConfig"] += fmt::format(",Microsoft-Windows-DotNETRuntimePrivate:{:#x}:4", inline_trees);
+  settings["DOTNET_RichDebugInfo"] = "1";
+  return settings;
 }
 
-std::deque<Compilation> read_compilations(Text trace, const NameSet& foreign) {
-  EventReader reader(foreign);
+std::deque<Compilation> read_compilations(Text trace, const NameSet& foreign, Traced traced) {
+  EventReader reader(foreign, traced);
   read_runtime_events(trace, [&](const RuntimeEvent& event) { reader.take(event); });
   return reader.result();
 }

@@ -12,6 +12,7 @@ namespace {
 
 constexpr Text signature("Nettrace\x14\0\0\0!FastSerialization.1", 32);
 constexpr Text runtime_provider = "Microsoft-Windows-DotNETRuntime";
+constexpr Text private_provider = "Microsoft-Windows-DotNETRuntimePrivate";
 constexpr uint64_t begins_object = 5;
 constexpr size_t trace_object_bytes = 48;
 constexpr size_t identifier_bytes = 16;
@@ -111,7 +112,9 @@ void read_runtime_events(Text trace, const std::function<void(const RuntimeEvent
   const auto take_metadata = [&](const RuntimeEvent& entry) {
     FieldReader fields(entry.payload);
     const uint64_t kind = fields.number(4);
-    if (from_wide(fields.wide_text()) == runtime_provider) runtime_ids[kind] = fields.number(4);
+    const std::string provider = from_wide(fields.wide_text());
+    if (provider == runtime_provider) runtime_ids[kind] = fields.number(4);
+    if (provider == private_provider) runtime_ids[kind] = first_private_event + fields.number(4);
   };
   const auto take_event = [&](const RuntimeEvent& event) {
     if (const auto id = runtime_ids.find(event.id); id != runtime_ids.end())

@@ -26,6 +26,9 @@ class FieldReader {
 
 std::string from_wide(Text wide);
 
+// Added to the numbers of the runtime's private events, which are counted apart from its others.
+constexpr uint16_t first_private_event = 0x8000;
+
 struct RuntimeEvent {
   uint64_t id = 0;
   uint64_t thread = 0;

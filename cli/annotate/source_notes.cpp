@@ -7,11 +7,23 @@
 namespace jitgate {
 namespace {
 
+// Gives the instruction that statement, or none.
+void continue_statement(const Statement* statement, int index, Code& code) {
+  std::vector<Statement>& statements = code.source.statements;
+  const Text place = statement == nullptr ? Text{} : statement->place;
+  if (place != (statements.empty() ? Text{} : statements.back().place))
+    statements.push_back({index, place, statement == nullptr ? Text{} : statement->text});
+}
+
+Boundary boundary_at(const std::vector<Boundary>& boundaries, int32_t native_offset) {
+  const auto next = std::ranges::upper_bound(boundaries, native_offset, {}, &Boundary::native_offset);
+  return next == boundaries.begin() ? Boundary{.il_offset = -1} : next[-1];
+}
+
 void add_statements_to(Code& code, const std::vector<Boundary>& boundaries, const SourceNotes& by_il_offset) {
   auto next = boundaries.begin();
   const Statement* current = nullptr;
   const Statement* latest = nullptr;
-  std::vector<Statement>& statements = code.source.statements;
   for (int index = 0; index < code.size(); ++index) {
     // Of the boundaries at one offset, all but the last are of statements that came to no code.
     for (; next != boundaries.end() && next->native_offset <= code[index].offset; ++next) {
@@ -20,9 +32,7 @@ void add_statements_to(Code& code, const std::vector<Boundary>& boundaries, cons
     }
     // A tail call comes after the epilog.
     if (current == nullptr && code[index].is(Kind::jump) && code.leaves_by(code[index])) current = latest;
-    const Text place = current == nullptr ? Text{} : current->place;
-    if (place != (statements.empty() ? Text{} : statements.back().place))
-      statements.push_back({index, place, current == nullptr ? Text{} : current->text});
+    continue_statement(current, index, code);
   }
 }
 
@@ -63,7 +73,8 @@ std::vector<int> calls_in(const Code& code) {
 
 }  // namespace
 
-void SourceAnnotator::add_process(const Listing& listing, std::deque<Compilation> compilations) {
+const std::deque<Compilation>& SourceAnnotator::add_process(const Listing& listing,
+                                                            std::deque<Compilation> compilations) {
   // The listing and the events spell names differently, but have namesakes in the same order.
   std::multimap<std::pair<Text, int64_t>, const Compilation*> unclaimed;
   for (const Compilation& compilation : processes_.emplace_back(std::move(compilations)))
@@ -79,6 +90,7 @@ void SourceAnnotator::add_process(const Listing& listing, std::deque<Compilation
       break;
     }
   }
+  return processes_.back();
 }
 
 void SourceAnnotator::read_statements(const std::string& assembly, Text statements) {
@@ -97,24 +109,63 @@ const Compilation* SourceAnnotator::compilation_of(const Method& method) const {
   return found == by_body_.end() ? nullptr : found->second;
 }
 
-const SourceNotes* SourceAnnotator::il_statements_of(const Compilation& compilation) const {
-  const auto assembly = by_assembly_and_token_.find(compilation.assembly);
+const SourceNotes* SourceAnnotator::il_statements_of(Text assembly_path, uint64_t token) const {
+  const auto assembly = by_assembly_and_token_.find(assembly_path);
   if (assembly == by_assembly_and_token_.end()) return nullptr;
-  const auto found = assembly->second.find(compilation.token);
+  const auto found = assembly->second.find(token);
   return found == assembly->second.end() ? nullptr : &found->second;
 }
 
 Text SourceAnnotator::place_of(const Method& method) const {
   const Compilation* const compilation = compilation_of(method);
-  const SourceNotes* const notes = compilation == nullptr ? nullptr : il_statements_of(*compilation);
+  const SourceNotes* const notes =
+      compilation == nullptr ? nullptr : il_statements_of(compilation->assembly, compilation->token);
   if (notes == nullptr) return {};
   const auto first = std::ranges::find_if(notes->statements, [](const Statement& each) { return !each.place.empty(); });
   return first == notes->statements.end() ? Text{} : first->place;
 }
 
+std::vector<SourceFrame> SourceAnnotator::frames_at(const Compilation& compilation, int32_t native_offset) const {
+  constexpr int32_t prolog = -2;
+  constexpr int32_t epilog = -3;
+  const auto statement_of = [&](Text assembly, uint64_t token, int32_t il_offset) {
+    const SourceNotes* const notes = il_offset < 0 ? nullptr : il_statements_of(assembly, token);
+    return notes == nullptr ? nullptr : notes->statement_at(il_offset);
+  };
+  const Boundary outermost = boundary_at(compilation.boundaries, native_offset);
+  const bool is_in_body = outermost.il_offset != prolog && outermost.il_offset != epilog;
+  Boundary at = is_in_body ? boundary_at(compilation.boundaries_in_inlinees, native_offset) : outermost;
+  std::vector<SourceFrame> frames;
+  while (at.inlinee != 0) {
+    const Inlinee& inlinee = compilation.inlinees[at.inlinee];
+    if (!inlinee.name.empty())
+      frames.push_back(
+          {at.inlinee, inlinee.name, inlinee.assembly, statement_of(inlinee.assembly, inlinee.token, at.il_offset)});
+    at = {.il_offset = inlinee.il_offset, .inlinee = inlinee.parent};
+  }
+  frames.push_back(
+      {0, compilation.name, compilation.assembly,
+       statement_of(compilation.assembly, compilation.token, at.il_offset < 0 ? outermost.il_offset : at.il_offset)});
+  std::ranges::reverse(frames);
+  return frames;
+}
+
+void SourceAnnotator::add_statements_of_inlinees(const Compilation& compilation, Code& code) const {
+  for (int index = 0; index < code.size(); ++index) {
+    if (code[index].offset < 0) continue;
+    const Statement* innermost = nullptr;
+    for (const SourceFrame& frame : frames_at(compilation, code[index].offset)) {
+      if (frame.statement != nullptr) innermost = frame.statement;
+    }
+    continue_statement(innermost, index, code);
+  }
+}
+
 void SourceAnnotator::add_statements(const Method& method, Code& code) const {
   const Compilation* const compilation = compilation_of(method);
-  const SourceNotes* const notes = compilation == nullptr ? nullptr : il_statements_of(*compilation);
+  if (compilation != nullptr && compilation->inlinees.size() > 1) return add_statements_of_inlinees(*compilation, code);
+  const SourceNotes* const notes =
+      compilation == nullptr ? nullptr : il_statements_of(compilation->assembly, compilation->token);
   if (notes == nullptr) return;
   add_statements_to(code, compilation->boundaries, *notes);
   if (!code.source.statements.empty()) add_merged_statements(code, *notes);

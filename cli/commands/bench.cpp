@@ -1,44 +1,58 @@
 #include "cli/commands/bench.h"
 
 #include "cli/input/compare_runs.h"
+#include "cli/measure/lone_files.h"
 #include "cli/measure/measure.h"
 #include "cli/output/publish.h"
 #include "engine/gate/measured.h"
 #include "engine/gate/verdict.h"
 #include "engine/model/rule.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 
 void clear_old_reports(const BenchOptions& command) { clear_old_reports(command.report, nullptr); }
 
 int run_bench(const BenchOptions& command) {
-  const Options options = options_from(command.selection, command.report.fail_on);
+  Options options = options_from(command.selection, command.report.fail_on);
+  // A repository's policy is about its own benchmarks, and not about a file that happens to lie in it.
+  if (std::ranges::any_of(command.sides.refs, is_source_file) && command.selection.config.empty())
+    options.policy = {.fail_on = command.report.fail_on.empty() ? Severity::error : options.policy.fail_on};
   const RecordingOptions running = with_policy_defaults(command.running, options.policy);
   const MeasuringOptions measuring = with_policy_defaults(command.measuring, options.policy);
   for (const std::string& rule : command.report.rules) require_rule(rule);
-  require_safe_reports(command.report, nullptr, files_read(running, options.policy));
-  const Revisions revisions = choose_revisions(command.sides, running.build, {});
+  const Strings& named = command.sides.refs;
+  const bool has_files = std::ranges::any_of(named, is_source_file);
+  if (has_files && !std::ranges::all_of(named, is_source_file))
+    fail("{} and {}: one is a file and the other a git ref; give two files, or two refs", named[0], named[1]);
+  Strings read = files_read(running, options.policy);
+  if (has_files) read.insert(read.end(), named.begin(), named.end());
+  require_safe_reports(command.report, nullptr, read);
+  const Revisions revisions =
+      has_files ? revisions_of_files(command.sides) : choose_revisions(command.sides, running.build, {});
   for (const Side side : both_sides) require_recordable(running, revisions.sides[side].variant);
 
   TemporaryFolder scratch;
   const NoOrphans no_orphans;
-  const WorkspaceRequest request = {revisions, running.build, running.both, options};
-  SideTrees sides = check_out_sides(request, scratch);
-  ComparedRuns no_code = compare_runs({.labels = {revisions.sides.base.label, revisions.sides.diff.label}}, options);
-  Measured measured = measure({.measuring = measuring,
-                               .recording = running,
-                               .workspace = request,
-                               .comparison = no_code.comparison,
-                               .times_unreached = true},
-                              sides, scratch);
-  judge_measurement(no_code.comparison, std::move(measured.measurement), options.policy);
+  const WorkspaceRequest workspace = {revisions, running.build, running.both, options};
+  SideTrees sides = has_files ? SideTrees{} : check_out_sides(workspace, scratch);
+  ComparedRuns compared = compare_runs({.labels = {revisions.sides.base.label, revisions.sides.diff.label}}, options);
+  const MeasureRequest request = {.measuring = measuring,
+                                  .recording = running,
+                                  .workspace = workspace,
+                                  .comparison = compared.comparison,
+                                  .takes_all = true};
+  Measured measured = has_files ? measure_suites(request, build_lone_files(named, workspace, scratch), scratch)
+                                : measure(request, sides, scratch);
+  add_sampled_code(compared, std::move(measured.sampled_code), options);
+  judge_measurement(compared.comparison, std::move(measured.measurement), options.policy);
 
-  Outcome& outcome = no_code.comparison.outcome;
+  Outcome& outcome = compared.comparison.outcome;
   outcome.put_notices_first(measured.notices);
   outcome.put_notices_first(sides.notices);
   outcome.put_notices_first(notices_of_silencing(revisions, {options.policy.path}));
   decide(outcome, options.policy);
-  return publish(outcome, &no_code.comparison, command.report, options.parallel, nullptr);
+  return publish(outcome, &compared.comparison, command.report, options.parallel, nullptr);
 }
 
 }  // namespace jitgate

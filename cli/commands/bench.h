@@ -1,4 +1,4 @@
-// `jitgate bench`: times the benchmarks on two revisions, whether they reach the change or not.
+// `jitgate bench`: times the benchmarks on two revisions or in lone files, and samples them all.
 #pragma once
 
 #include "cli/input/selection.h"

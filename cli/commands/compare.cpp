@@ -72,6 +72,7 @@ JudgedChange judge_change(const CompareOptions& command, const Options& options,
   if (measures) {
     Measured measured = measure({measuring, recording, request, compared.comparison, recorded.levels}, sides, scratch);
     outcome.put_notices_first(measured.notices);
+    add_sampled_code(compared, std::move(measured.sampled_code), options);
     judge_measurement(compared.comparison, std::move(measured.measurement), options.policy);
   } else if (const std::string hint = has_changed_code(outcome) ? hint_of_benchmarks(sides) : ""; !hint.empty()) {
     outcome.notices.push_back(hint);

@@ -25,9 +25,13 @@ constexpr Text startup_hook_source =
 #include "StartupHook.cs.inc"
     ;
 
-// Empty, but for the zero, on a system that has no such library.
+// These two are empty, but for the zero, on a system that has no such library.
 constexpr unsigned char whole_methods_bytes[] = {
 #include "whole_methods.inc"
+    0};
+
+constexpr unsigned char sampler_bytes[] = {
+#include "sampler.inc"
     0};
 
 constexpr unsigned char cross_adapter_bytes[] = {
@@ -65,6 +69,13 @@ fs::path compile_into_cache(const std::string& name, const std::vector<Text>& so
   return assembly;
 }
 
+fs::path library_in_cache(Text name, std::span<const unsigned char> bytes_and_zero) {
+  const Text bytes(reinterpret_cast<const char*>(bytes_and_zero.data()), bytes_and_zero.size() - 1);
+  fs::path library = place_in_cache(hash_text(bytes), this_system().library_file(name));
+  if (!read_cached(library)) write_cached(library, bytes);
+  return library;
+}
+
 }  // namespace
 
 uint64_t host_stamp() {
@@ -100,12 +111,7 @@ Text cross_adapter_library() {
   return {reinterpret_cast<const char*>(cross_adapter_bytes), sizeof cross_adapter_bytes};
 }
 
-fs::path whole_methods_library() {
-  const Text bytes(reinterpret_cast<const char*>(whole_methods_bytes), sizeof whole_methods_bytes - 1);
-  fs::path library =
-      place_in_cache(hash_text(bytes), this_system().is_linux() ? "whole-methods.so" : "whole-methods.dll");
-  if (!read_cached(library)) write_cached(library, bytes);
-  return library;
-}
+fs::path whole_methods_library() { return library_in_cache("whole-methods", whole_methods_bytes); }
+fs::path sampler_library() { return library_in_cache("sampler", sampler_bytes); }
 
 }  // namespace jitgate

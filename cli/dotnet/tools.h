@@ -18,6 +18,9 @@ fs::path bench_host_assembly(const Runtime& runtime);
 // This system's library from preload/, which keeps the JIT's threads from printing into each other.
 fs::path whole_methods_library();
 
+// This system's library from sampler/.
+fs::path sampler_library();
+
 // The bytes of cross_jit/adapter.cpp.
 Text cross_adapter_library();
 

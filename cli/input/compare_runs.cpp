@@ -80,4 +80,32 @@ ComparedRuns compare_runs(const RunsRequest& request, Options options) {
   return {std::move(inputs), std::move(sides), std::move(comparison)};
 }
 
+void add_sampled_code(ComparedRuns& compared, Both<Listing> sampled, Options options) {
+  if (sampled.base.methods.empty() || sampled.diff.methods.empty()) return;
+  options.only_explains = true;
+  options.policy.requirements.clear();
+  options.policy.max_growth_bytes.reset();
+  options.policy.max_growth_percent.reset();
+  Comparison added = compare(sampled.base, sampled.diff, options);
+  Comparison& whole = compared.comparison;
+  Outcome& outcome = whole.outcome;
+  if (whole.pairs.empty()) {
+    outcome.has_only_profiles = outcome.has_unseen_change = true;
+    outcome.summary = added.outcome.summary;
+    // Of whichever methods happened to be hot.
+    outcome.summary.base_bytes = outcome.summary.diff_bytes = std::nullopt;
+  }
+  for (Finding& finding : added.outcome.findings) {
+    if (finding.pair >= 0) finding.pair += static_cast<int>(whole.pairs.size());
+    outcome.findings.push_back(std::move(finding));
+  }
+  for (PairResult pair : added.pairs) {
+    if (pair.base >= 0) pair.base += static_cast<int>(whole.base.methods.size());
+    if (pair.diff >= 0) pair.diff += static_cast<int>(whole.diff.methods.size());
+    whole.pairs.push_back(pair);
+  }
+  compared.sides->first.append(std::move(sampled.base));
+  compared.sides->second.append(std::move(sampled.diff));
+}
+
 }  // namespace jitgate

@@ -24,4 +24,7 @@ struct ComparedRuns {
 // Every base run against every diff run. Without any run, the comparison is empty.
 ComparedRuns compare_runs(const RunsRequest& request, Options options);
 
+// Compares the code that benchmarks were sampled in, and adds that to the comparison and its listings.
+void add_sampled_code(ComparedRuns& compared, Both<Listing> sampled, Options options);
+
 }  // namespace jitgate

@@ -1,6 +1,7 @@
 #include "cli/measure/bench_process.h"
 
 #include <fmt/core.h>
+#include "cli/dotnet/tools.h"
 
 #include "engine/report/escape.h"
 
@@ -92,6 +93,11 @@ std::vector<ListedCase> BenchProcess::list_cases(const std::string& class_id, Cl
       settings[std::string(before(entry, "="))] = after(entry, "=");
   }
   return cases;
+}
+
+void BenchProcess::start_sampling(const std::string& file, Clock::time_point deadline) {
+  ask(fmt::format("sample\t{}\t{}", sampler_library().string(), file));
+  answer(deadline);
 }
 
 void BenchProcess::begin_open(const CaseAddress& address) {

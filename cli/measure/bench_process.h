@@ -48,6 +48,9 @@ class BenchProcess {
   Strings list_classes(Clock::time_point deadline);
   std::vector<ListedCase> list_cases(const std::string& class_id, Clock::time_point deadline);
 
+  // From now until the process ends.
+  void start_sampling(const std::string& file, Clock::time_point deadline);
+
   void begin_open(const CaseAddress& address);
   // Returns the operations that one call stands for.
   double end_open(Clock::time_point deadline);

@@ -4,13 +4,18 @@
 
 #include "cli/io/terminal.h"
 #include "cli/measure/reach.h"
+#include "cli/measure/sample_case.h"
 #include "cli/measure/time_case.h"
 #include "engine/gate/measured.h"
+#include "engine/gate/measured_cause.h"
 #include "engine/report/escape.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {
+
+// With one thing to time, the least number of launches will do.
+constexpr double never_reached_threshold = 1000;
 
 RunSettings run_settings(const MeasureRequest& request, const std::vector<Suite>& suites, TemporaryFolder& scratch,
                          Strings& notices) {
@@ -78,9 +83,9 @@ std::vector<size_t> in_order_of_urgency(const std::vector<Benchmark>& benchmarks
   return order;
 }
 
-void show_timing(const Benchmark& benchmark, size_t number, size_t count, const Budget& budget) {
+void show_step(Text doing, const Benchmark& benchmark, size_t number, size_t count, const Budget& budget) {
   constexpr size_t longest_name = 70;
-  const std::string text = fmt::format("timing {} of {}, {:.0f} s of the budget left: {}", number, count,
+  const std::string text = fmt::format("{} {} of {}, {:.0f} s of the budget left: {}", doing, number, count,
                                        budget.seconds_left(), plain_text(shortened(benchmark.name, longest_name)));
   // A line that wraps cannot be overwritten.
   constexpr size_t room_for_prefix = 14;
@@ -95,12 +100,42 @@ void time_selected(std::vector<Benchmark>& benchmarks, const std::vector<BenchCa
   std::erase_if(order, [&](size_t index) { return benchmarks[index].result == BenchmarkResult::not_reached; });
   for (size_t done = 0; done < order.size(); ++done) {
     Benchmark& benchmark = benchmarks[order[done]];
-    if (!budget.is_spent()) show_timing(benchmark, done + 1, order.size(), budget);
+    if (!budget.is_spent()) show_step("timing", benchmark, done + 1, order.size(), budget);
     benchmark = time_case(std::move(benchmark), cases[order[done]], budget);
     // What a benchmark left running would disturb the next.
     end_orphans();
   }
   show_progress("");
+}
+
+bool needs_samples(const Benchmark& benchmark, const MeasureRequest& request) {
+  const auto is_reached = [&](const Finding& finding) {
+    return finding.is_loud() && runs_method_of(benchmark, finding);
+  };
+  return benchmark.time && (request.takes_all || benchmark.result == BenchmarkResult::slower ||
+                            benchmark.result == BenchmarkResult::unsure ||
+                            std::ranges::any_of(request.comparison.outcome.findings, is_reached));
+}
+
+void sample_selected(std::vector<Benchmark>& benchmarks, const std::vector<BenchCase>& cases,
+                     const MeasureRequest& request, CaseSampler& sampler, const Budget& budget) {
+  std::vector<size_t> order = in_order_of_urgency(benchmarks, request.comparison.outcome);
+  std::erase_if(order, [&](size_t index) { return !needs_samples(benchmarks[index], request); });
+  std::ranges::stable_partition(order, [&](size_t index) { return benchmarks[index].result != BenchmarkResult::same; });
+  for (size_t done = 0; done < order.size(); ++done) {
+    if (!budget.is_spent()) show_step("sampling", benchmarks[order[done]], done + 1, order.size(), budget);
+    sampler.sample(benchmarks[order[done]], cases[order[done]], budget);
+    end_orphans();
+  }
+  show_progress("");
+}
+
+void make_one_time_of_both(Benchmark& benchmark) {
+  if (!benchmark.time || !benchmark.allocated) return;
+  const double nanoseconds = std::midpoint(benchmark.time->nanoseconds.base, benchmark.time->nanoseconds.diff);
+  benchmark.time = {.nanoseconds = {nanoseconds, nanoseconds}, .is_wall_time = benchmark.time->is_wall_time};
+  benchmark.allocated = {{benchmark.allocated->bytes.diff, benchmark.allocated->bytes.diff}};
+  benchmark.result = BenchmarkResult::same;
 }
 
 // A difference is real all the same, but an equal time may be the change's against its own.
@@ -120,17 +155,22 @@ void withdraw_if_without_base(Benchmark& benchmark, const ChangedCode& changed) 
 }  // namespace
 
 Measured measure(const MeasureRequest& request, SideTrees& sides, TemporaryFolder& scratch) {
+  complete_sides(request.workspace, sides, scratch);
+  return measure_suites(request, build_suites(request.measuring.projects, request.workspace, sides), scratch);
+}
+
+Measured measure_suites(const MeasureRequest& request, BuiltSuites built, TemporaryFolder& scratch) {
   const Options& options = request.workspace.options;
   if (this_system().runtime_system == "osx") fail("measuring needs Linux or Windows, whose clocks it knows");
-  complete_sides(request.workspace, sides, scratch);
-  auto [suites, notices] = build_suites(request.measuring.projects, request.workspace, sides);
+  const std::vector<Suite>& suites = built.suites;
+  Strings& notices = built.notices;
   const RunSettings settings = run_settings(request, suites, scratch, notices);
   // Another runtime or setting can change any code, the class library's too.
-  const bool times_all = request.times_unreached || settings.variants.base != settings.variants.diff;
+  const bool times_all = request.takes_all || settings.variants.base != settings.variants.diff;
   std::vector<ChangedCode> changes;
   for (const Suite& suite : suites) {
     const std::string& opaque =
-        changes.emplace_back(suite, request.comparison, sides.trees.diff.root, scratch).opaque_file();
+        changes.emplace_back(suite, request.comparison, suite.source_roots.diff, scratch).opaque_file();
     if (!opaque.empty() && !times_all)
       notices.push_back(
           fmt::format("{} changed, and what uses it cannot be seen, so every benchmark of {} was selected.", opaque,
@@ -143,7 +183,7 @@ Measured measure(const MeasureRequest& request, SideTrees& sides, TemporaryFolde
   for (const BenchCase& each : cases) names.push_back(each.name);
   require_benchmark_patterns_match(names, options.policy);
   cases = keep_filtered(std::move(cases), request.measuring.filter);
-  Measurement measurement = {.shard = request.measuring.shard};
+  Measurement measurement = {.shard = request.measuring.shard, .has_base = built.has_base};
   measurement.shard.whole = identity_of_whole(cases, settings);
   cases = keep_shard(std::move(cases), measurement.shard);
 
@@ -160,14 +200,18 @@ Measured measure(const MeasureRequest& request, SideTrees& sides, TemporaryFolde
         {.name = each.name,
          .scope = each.scope,
          .result = is_selected ? BenchmarkResult::not_measured : BenchmarkResult::not_reached,
-         .threshold = options.policy.measure.threshold_for(each.name),
+         .threshold = built.has_base ? options.policy.measure.threshold_for(each.name) : never_reached_threshold,
          .reaches = std::move(reaches[index].methods)});
   }
   time_selected(measurement.benchmarks, cases, request.comparison.outcome, budget);
   for (size_t index = 0; index < cases.size(); ++index)
     withdraw_if_without_base(measurement.benchmarks[index], changes[cases[index].suite]);
   if (needs_a_time && !options.allow_partial) require_something_timed(measurement);
-  return {std::move(measurement), std::move(notices)};
+  if (!built.has_base) std::ranges::for_each(measurement.benchmarks, make_one_time_of_both);
+  // After all the timing, which is what decides, so that a short budget is spent on that.
+  CaseSampler sampler(suites, settings, built.has_base, options.parallel, scratch);
+  sample_selected(measurement.benchmarks, cases, request, sampler, budget);
+  return {std::move(measurement), std::move(notices), sampler.take_listings()};
 }
 
 }  // namespace jitgate

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/measure/measuring_options.h"
+#include "cli/measure/suites.h"
 #include "cli/record/levels.h"
 #include "cli/workspace/workspace.h"
 
@@ -13,15 +14,19 @@ struct MeasureRequest {
   const WorkspaceRequest& workspace;
   const Comparison& comparison;  // of the code; may be empty
   std::vector<Level> levels;     // at which the code was compared; empty if it was not
-  bool times_unreached = false;
+  bool takes_all = false;        // times and samples every benchmark, whatever it reaches
 };
 
 struct Measured {
   Measurement measurement;
   Strings notices;
+  Both<Listing> sampled_code;
 };
 
 // Fails if there is no benchmark, or if none of those that were selected could be timed.
 Measured measure(const MeasureRequest& request, SideTrees& sides, TemporaryFolder& scratch);
+
+// The same for benchmarks that are built already.
+Measured measure_suites(const MeasureRequest& request, BuiltSuites built, TemporaryFolder& scratch);
 
 }  // namespace jitgate

@@ -40,6 +40,11 @@ constexpr double enough_timed_nanoseconds = 250e6;
 // A large library always has some rare method that is just being promoted.
 constexpr int most_restarts = 2;
 
+// With this many, a share is within 2 points, 19 times in 20. A slow sampler, or a benchmark that waits, gives fewer.
+constexpr size_t wanted_samples = 2500;
+constexpr double most_sampled_seconds = 3;
+constexpr double slices_in_sampled_step = 50;
+
 // Linux keeps only the first 15 characters of a thread's name.
 constexpr Text tiering_thread = ".NET Tiered";
 
@@ -121,28 +126,61 @@ class Launcher {
       : runners_{Runner(commands.base), Runner(commands.diff)}, budget_(budget) {}
 
   LaunchOutcome run(const CaseAddress& address) {
-    double operations_per_call = 1;
-    step_together(
-        [&](Runner& runner, Side /*side*/) { runner.process.begin_open(address); },
-        [&](Runner& runner, Clock::time_point deadline) { operations_per_call = runner.process.end_open(deadline); });
+    const double operations_per_call = open(address);
     for (int restarts = 0; !outcome_.launch && warm_up(); ++restarts) {
       if (const std::optional<Both<Stretch>> timed = take_turns(restarts < most_restarts))
         outcome_.launch =
             summarise_launch({timed->base.slices, timed->diff.slices}, operations_per_call, this_system().is_linux());
     }
     let_base_catch_up();
-    // One after the other, since a cleanup often removes or writes a file.
-    for (const Side side : both_sides) {
-      runners_[side].process.begin_close();
-      runners_[side].process.end_close(budget_.deadline());
-    }
+    close();
     outcome_.failures = for_both([&](Side side) { return runners_[side].process.failure(); });
     outcome_.calls = {runners_.base.asked_calls, runners_.diff.asked_calls};
     if (has_failed()) outcome_.launch.reset();
     return outcome_;
   }
 
+  std::optional<Both<SampleWindow>> sample(const CaseAddress& address, const Both<std::string>& files) {
+    // At once, since the request itself runs code that would have to warm up.
+    for (const Side side : both_sides) runners_[side].process.start_sampling(files[side], budget_.deadline());
+    open(address);
+    const bool is_warm = warm_up();
+    Both<SampleWindow> windows = for_both([&](Side side) { return SampleWindow{count_samples(files[side])}; });
+    const Clock::time_point give_up = seconds_from_now(most_sampled_seconds);
+    for (bool needs_more = is_warm; needs_more && !has_failed() && !budget_.is_spent();) {
+      step_together(
+          [&](Runner& runner, Side /*side*/) {
+            runner.begin(std::ceil(slices_in_sampled_step * slice_nanoseconds / runner.nanoseconds_per_call()));
+          },
+          [](Runner& runner, Clock::time_point deadline) { runner.end(deadline); });
+      for (const Side side : both_sides) windows[side].end = count_samples(files[side]);
+      needs_more = std::min(windows.base.size(), windows.diff.size()) < wanted_samples && Clock::now() < give_up;
+    }
+    close();
+    const auto exits = [&](Side side) { return runners_[side].process.exit(budget_.deadline()); };
+    return is_warm && !has_failed() && !budget_.is_spent() && std::ranges::all_of(both_sides, exits)
+               ? std::optional(windows)
+               : std::nullopt;
+  }
+
  private:
+  // Returns the operations that one call stands for.
+  double open(const CaseAddress& address) {
+    double operations_per_call = 1;
+    step_together(
+        [&](Runner& runner, Side /*side*/) { runner.process.begin_open(address); },
+        [&](Runner& runner, Clock::time_point deadline) { operations_per_call = runner.process.end_open(deadline); });
+    return operations_per_call;
+  }
+
+  // One after the other, since a cleanup often removes or writes a file.
+  void close() {
+    for (const Side side : both_sides) {
+      runners_[side].process.begin_close();
+      runners_[side].process.end_close(budget_.deadline());
+    }
+  }
+
   bool has_failed() const { return runners_.base.process.failure() || runners_.diff.process.failure(); }
 
   template <class Begin, class End>
@@ -232,6 +270,11 @@ class Launcher {
 
 LaunchOutcome run_launch(const Both<Command>& commands, const CaseAddress& address, const Budget& budget) {
   return Launcher(commands, budget).run(address);
+}
+
+std::optional<Both<SampleWindow>> run_sampled_launch(const Both<Command>& commands, const CaseAddress& address,
+                                                     const Both<std::string>& files, const Budget& budget) {
+  return Launcher(commands, budget).sample(address, files);
 }
 
 bool fails_alone(const Command& command, const CaseAddress& address, double calls, const Budget& budget) {

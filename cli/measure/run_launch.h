@@ -3,6 +3,7 @@
 
 #include "cli/measure/bench_process.h"
 #include "cli/measure/budget.h"
+#include "cli/sample/sample_file.h"
 
 namespace jitgate {
 
@@ -15,6 +16,11 @@ struct LaunchOutcome {
 };
 
 LaunchOutcome run_launch(const Both<Command>& commands, const CaseAddress& address, const Budget& budget);
+
+// Warms both sides up, and then only runs them, with their samplers writing to those files. Returns the samples from
+// after the warm-up, or nothing if a side failed or the budget ran out.
+std::optional<Both<SampleWindow>> run_sampled_launch(const Both<Command>& commands, const CaseAddress& address,
+                                                     const Both<std::string>& files, const Budget& budget);
 
 // Whether a side fails in so many calls also without the other side's process beside it.
 bool fails_alone(const Command& command, const CaseAddress& address, double calls, const Budget& budget);

@@ -46,21 +46,11 @@ void copy_making_folders(const fs::path& path, const fs::path& original) {
   copy_file_to(path.string(), original.string());
 }
 
-// Beside the build's own folder, since benchmarks look for their data from there upward. Each side may write files.
-Both<fs::path> copy_for_each_side(const fs::path& assembly) {
-  const fs::path built = assembly.parent_path();
-  const Strings files = list_files(built.string());
-  return for_both([&](Side side) {
-    const fs::path folder = built.parent_path() / fmt::format("jitgate-{}-{}", assembly.stem().string(), name_of(side));
-    for (const std::string& file : files) copy_making_folders(folder / file, built / file);
-    return folder / assembly.filename();
-  });
-}
-
 // What the change did not touch stays as the benchmarks' build has it, which may have chosen a newer package.
 void take_from_base(const Both<fs::path>& outputs, const Strings& files, Suite& suite) {
   for (const std::string& file : files) {
     const std::string of_diff = (outputs.diff / file).string();
+    if (!is_file((outputs.base / file).string())) continue;
     if (is_file(of_diff) && read_file(of_diff) == read_file((outputs.base / file).string())) continue;
     copy_making_folders(suite.assemblies.base.parent_path() / file, outputs.base / file);
     // A translation differs with its assembly's version, and no benchmark's time hangs on it.
@@ -106,14 +96,19 @@ class SuiteBuilder {
       if (index == 1 && sides_.has_own_base && !revisions_.changed_files.empty())
         compiled_in_base = compile_in_base(target);
     });
-    Suite suite = {project, built.framework, copy_for_each_side(built.assembly)};
+    Suite suite = {project,
+                   built.framework,
+                   copy_for_each_side(built.assembly),
+                   {sides_[Side::base].root, sides_[Side::diff].root}};
     if (!sides_.has_own_base) return suite;
     for (const ReferencedBuild& library : built.referenced_builds) use_base_of(library, suite);
     // Where that does not compile, as when one benchmark uses a new API, the change's own build still serves the
     // others.
     if (compiled_in_base) {
-      take_from_base({compiled_in_base->parent_path(), built.assembly.parent_path()},
-                     {built.assembly.filename().string()}, suite);
+      take_from_base(
+          {compiled_in_base->parent_path(), built.assembly.parent_path()},
+          {built.assembly.filename().string(), fs::path(built.assembly).replace_extension(".pdb").filename().string()},
+          suite);
     } else if (is_compiled_from_changed_code(target, built)) {
       notices_.push_back(
           fmt::format("{} is compiled from code that changed, and does not compile with the base's, so its benchmarks "
@@ -210,6 +205,17 @@ class SuiteBuilder {
 };
 
 }  // namespace
+
+// Beside the build's own folder, since benchmarks look for their data from there upward. Each side may write files.
+Both<fs::path> copy_for_each_side(const fs::path& assembly) {
+  const fs::path built = assembly.parent_path();
+  const Strings files = list_files(built.string());
+  return for_both([&](Side side) {
+    const fs::path folder = built.parent_path() / fmt::format("jitgate-{}-{}", assembly.stem().string(), name_of(side));
+    for (const std::string& file : files) copy_making_folders(folder / file, built / file);
+    return folder / assembly.filename();
+  });
+}
 
 BuiltSuites build_suites(const Strings& named, const WorkspaceRequest& request, SideTrees& sides) {
   BuiltSuites built;

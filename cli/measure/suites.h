@@ -10,7 +10,8 @@ struct Suite {
   std::string project;
   std::string framework;
   Both<fs::path> assemblies;  // each in a folder of its own, with all that it needs
-  Strings changed_files;      // in which those folders differ
+  Both<fs::path> source_roots;
+  Strings changed_files;  // in which those folders differ
   // Where the base has to run the benchmarks as they were compiled for the change, their source files.
   std::vector<fs::path> sources_compiled_once;
 };
@@ -18,11 +19,15 @@ struct Suite {
 struct BuiltSuites {
   std::vector<Suite> suites;
   Strings notices;
+  bool has_base = true;  // otherwise both sides are one build with one setting
 };
 
 // `named` are the user's paths of projects; without any, those that use BenchmarkDotNet are built. Fails if there is
 // none.
 BuiltSuites build_suites(const Strings& named, const WorkspaceRequest& request, SideTrees& sides);
+
+// Two copies of the folder of a built assembly. Returns the assembly in each.
+Both<fs::path> copy_for_each_side(const fs::path& assembly);
 
 // Says how to use the benchmarks that the repository has. Empty if it has none.
 std::string hint_of_benchmarks(const SideTrees& sides);

@@ -74,6 +74,11 @@ Outputs list_outputs(const Outcome& outcome, const Comparison* comparison, const
   outputs.emplace_back(artifacts.unified, [&outcome, &style, comparison](const Sink& sink) {
     write_unified_artifact(*comparison, outcome.artifact_id, style, sink);
   });
+  for (const Side side : both_sides) {
+    if (has_stacks(outcome))
+      outputs.emplace_back(artifacts.profiles[side],
+                           [&outcome, side](const Sink& sink) { write_speedscope(outcome, side, sink); });
+  }
   const auto add = [&](Text extension, const std::string& named, const Writer& writer) {
     const std::string path = report_in(report.out, extension);
     if (named.empty() || !same_place(named, path)) outputs.emplace_back(path, writer);
@@ -117,11 +122,14 @@ int publish(Outcome& outcome, const Comparison* comparison, const ReportOptions&
   require_nothing_foreign(report, paths);
   if (comparison != nullptr)
     prepare_excerpts(outcome, *comparison, report, style, !outputs.empty() || system != CiSystem::none);
+  if (comparison != nullptr) outcome.hottest_loop = hottest_changed_loop(*comparison);
   OutputFiles files;
   for (const auto& [path, writer] : outputs) files.write(path, writer);
   if (std::ranges::count(outputs, "-", &Outputs::value_type::first) == 0) {
     write_stdout([&](const Sink& sink) {
       write_terminal(outcome, style, sink);
+      if (comparison != nullptr && outcome.measured && !outcome.measured->has_base)
+        write_hot_code(*comparison, style, sink);
       if (report.unified || report.side_by_side) write_aligned_diff(*comparison, style, sink);
       if (system == CiSystem::none) return;
       write_annotations(outcome, system, sink);

@@ -21,7 +21,7 @@ bool is_own_report(const std::string& path) {
 
 bool is_own_artifact(const std::string& path) {
   const std::string start = read_start(path, telling_bytes);
-  return start.starts_with(canonical_header) ||
+  return starts_with_any(start, {canonical_header, speedscope_start}) ||
          (starts_with_any(start, {"# PASS: ", "# FAIL: "}) && contains(start, "\n# Judged "));
 }
 
@@ -62,7 +62,8 @@ Strings old_artifacts(const ReportOptions& report) {
   Strings paths;
   for (const std::string& id : ids) {
     const Artifacts files(report.out, id);
-    std::ranges::copy_if(Strings{files.base, files.diff, files.unified}, std::back_inserter(paths), is_own_artifact);
+    std::ranges::copy_if(Strings{files.base, files.diff, files.unified, files.profiles.base, files.profiles.diff},
+                         std::back_inserter(paths), is_own_artifact);
   }
   return paths;
 }
@@ -78,7 +79,10 @@ bool is_link(const std::string& path) { return link_target(path).has_value(); }
 Artifacts::Artifacts(const std::string& folder, const std::string& id)
     : base((fs::path(folder) / fmt::format("base_asm_{}.asm", id)).string()),
       diff((fs::path(folder) / fmt::format("diff_asm_{}.asm", id)).string()),
-      unified((fs::path(folder) / fmt::format("diff_asm_{}.diff", id)).string()) {}
+      unified((fs::path(folder) / fmt::format("diff_asm_{}.diff", id)).string()),
+      profiles(for_both([&](Side side) {
+        return (fs::path(folder) / fmt::format("{}_profile_{}.speedscope.json", name_of(side), id)).string();
+      })) {}
 
 std::string report_in(const std::string& folder, Text extension) {
   return (fs::path(folder) / fmt::format("report.{}", extension)).string();
@@ -102,7 +106,7 @@ void clear_old_reports(const ReportOptions& report, const ReadsFile& reads) {
   // The next artifacts may have another ID.
   for (const std::string& path : old) {
     const std::string name = fs::path(path).filename().string();
-    if (!is_link(path)) remove_to_write_again(place_of(path), name.substr(0, name.find("_asm_")) + "_asm_");
+    if (!is_link(path)) remove_to_write_again(place_of(path), name.substr(0, name.find('_', name.find('_') + 1) + 1));
   }
   Strings reports = named_reports(report);
   std::ranges::copy_if(reports_in(report.out), std::back_inserter(reports), std::not_fn(is_link));

@@ -10,6 +10,7 @@ namespace jitgate {
 // The files of --out.
 struct Artifacts {
   std::string base, diff, unified;
+  Both<std::string> profiles;
 
   Artifacts(const std::string& folder, const std::string& id);
 };

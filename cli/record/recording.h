@@ -59,13 +59,6 @@ Recorded compile_ahead(const Job& job, const Built& built, const Runtime& runtim
                        const fs::path& scratch);
 Recorded observe_command(const Job& job, const Level& level, const fs::path& scratch);
 
-// profile.cpp: the command under perf, and then what perf saw in one process, whose JIT listed `compiled`.
-void require_perf(const fs::path& scratch);
-Command under_perf(Command command, const fs::path& scratch);
-Strings prepare_profile(const Strings& processes, const fs::path& scratch);
-Listing annotate_process(const std::string& process, const Listing& compiled, double warm_up_seconds,
-                         const fs::path& scratch);
-
 Environment level_environment(const Job& job, const Level& level, const fs::path& scratch);
 
 }  // namespace jitgate

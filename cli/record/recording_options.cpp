@@ -24,8 +24,6 @@ RecordingOptions with_policy_defaults(RecordingOptions settings, const Policy& p
 }
 
 void require_recordable(const RecordingOptions& settings, const Variant& side) {
-  if (settings.profile && !this_system().is_linux())
-    fail("--profile: needs Linux, since it samples with perf; record without it");
   if (settings.profile && settings.command.empty())
     fail("--profile: needs a command to run, as in `--profile -- dotnet bench.dll`");
   const Variant variant = side.over(settings.both);

@@ -8,12 +8,15 @@
 namespace jitgate {
 namespace {
 
-std::string describe(const std::string& ref, const std::string& commit, const Variant& variant) {
-  std::string label = commit.empty() ? "the working tree" : fmt::format("{} ({})", ref, commit.substr(0, 8));
-  if (!commit.empty() && commit == ref) label = commit.substr(0, 8);
+std::string with_settings(std::string label, const Variant& variant) {
   if (!variant.runtime.empty()) label += " on " + variant.runtime;
   for (const std::string& setting : variant.environment) label += " " + setting;
   return label;
+}
+
+std::string describe(const std::string& ref, const std::string& commit, const Variant& variant) {
+  if (commit.empty()) return with_settings("the working tree", variant);
+  return with_settings(commit == ref ? commit.substr(0, 8) : fmt::format("{} ({})", ref, commit.substr(0, 8)), variant);
 }
 
 // A baseline needs no history. In a shallow clone the other branch's tip is the best that there is.
@@ -72,6 +75,14 @@ Revisions choose_revisions(const SideOptions& settings, const BuildOptions& buil
     fail("{}: is the commit that is checked out, so nothing could fail; name the base, or check out the change",
          base.label);
   return revisions;
+}
+
+Revisions revisions_of_files(const SideOptions& settings) {
+  return {.sides = for_both([&](Side side) {
+            const std::string& file = side == Side::base ? settings.refs.front() : settings.refs.back();
+            return Revision{"", with_settings(fs::path(file).filename().string(), settings.variants[side]),
+                            settings.variants[side]};
+          })};
 }
 
 Strings notices_of_silencing(const Revisions& revisions, const Strings& deciding_files) {

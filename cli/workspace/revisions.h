@@ -39,6 +39,9 @@ struct Revisions {
 
 Revisions choose_revisions(const SideOptions& settings, const BuildOptions& build, const Baseline& baseline);
 
+// For one or two files outside any repository.
+Revisions revisions_of_files(const SideOptions& settings);
+
 // Says where the change edits what decides whether it passes.
 Strings notices_of_silencing(const Revisions& revisions, const Strings& deciding_files);
 

@@ -119,7 +119,8 @@ class Accountant {
     const Text scope = comparison_.listing_of(pair).origin_of(method).scope;
     const auto [whole, is_new] = whole_scopes_.try_emplace({pair.lacking, scope});
     if (is_new) whole->second = is_whole(comparison_[pair.lacking], scope);
-    if (through_caller_[index]) return;
+    // A benchmark's whole profile shows that what it lacks took no time.
+    if (through_caller_[index] || comparison_.listing_of(pair).origin_of(method).nanoseconds > 0) return;
     if (lost_its_instantiations(pair))
       return add(index, Lack::not_compiled, "it changed, and the sides have no instantiation of it in common");
     if (pair.vanished_bits && whole->second && !is_replaced_generic(pair))

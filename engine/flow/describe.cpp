@@ -16,12 +16,17 @@ std::string labelled_text(const Code& code, int index) {
 // own is given the one before it, which can be from above the loop.
 const Statement* loop_statement(const Analysis& analysis, int loop) {
   const SourceNotes& source = analysis.code.source;
+  // The lines of a method that was inlined into the loop can lie anywhere.
+  const auto rank = [](const Statement& statement) {
+    const bool is_head = starts_with_any(statement.text, {"for ", "for(", "foreach ", "foreach(", "while ", "while("});
+    return std::pair(!is_head, line_in(statement.place));
+  };
   const Statement* first = nullptr;
   for (const Statement& statement : source.statements) {
     if (statement.place.empty() || statement.first >= analysis.code.size() ||
         analysis.block_at(statement.first).loop != loop)
       continue;
-    if (first == nullptr || line_in(statement.place) < line_in(first->place)) first = &statement;
+    if (first == nullptr || rank(statement) < rank(*first)) first = &statement;
   }
   return first != nullptr ? first : source.statement_at(analysis.header_of(loop));
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "engine/gate/cleared.h"
 #include "engine/gate/fingerprints.h"
 #include "engine/gate/measured_cause.h"
 #include "engine/gate/severity.h"
@@ -109,34 +110,21 @@ Finding finding_under(const Policy& policy, const Benchmark& benchmark, const Ob
   return finding;
 }
 
-// An equal time clears nothing, since the benchmark may only touch the code.
-void lower_errors_measured_faster(std::vector<Finding>& findings, const std::vector<Benchmark>& benchmarks,
-                                  const Policy& policy) {
-  for (Finding& finding : findings) {
-    const bool is_estimated = finding.estimate && finding.rule != name_of(RuleId::requirement) &&
-                              !policy.severity_for(finding.rule, finding.method);
-    if (finding.severity != Severity::error || !is_estimated || is_borne_out(finding, benchmarks)) continue;
-    const auto faster = std::ranges::find_if(benchmarks, [&](const Benchmark& benchmark) {
-      return benchmark.result == BenchmarkResult::faster && runs_method_of(benchmark, finding);
-    });
-    if (faster == benchmarks.end() || !faster->time) continue;
-    finding.severity = Severity::warning;
-    finding.doubts.push_back({std::string(measured_faster_doubt),
-                              fmt::format("{} runs it in {} the time, and no benchmark that runs it is slower",
-                                          faster->name, ratio_text(faster->time->ratio))});
-  }
-}
-
 std::vector<std::string> find_untimed_hot_methods(const Comparison& comparison,
                                                   const std::vector<Benchmark>& benchmarks) {
   std::set<std::string> hot;
+  const auto was_sampled = [&](const PairResult& pair) {
+    return comparison.listing_of(pair).origin_of(comparison.method_of(pair)).nanoseconds > 0;
+  };
   for (const PairResult& pair : comparison.pairs) {
-    if ((pair.status == Status::changed || pair.status == Status::added) && pair.heat == Heat::hot)
+    if ((pair.status == Status::changed || pair.status == Status::added) && pair.heat == Heat::hot &&
+        !was_sampled(pair))
       hot.insert(display_name(comparison.method_of(pair).name));
   }
   // Only hot code gets an estimate.
   for (const Finding& finding : comparison.outcome.findings) {
-    if (finding.estimate && finding.pair >= 0 && comparison.pairs[finding.pair].status == Status::changed)
+    if (finding.estimate && finding.pair >= 0 && comparison.pairs[finding.pair].status == Status::changed &&
+        !was_sampled(comparison.pairs[finding.pair]))
       hot.insert(finding.method);
   }
   for (const Benchmark& benchmark : benchmarks) {
@@ -163,21 +151,15 @@ void note_stale_acceptances(Outcome& outcome, const std::vector<Benchmark>& benc
 
 }  // namespace
 
-bool is_borne_out(const Finding& finding, const std::vector<Benchmark>& benchmarks) {
-  return std::ranges::any_of(benchmarks, [&](const Benchmark& benchmark) {
-    const bool is_worse = benchmark.result == BenchmarkResult::slower || benchmark.result == BenchmarkResult::unsure ||
-                          benchmark.breaks_with_change;
-    return is_worse && runs_method_of(benchmark, finding);
-  });
-}
-
 void judge_measurement(Comparison& comparison, Measurement measurement, const Policy& policy) {
   Outcome& outcome = comparison.outcome;
-  lower_errors_measured_faster(outcome.findings, measurement.benchmarks, policy);
+  lower_cleared_errors(comparison, measurement.benchmarks, policy);
   measurement.untimed_hot_methods = find_untimed_hot_methods(comparison, measurement.benchmarks);
-  const std::span<const Finding> of_code = outcome.findings;
   std::vector<Finding> measured;
+  std::map<Text, std::vector<std::string>> without_samples;
   for (const Benchmark& benchmark : measurement.benchmarks) {
+    const std::span<const Finding> of_code = outcome.findings;
+    std::optional<Finding> on_time;
     for (const std::optional<Observed>& seen : {observe_time(benchmark), observe_bytes(benchmark)}) {
       if (!seen) continue;
       Finding finding = finding_under(policy, benchmark, *seen);
@@ -185,8 +167,16 @@ void judge_measurement(Comparison& comparison, Measurement measurement, const Po
       // How fast the code looks says nothing of why it throws.
       explain_measured(finding, benchmark, benchmark.breaks_with_change ? of_code.first(0) : of_code);
       if (benchmark.breaks_with_change) finding.cause = mix_hash(finding.cause, hash_text(benchmark.why));
+      if (seen->kind == time_kind) on_time = finding;
       measured.push_back(std::move(finding));
     }
+    if (benchmark.profile) hold_to_measured_time(outcome.findings, benchmark, on_time ? &*on_time : nullptr);
+    if (!benchmark.why_no_profile.empty()) without_samples[benchmark.why_no_profile].push_back(benchmark.title());
+  }
+  for (const auto& [why, titles] : without_samples) {
+    outcome.notices.push_back(
+        fmt::format("{}{} no samples, and so no listing of the code that ran: {}.", titles[0],
+                    titles.size() > 1 ? fmt::format(" and {} more have", titles.size() - 1) : " has", why));
   }
   std::ranges::move(measured, std::back_inserter(outcome.findings));
   note_stale_acceptances(outcome, measurement.benchmarks, policy);

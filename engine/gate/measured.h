@@ -5,14 +5,8 @@
 
 namespace jitgate {
 
-// The doubt of an estimated error that the stopwatch made a warning.
-constexpr Text measured_faster_doubt = "measured-faster";
-
 // Adds the measurement and its findings to the outcome. `decide` then gives the verdict.
 void judge_measurement(Comparison& comparison, Measurement measurement, const Policy& policy);
-
-// Whether a benchmark that runs the finding's method is slower, may be, or broke.
-bool is_borne_out(const Finding& finding, const std::vector<Benchmark>& benchmarks);
 
 // Fails if benchmarks were selected, and none of them gave a time or an error.
 void require_something_timed(const Measurement& measurement);

@@ -1,4 +1,4 @@
-// Why a benchmark changed: what the comparison of the code found in the methods that it ran.
+// Why a benchmark changed: where its time went, and what the comparison of the code found in the methods that it ran.
 #pragma once
 
 #include <span>

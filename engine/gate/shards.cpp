@@ -3,16 +3,18 @@
 #include <map>
 #include <set>
 
-#include "engine/gate/measured.h"
+#include "engine/gate/cleared.h"
 #include "engine/model/rule.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {
 
-bool is_lowered_by_stopwatch(const Finding& finding) {
-  return std::ranges::count(finding.doubts, measured_faster_doubt, &Doubt::name) > 0;
+bool is_from_stopwatch(const Doubt& doubt) {
+  return is_one_of(doubt.name, {measured_faster_doubt, measured_same_doubt});
 }
+
+bool is_lowered_by_stopwatch(const Finding& finding) { return std::ranges::any_of(finding.doubts, is_from_stopwatch); }
 
 // The shards may have run on different processors, and so need not have found the same in the code.
 void add_findings(std::vector<Finding> findings, Outcome& whole) {
@@ -44,7 +46,7 @@ void decide_again(Outcome& whole, const Measurement& all) {
   for (Finding& finding : whole.findings) {
     if (!is_lowered_by_stopwatch(finding) || !is_borne_out(finding, all.benchmarks)) continue;
     finding.severity = Severity::error;
-    std::erase_if(finding.doubts, [](const Doubt& doubt) { return doubt.name == measured_faster_doubt; });
+    std::erase_if(finding.doubts, is_from_stopwatch);
   }
   whole.failed = std::ranges::any_of(whole.findings, [&](const Finding& finding) { return whole.fails(finding); });
 }

@@ -108,7 +108,7 @@ void note_if_stale(Outcome& outcome, const Acceptance& acceptance, const Policy&
 
 void decide(Outcome& outcome, const Policy& policy) {
   for (const Acceptance& acceptance : policy.accepted) {
-    if (outcome.summary.paired > 0 && !is_measured_fingerprint(acceptance.fingerprint))
+    if (outcome.summary.paired > 0 && !outcome.has_only_profiles && !is_measured_fingerprint(acceptance.fingerprint))
       note_if_stale(outcome, acceptance, policy);
   }
   rank(outcome);

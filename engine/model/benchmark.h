@@ -2,11 +2,13 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "engine/model/both.h"
+#include "engine/model/sampled_stacks.h"
 #include "normalize/support/text.h"
 
 namespace jitgate {
@@ -42,6 +44,27 @@ struct ReachedMethod {
   std::string statement;
 };
 
+// A loop, a method's other code or a callee, and its part of an operation's time.
+struct TimeSpent {
+  std::string what;    // "the loop in `Stats.Dot`", "`List.Contains`"
+  std::string place;   // "at Stats.cs:41", "called at Graph.cs:52", or empty
+  std::string method;  // dotted: the user's own, which has the loop or makes the call; empty for the runtime's threads
+  std::string source;  // `file:line`
+  std::string statement;
+  std::string listed_method;  // the one that has most of its instructions; empty if none is listed
+  Both<double> nanoseconds = {};
+  bool is_beyond_noise = false;  // the difference between the sides, for so many samples
+
+  double gain() const { return nanoseconds.diff - nanoseconds.base; }
+};
+
+struct BenchmarkProfile {
+  Both<int64_t> samples = {};
+  double on_instructions = 0;                         // percent of the samples in the JIT's code, on the lower side
+  std::vector<TimeSpent> parts;                       // from the largest gain of time to the largest loss
+  std::shared_ptr<const Both<SampledStacks>> stacks;  // null in a report that was read back
+};
+
 struct Benchmark {
   std::string name;
   std::string scope;  // its instruction-set level, and in a merge its leg
@@ -52,6 +75,11 @@ struct Benchmark {
   std::optional<MeasuredTime> time;
   std::optional<MeasuredAllocation> allocated;
   std::vector<ReachedMethod> reaches;
+  std::optional<BenchmarkProfile> profile;
+  std::string why_no_profile;  // of one that should have had it
+
+  // With its scope, if it has one. It is also the scope of its sampled code.
+  std::string title() const { return scope.empty() ? name : name + " at " + scope; }
 };
 
 struct Shard {
@@ -63,6 +91,7 @@ struct Shard {
 struct Measurement {
   std::vector<Benchmark> benchmarks;
   Shard shard;
+  bool has_base = true;                          // otherwise there was one thing to time, which stands for both sides
   std::vector<std::string> untimed_hot_methods;  // changed, and reached by no benchmark that was timed
 };
 

@@ -48,6 +48,8 @@ struct Options {
   Renames renames;
   Parallel parallel;
   bool allow_partial = false;
+  // The listings are the profiles of benchmarks that were timed, so nothing has to be in them.
+  bool only_explains = false;
   bool is_one_of_several = false;  // pairings, so that another may have reached the methods that this one lacks
 
   // A filter with a wildcard selects methods without asking for each.

@@ -35,6 +35,11 @@ struct ExcerptLine {
   std::string text;
 };
 
+struct CodeExcerpt {
+  std::string title;
+  std::vector<ExcerptLine> lines;
+};
+
 // What the cost model makes of the code that a finding is about.
 struct Estimate {
   struct Figures {
@@ -157,6 +162,7 @@ struct Outcome {
   int64_t legs = 0;         // of a merge
   bool failed = false;
   bool has_unseen_change = false;  // IL or data may have changed where the machine code did not, or was not compared
+  bool has_only_profiles = false;  // the code that benchmarks ran was compared, and no other
   std::string under_base_policy;   // what it would have said of a change that passes under its own, such as "1 error"
   Severity fail_on = Severity::error;  // `off` for never
   Summary summary;
@@ -169,6 +175,7 @@ struct Outcome {
   std::vector<Mover> score_movers;
   std::vector<NamespaceTotal> namespaces;  // in which something changed
   std::optional<Measurement> measured;
+  std::optional<CodeExcerpt> hottest_loop;  // that changed, in a benchmark that was sampled
 
   // Each is said once.
   void put_notices_first(const std::vector<std::string>& first) {

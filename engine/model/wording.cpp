@@ -39,6 +39,11 @@ std::string time_text(double nanoseconds) {
   return three_digits(nanoseconds) + " s";
 }
 
+std::string time_change_text(double base_nanoseconds, double diff_nanoseconds) {
+  const auto text = [](double nanoseconds) { return nanoseconds == 0 ? "0" : time_text(nanoseconds); };
+  return fmt::format("{} -> {}", text(base_nanoseconds), text(diff_nanoseconds));
+}
+
 std::string bytes_text(double bytes) {
   return bytes < 100 ? fmt::format("{:.3g} B", bytes) : fmt::format("{:.0f} B", bytes);
 }

@@ -26,6 +26,9 @@ std::string ratio_text(double ratio);
 // Likewise: "0.42 ns", "830 ns", "1.25 us", "3.10 s"
 std::string time_text(double nanoseconds);
 
+// "212 ns -> 830 ns", "0 -> 410 ns"
+std::string time_change_text(double base_nanoseconds, double diff_nanoseconds);
+
 // "0 B", "0.024 B", "1048600 B"
 std::string bytes_text(double bytes);
 

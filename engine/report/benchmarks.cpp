@@ -14,7 +14,7 @@ constexpr size_t longest_title = 100;
 // What tells cases apart is at the end of their names, so a long one gives up its namespace first.
 std::string short_title(const Benchmark& benchmark) {
   constexpr size_t longest_with_namespace = 70;
-  std::string title = benchmark_title(benchmark);
+  std::string title = benchmark.title();
   const Text method = without_parameters(benchmark.name);
   const size_t dot = before(method.substr(0, method.rfind('.')), "<").rfind('.');
   if (title.size() > longest_with_namespace && dot != npos) title.erase(0, dot + 1);
@@ -47,10 +47,6 @@ std::string measurement_phrase(const Measurement& measurement) {
                      unmeasured > 0 ? fmt::format(", {} not measured", unmeasured) : "");
 }
 
-std::string benchmark_title(const Benchmark& benchmark) {
-  return benchmark.scope.empty() ? benchmark.name : fmt::format("{} at {}", benchmark.name, benchmark.scope);
-}
-
 std::vector<const Benchmark*> timed_benchmarks(const Measurement& measurement) {
   std::vector<const Benchmark*> timed;
   for (const Benchmark& benchmark : measurement.benchmarks) {
@@ -77,6 +73,11 @@ Table benchmark_table(const Measurement& measurement, size_t most) {
     const bool are_all_same = timed[shown]->result == BenchmarkResult::same;
     table.push_back({fmt::format("({} more)", timed.size() - shown), "", "", "", "", "", are_all_same ? "same" : ""});
   }
+  if (measurement.has_base) return table;
+  constexpr size_t diff_time = 2;
+  constexpr size_t diff_bytes = 5;
+  for (std::vector<std::string>& row : table) row = {row[0], row[diff_time], row[diff_bytes]};
+  table[0] = {"Benchmark", "Time", "Allocated"};
   return table;
 }
 

@@ -9,9 +9,6 @@ namespace jitgate {
 // "timed 3 of 10 benchmarks, 6 not reached, 1 not measured"
 std::string measurement_phrase(const Measurement& measurement);
 
-// With its scope, if it has one.
-std::string benchmark_title(const Benchmark& benchmark);
-
 // Those that were timed: the slower first, then the unsure and the faster, each by size, then the rest in their order.
 std::vector<const Benchmark*> timed_benchmarks(const Measurement& measurement);
 

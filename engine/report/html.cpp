@@ -171,6 +171,8 @@ class PageWriter {
           for_both([&](Side side) { return methods[side] == nullptr ? -1.0 : methods[side]->share; });
       if (shares.base <= 0 && shares.diff <= 0) continue;
       const Method& method = comparison_->method_of(pair);
+      // A benchmark has its own picture, of time.
+      if (comparison_->listing_of(pair).origin_of(method).nanoseconds > 0) continue;
       by_scope[comparison_->listing_of(pair).origin_of(method).scope].push_back(
           {{"name", plain_text(display_name(method.name))},
            {"from", rounded(std::max(0.0, shares.base))},

@@ -16,6 +16,26 @@ Json method_link(Text name, const std::map<std::string, std::string>& anchors, c
   return Json::array({text, found == anchors.end() ? "" : found->second});
 }
 
+// The largest first, so that the picture reads from the top.
+Json parts_json(const Benchmark& benchmark, bool has_base, const std::map<std::string, std::string>& anchors) {
+  constexpr size_t most_parts = 12;
+  std::vector<TimeSpent> parts = benchmark.profile ? benchmark.profile->parts : std::vector<TimeSpent>();
+  std::ranges::stable_sort(parts, std::greater<>(), [](const TimeSpent& part) {
+    return std::max(part.nanoseconds.base, part.nanoseconds.diff);
+  });
+  Json json = Json::array();
+  for (const TimeSpent& part : std::span(parts).first(std::min(parts.size(), most_parts))) {
+    const auto [base, diff] = part.nanoseconds;
+    const auto anchor = anchors.find(plain_text(part.listed_method) + '\n' + plain_text(benchmark.title()));
+    json.push_back(
+        {{"name", plain_text(replace_all(part.what + (part.place.empty() ? "" : ", ") + part.place, "`", ""))},
+         {"anchor", anchor == anchors.end() ? "" : anchor->second},
+         {"times", has_base ? Json{base, diff} : Json{nullptr, diff}},
+         {"figures", has_base ? replace_all(time_change_text(base, diff), "->", "→") : time_text(diff)}});
+  }
+  return json;
+}
+
 }  // namespace
 
 Json page_measurement_json(const Measurement& measurement, const Json& methods) {
@@ -25,7 +45,9 @@ Json page_measurement_json(const Measurement& measurement, const Json& methods) 
     const std::string name = method[1];
     for (const std::string& key : {name, name + '\n' + method[2].get<std::string>()}) anchors.emplace(key, method[0]);
   }
-  Json json = {{"table", benchmark_table(measurement, SIZE_MAX)}, {"untimedHeading", untimed_hot_heading}};
+  Json json = {{"table", benchmark_table(measurement, SIZE_MAX)},
+               {"hasBase", measurement.has_base},
+               {"untimedHeading", untimed_hot_heading}};
   for (const char* list : {"timed", "notMeasured", "untimed"}) json[list] = Json::array();
   for (const Benchmark* benchmark : timed_benchmarks(measurement)) {
     const MeasuredTime time = benchmark->time.value_or(MeasuredTime{});
@@ -34,11 +56,12 @@ Json page_measurement_json(const Measurement& measurement, const Json& methods) 
       if (reaches.size() < most_methods_of_benchmark)
         reaches.push_back(method_link(method.name, anchors, benchmark->scope));
     }
-    json["timed"].push_back({{"name", plain_text(benchmark_title(*benchmark))},
+    json["timed"].push_back({{"name", plain_text(benchmark->title())},
                              {"result", name_of(benchmark->result)},
                              {"threshold", benchmark->threshold},
                              {"interval", {time.low, time.ratio, time.high}},
                              {"launches", time.launches},
+                             {"parts", parts_json(*benchmark, measurement.has_base, anchors)},
                              {"reached", benchmark->reaches.size()},
                              {"reaches", std::move(reaches)}});
   }

@@ -15,7 +15,7 @@ void write_junit(const Outcome& outcome, const ReportStyle& /*style*/, const Sin
   if (outcome.measured) {
     for (const Benchmark& benchmark : outcome.measured->benchmarks) {
       if (benchmark.result == BenchmarkResult::not_measured && !benchmark.breaks_with_change)
-        untested.push_back({.method = benchmark_title(benchmark), .reason = benchmark.why});
+        untested.push_back({.method = benchmark.title(), .reason = benchmark.why});
     }
     if (Table times = benchmark_table(*outcome.measured, SIZE_MAX); !times.empty())
       tables.insert(tables.begin(), std::move(times));

@@ -83,6 +83,15 @@ std::string benchmarks_text(const Outcome& outcome, size_t room) {
   return "";
 }
 
+std::string hottest_loop_text(const Outcome& outcome) {
+  if (!outcome.hottest_loop) return "";
+  std::string lines;
+  for (const ExcerptLine& line : outcome.hottest_loop->lines) lines.append(excerpt_line_text(line)).append("\n");
+  return fmt::format(
+      "\n**The hottest loop that changed** is {}. The figures are percent of its method's samples.\n\n{}",
+      markdown_text(shortened(outcome.hottest_loop->title, 2 * longest_name)), fenced("diff", lines));
+}
+
 std::string improvements_text(const Outcome& outcome) {
   constexpr size_t most = 5;
   std::string text;
@@ -163,7 +172,8 @@ void write_markdown(const Outcome& outcome, const ReportStyle& style, const Sink
       benchmarks_text(outcome, 2 * share) + overview, notices.text);
   const std::string gains =
       overview.empty() || style.filter.is_set() ? "" : if_it_fits(improvements_text(outcome), share);
-  const size_t fixed = head.size() + table_head.size() + gains.size() + skipped.text.size();
+  const std::string loop = if_it_fits(hottest_loop_text(outcome), 2 * share);
+  const size_t fixed = head.size() + loop.size() + table_head.size() + gains.size() + skipped.text.size();
   const size_t remarks_left_out = notices.left_out + skipped.left_out;
 
   // Room for saying what was left out is only needed if something is.
@@ -186,7 +196,7 @@ void write_markdown(const Outcome& outcome, const ReportStyle& style, const Sink
     rows += row;
     details += folded;
   }
-  sink(head + (rows.empty() ? "" : std::string(table_head)) + rows + details + gains + skipped.text);
+  sink(head + (rows.empty() ? "" : std::string(table_head)) + rows + loop + details + gains + skipped.text);
   if (left_out == 0 && remarks_left_out == 0) return;
   sink(fmt::format("\nLeft out for space: {} and {}. The JSON report has everything.\n",
                    counted(static_cast<int64_t>(left_out), "less important finding"),

@@ -48,6 +48,7 @@ std::string headline(const Outcome& outcome) {
 
 std::string coverage_sentence(const Outcome& outcome) {
   const Summary& summary = outcome.summary;
+  if (outcome.measured && !outcome.measured->has_base) return "There was nothing to compare with.";
   if (outcome.measured && summary.paired == 0) return "Only benchmarks were judged, and no code.";
   const std::string samples =
       summary.sample_coverage ? fmt::format(" with {:.0f}% of the samples", *summary.sample_coverage) : "";

@@ -47,6 +47,16 @@ void write_junit(const Outcome& outcome, const ReportStyle& style, const Sink& s
 // A merge has no comparison, and its page shows excerpts in place of the code.
 void write_html(const Outcome& outcome, const Comparison* comparison, const ReportStyle& style, const Sink& sink);
 
+// speedscope.cpp
+constexpr Text speedscope_start = R"({"exporter":"jitgate")";
+bool has_stacks(const Outcome& outcome);
+void write_speedscope(const Outcome& outcome, Side side, const Sink& sink);
+
+// hot_code.cpp. Of the benchmarks' loops that changed, the one with most of its benchmark's time.
+std::optional<CodeExcerpt> hottest_changed_loop(const Comparison& comparison);
+// Where each benchmark's time went, and its instructions, for when there is no base.
+void write_hot_code(const Comparison& comparison, const ReportStyle& style, const Sink& sink);
+
 // annotations.cpp
 enum class CiSystem : uint8_t { none, github, azure };
 void write_annotations(const Outcome& outcome, CiSystem system, const Sink& sink);

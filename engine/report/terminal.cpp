@@ -128,8 +128,9 @@ void write_terminal(const Outcome& outcome, const ReportStyle& style, const Sink
   if (const std::string size = size_sentence(outcome); !size.empty()) sink(fmt::format("      {}\n", size));
   std::vector<Table> tables = overview_tables(outcome, style.count);
   if (outcome.measured) {
-    // Without any code, the times are the whole report.
-    Table times = benchmark_table(*outcome.measured, outcome.summary.paired == 0 ? SIZE_MAX : style.count);
+    // Without a comparison of all the code, the times are the main report.
+    const bool shows_all = outcome.summary.paired == 0 || outcome.has_only_profiles;
+    Table times = benchmark_table(*outcome.measured, shows_all ? SIZE_MAX : style.count);
     if (!times.empty()) tables.insert(tables.begin(), std::move(times));
   }
   for (const Table& table : tables) sink(painted_table(table, style));

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "engine/flow/describe.h"
+#include "engine/model/wording.h"
 #include "engine/rules/rules.h"
 
 namespace jitgate {
@@ -37,7 +38,13 @@ std::vector<Spot> spots_of(const Context& context) {
 }
 
 std::string describe(const Context& context, const Spot& spot) {
-  const std::string shares = fmt::format("({:.0f}% -> {:.0f}%)", spot.shares.base, spot.shares.diff);
+  const Both<double> of_method = for_both(
+      [&](Side side) { return context.sides[side].origin.nanoseconds * context.sides[side].method.share / 100; });
+  const std::string shares =
+      of_method.base > 0 && of_method.diff > 0
+          ? fmt::format("({} an operation)", time_change_text(of_method.base * spot.shares.base / 100,
+                                                              of_method.diff * spot.shares.diff / 100))
+          : fmt::format("({:.0f}% -> {:.0f}%)", spot.shares.base, spot.shares.diff);
   if (spot.loops.base < 0 && spot.loops.diff < 0) return "the code outside loops " + shares;
   if (spot.loops.diff < 0)
     return fmt::format("the former {} {}", loop_name(context.sides.base.analysis, spot.loops.base), shares);
@@ -81,9 +88,11 @@ void check_hot_spot_shift(const Context& context, Observations& observations) {
       .rule = RuleId::hot_spot_shift,
       .claim = matters ? Claim::caution : Claim::remark,
       .kind = "within",
-      .message = fmt::format(
-          "Samples moved from {} to {}; the code there {}.", describe(context, source), describe(context, sink),
-          code_differs(context, source) || code_differs(context, sink) ? "changed" : "did not change"),
+      .message =
+          fmt::format("{} moved from {} to {}; the code there {}.",
+                      context.sides.diff.origin.nanoseconds > 0 ? "The hot spot" : "Samples", describe(context, source),
+                      describe(context, sink),
+                      code_differs(context, source) || code_differs(context, sink) ? "changed" : "did not change"),
       .weight = static_cast<float>(points * (run_share < 0 ? 1 : run_share / 100))});
   if (source.loops.base >= 0) seen.evidence.base.marks = loop_marks(context.sides.base.analysis, source.loops.base);
   if (sink.loops.diff >= 0) seen.evidence.diff.marks = loop_marks(context.sides.diff.analysis, sink.loops.diff);

@@ -22,6 +22,7 @@ struct Run {
   std::vector<Weight> methods;
   double base_samples = 0;
   double diff_samples = 0;
+  Both<double> nanoseconds = {};  // of an operation, if it is a benchmark that was timed
 };
 
 std::map<Text, Run> runs_by_scope(const Comparison& comparison) {
@@ -34,6 +35,8 @@ std::map<Text, Run> runs_by_scope(const Comparison& comparison) {
     if (base.share <= 0 && diff.share <= 0) continue;
     Run& run = runs[pair.diff >= 0 ? comparison.diff.origin_of(diff).scope : comparison.base.origin_of(base).scope];
     run.methods.push_back({index, std::max(0.0F, base.share), std::max(0.0F, diff.share)});
+    if (pair.base >= 0) run.nanoseconds.base = comparison.base.origin_of(base).nanoseconds;
+    if (pair.diff >= 0) run.nanoseconds.diff = comparison.diff.origin_of(diff).nanoseconds;
     if (base.share > 0) run.base_samples = std::max(run.base_samples, 100.0 * base.samples / base.share);
     if (diff.share > 0) run.diff_samples = std::max(run.diff_samples, 100.0 * diff.samples / diff.share);
   }
@@ -56,16 +59,21 @@ void check_shift_between_methods(const Comparison& comparison, const Thresholds&
       const PairResult& pair = comparison.pairs[weight.pair];
       constexpr std::array<Text, 5> states = {"same code", "changed code", "only in the diff", "only in the base",
                                               "skipped"};
-      return fmt::format("{} ({:.0f}% -> {:.0f}% of the run, {})", display_name(comparison.method_of(pair).name),
-                         weight.from, weight.to, states[static_cast<size_t>(pair.status)]);
+      const std::string amounts =
+          run.nanoseconds.base > 0 && run.nanoseconds.diff > 0
+              ? time_change_text(run.nanoseconds.base * weight.from / 100, run.nanoseconds.diff * weight.to / 100) +
+                    " an operation"
+              : fmt::format("{:.0f}% -> {:.0f}% of the run", weight.from, weight.to);
+      return fmt::format("{} ({}, {})", display_name(comparison.method_of(pair).name), amounts,
+                         states[static_cast<size_t>(pair.status)]);
     };
     const Weight& subject = moved(sink) && sink.to > sink.from ? sink : source;
     const PairResult& pair = comparison.pairs[subject.pair];
     sightings.push_back(
         {{.rule = RuleId::hot_spot_shift,
           .claim = Claim::caution,
-          .message = fmt::format("Samples moved from {} to {}.", describe(source, source.to < source.from),
-                                 describe(sink, sink.to > sink.from)),
+          .message = fmt::format("{} moved from {} to {}.", run.nanoseconds.diff > 0 ? "The hot spot" : "Samples",
+                                 describe(source, source.to < source.from), describe(sink, sink.to > sink.from)),
           .weight = static_cast<float>(std::abs(subject.to - subject.from))},
          &comparison.listing_of(pair),
          pair.diff >= 0 ? pair.diff : pair.base});
@@ -78,7 +86,8 @@ std::map<std::string, Both<int64_t>> bytes_by_level(const Comparison& comparison
   for (const PairResult& pair : comparison.pairs) {
     for (const Side side : both_sides) {
       const Method* const method = comparison.methods_of(pair)[side];
-      if (method == nullptr || pair.status == Status::skipped) continue;
+      if (method == nullptr || pair.status == Status::skipped || comparison[side].origin_of(*method).nanoseconds > 0)
+        continue;
       const Text scope = comparison[side].origin_of(*method).scope;
       totals[scope_of(level_of(scope), framework_of(scope))][side] += std::max(method->code_bytes, 0);
     }

@@ -48,6 +48,7 @@ struct Origin {
   bool compiled_ahead = false;  // compiled without running, so without the inlining of dynamic PGO
   uint8_t recorder = 1;         // of such a run: 2 since generics are on a budget, which also changed their IL hashes
   double run_samples = 0;
+  double nanoseconds = 0;  // that an operation took, where this is the whole profile of a benchmark that was timed
 
   // Whether a method that it lacks does not exist. A run that was only watched may not have reached it.
   bool is_whole() const { return complete && compiled_ahead; }

@@ -19,6 +19,7 @@ void set_property(Text key, Text value, Origin& origin) {
   if (key == "runtime") origin.runtime = value;
   if (key == "runtime-build") origin.runtime_build = value;
   if (key == "scope") origin.scope = value;
+  if (key == "nanoseconds-per-operation") origin.nanoseconds = std::clamp(parse_real(value).value_or(0), 0.0, 1e15);
   if (key == "file") origin.key = value;
   if (key == "recorder") origin.recorder = static_cast<uint8_t>(parse_decimal(value).value_or(1));
   if (key == "complete") origin.complete = true;

@@ -29,6 +29,8 @@ std::string origin_text(const Origin& origin, Detail detail, bool with_key) {
   add_property(out, "runtime", origin.runtime);
   if (detail == Detail::annotated) add_property(out, "runtime-build", origin.runtime_build);
   add_property(out, "scope", origin.scope);
+  if (detail == Detail::annotated && origin.nanoseconds > 0)
+    add_property(out, "nanoseconds-per-operation", fmt::format("{:.3f}", origin.nanoseconds));
   if (origin.complete) add_property(out, "complete", "yes");
   if (origin.compiled_ahead) add_property(out, "compiled-ahead", "yes");
   if (origin.recorder > 1) add_property(out, "recorder", std::to_string(origin.recorder));
@@ -39,7 +41,8 @@ std::string origin_text(const Origin& origin, Detail detail, bool with_key) {
 void add_annotations(const Method& method, const Code& code, std::string& out) {
   if (method.role != Role::managed) add_property(out, "role", role_name(method.role));
   if (method.share >= 0) add_property(out, "share", fmt::format("{}", method.share));
-  if (method.sampled) add_property(out, "samples", fmt::format("{:.0f}", code.sample_count));
+  if (method.sampled)
+    add_property(out, "samples", fmt::format("{:.0f}", code.sampled ? code.sample_count : method.samples));
   if (method.has_source) add_property(out, "source", method.place);
 }
 

@@ -182,7 +182,7 @@ TEST_SUITE("dotnet") {
     CHECK_FALSE(contains(run.output, "; method: Microsoft."));
   }
 
-  TEST_CASE("a profile has samples and the names of its calls" * doctest::skip(cannot_sample())) {
+  TEST_CASE("a profile has samples and the names of its calls" * doctest::skip(lacks_dotnet())) {
     const Sandbox box;
     const Finished run = box.shell(
         "cp $FIXTURES/source/* .; jitgate record --profile -- dotnet run -c Release -p:DefineConstants=DIFF -- digest "
@@ -190,10 +190,10 @@ TEST_SUITE("dotnet") {
         {{"JITGATE_CACHE", "cache"}});
     CHECK_HAS(run.output + run.errors, "% of the run");
     CHECK_HAS(run.output, "call     Pairs.LostInlining:Step");
-    CHECK_HAS(box.read("jitgate-run/native.asm"), "; callee: Pairs.LostInlining:Step");
+    CHECK_HAS(box.read("jitgate-run/native.asm"), ": Pairs.LostInlining:Step(");
   }
 
-  TEST_CASE("a profile keeps the caller of a hot method, however few samples it has" * doctest::skip(cannot_sample())) {
+  TEST_CASE("a profile keeps the caller of a hot method, however few samples it has" * doctest::skip(lacks_dotnet())) {
     const Sandbox box;
     // The caller does a few thousandths of the work on any processor.
     box.write("Program.cs", R"(using System.Runtime.CompilerServices;
@@ -209,8 +209,8 @@ static class Work {
         "cp $FIXTURES/source/*.csproj .; dotnet build -c Release -o app >/dev/null && jitgate record --profile -- "
         "dotnet app/$(basename *.csproj .csproj).dll && grep '^; method' jitgate-run/native.asm",
         {{"JITGATE_CACHE", "cache"}});
-    CHECK_HAS(run.output + run.errors, "Work::Hot");
-    CHECK_HAS(run.output, "Work::Caller");
+    CHECK_HAS(run.output + run.errors, "Work:Hot");
+    CHECK_HAS(run.output, "Work:Caller");
   }
 
   TEST_CASE("a filtered command keeps the class-library callees that it reaches" * doctest::skip(lacks_dotnet())) {

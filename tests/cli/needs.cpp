@@ -19,11 +19,4 @@ bool lacks_dotnet() {
   return lacks;
 }
 
-bool cannot_sample() {
-  static const bool cannot =
-      lacks_dotnet() || skips_if(!Sandbox().shell("perf record -q -N -k 1 -e cpu-clock -- true").ok(), "--profile",
-                                 "perf cannot sample here");
-  return cannot;
-}
-
 }  // namespace jitgate::test

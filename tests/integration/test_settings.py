@@ -47,8 +47,6 @@ EFFECTS = [
     ("PROCESSOR_COUNT", "61", "cores=61", {}),
     ("EnableWriteXorExecute", "0", "mapped-twice=False", {}),
     ("EnableDiagnostics", "0", "!file=.*diagnostic", {}),
-    ("PerfMapEnabled", "2", r"written=jit-\d+.dump", {"PerfMapJitDumpPath": "."}),
-    ("PerfMapJitDumpPath", ".", r"written=jit-\d+.dump", {"PerfMapEnabled": "2"}),
     ("gcServer", "1", r"^ServerGC=True", {}),
     ("gcConcurrent", "0", "latency=Batch", {}),
     ("GCRetainVM", "1", "RetainVM=True", {}),
@@ -62,7 +60,7 @@ EFFECTS = [
 ]
 # Without these, the tests of levels, source lines, commands and profiles fail. The last four are the SDK's.
 TRIED_ELSEWHERE = r"AltJit.*|Cross.*|EnableEventPipe|EventPipe.*|EnableArm64Sve|JitConstCSE|STARTUP_HOOKS|" \
-                  r"PerfMapStubGranularity|Enable|EnableAVX|SYSTEM_|CLI_.*|NOLOGO|ROOT"
+                  r"RichDebugInfo|Enable|EnableAVX|SYSTEM_|CLI_.*|NOLOGO|ROOT"
 OF_SSE = "X86Base Sse Sse2 Sse3 Ssse3 Sse41 Sse42 Popcnt Aes Pclmulqdq".split()
 MOST_OF_LEVEL = {"sse": OF_SSE, "v128": OF_SSE + "Avx Fma Bmi1 Bmi2 Lzcnt".split(),
                  "avx2": OF_SSE + "Avx Fma Bmi1 Bmi2 Lzcnt Avx2".split()}

@@ -40,7 +40,8 @@ class Release(unittest.TestCase):
         for platform in ARCHIVES:
             binary = next((UNPACKED / platform).glob("jitgate*"))
             with zipfile.ZipFile(DIST / f"jitgate.{platform}.{VERSION}.nupkg") as package:
-                self.assertTrue(package.read(f"tools/any/{platform}/{binary.name}") == binary.read_bytes(), platform)
+                folder = f"tools/any/{platform}" + (f"/shims/{platform}" if platform == "win-x64" else "")
+                self.assertTrue(package.read(f"{folder}/{binary.name}") == binary.read_bytes(), platform)
 
     def test_a_tag_of_another_version_is_refused(self):
         done = run(ROOT / "scripts/release", f"v{VERSION}.1")

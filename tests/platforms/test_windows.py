@@ -70,14 +70,13 @@ class FilesAndStreams(InFolder):
         self.assertIn("größe".encode(), self.shown_in_console("show", "größe.asm"))
         self.assertNotIn(b"\x1b", self.output_of(*WINDOWS, "diff", BASE, DIFF, status=1))
 
-    def test_profile_needs_linux(self):
-        self.assertIn(b"--profile: needs Linux",
-                      self.output_of(*WINDOWS, "record", "--profile", "--", "dotnet", "app.dll", status=2))
-
     def test_the_dotnet_tool(self):
         self.output_of(*DOTNET, "tool", "install", "jitgate", "--tool-path", "tool", "--source", on_windows(DIST))
         self.output_of(*DOTNET, "new", "tool-manifest")
-        self.output_of(*DOTNET, "tool", "install", "jitgate", "--source", on_windows(DIST))
+        # A local installation takes no --source.
+        (self.folder / "nuget.config").write_text(f"""<configuration><packageSources><clear/>
+            <add key="dist" value="{on_windows(DIST)}"/></packageSources></configuration>""")
+        self.output_of(*DOTNET, "tool", "install", "jitgate")
         for command in (["wine", "tool/jitgate.exe"], [*DOTNET, "tool", "run", "jitgate", "--"]):
             with self.subTest(command=command):
                 self.assertEqual(self.output_of(*command, "--version"), f"jitgate {VERSION}\n".encode())
@@ -186,6 +185,24 @@ class Recording(InFolder):
         self.assertEqual([benchmarks.pop(f"Gated.BySetting.{name}")["result"] for name in ("Mix", "Waits")],
                          ["slower", "slower"])
         self.assertEqual(sorted(benchmarks), sorted(WRITTEN))
+
+    def test_a_lone_file_is_sampled(self):
+        self.write("Mix.cs", """public class Mixing { [Benchmark] public long Run() {
+            long sum = 0;
+            for (int round = 0; round < 100; round++) sum += Mix(sum);
+            return sum; }
+            [System.Runtime.CompilerServices.MethodImpl(8)] static long Mix(long x) {
+                for (int i = 0; i < 1000; i++) x = x * 31 + (x >> 7);
+                return x; } }""")
+        packages = self.folder.parent / "packages"
+        run("dotnet", "restore", shutil.copytree(FIXTURES / "benchmarks", self.folder.parent / "other") / "Benchmarks",
+            "--packages", packages, check=True)
+        self.jitgate("bench", "Mix.cs", "--out", "out", NUGET_PACKAGES=on_windows(packages))
+        benchmark = json.loads((self.folder / "out/report.json").read_text(encoding="utf-8"))["benchmarks"][0]
+        self.assertIsNone(benchmark["why_no_profile"])
+        hottest = max(benchmark["profile"]["parts"], key=lambda part: part["diff_ns"])
+        self.assertEqual((hottest["what"], hottest["source"]), ("the loop in `Mixing.Mix`", "Mix.cs:6"))
+        self.assertIn("Mixing.Run", next(self.folder.glob("out/diff_profile_*")).read_text(encoding="utf-8"))
 
     def test_a_broken_build_gives_the_compilers_message(self):
         self.write("Größe.cs", "class Größe { Unbekannt測定 field; }")

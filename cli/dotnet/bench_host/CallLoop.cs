@@ -11,14 +11,15 @@ namespace JitgateBench;
 
 internal static class CallLoop
 {
-    public static Action<long> Of(MethodInfo method, object? instance, object?[] arguments)
+    // cli/sample tells by the name what is timed, and what is only a setup or a cleanup.
+    public static Action<long> Of(string name, MethodInfo method, object? instance, object?[] arguments)
     {
         ParameterInfo[] parameters = method.GetParameters();
         if (parameters.Length != arguments.Length)
             throw new ArgumentException($"{method.Name} has {parameters.Length} parameters, but is given {arguments.Length} arguments");
         // The pointer is data too: from a constant, the JIT would make a direct call.
         var inputs = new List<object?>();
-        var loop = new DynamicMethod("CallLoop", null, [typeof(object[]), typeof(long)], typeof(CallLoop).Module, skipVisibility: true);
+        var loop = new DynamicMethod(name, null, [typeof(object[]), typeof(long)], typeof(CallLoop).Module, skipVisibility: true);
         ILGenerator il = loop.GetILGenerator();
 
         LocalBuilder Hold(object? value, Type type)

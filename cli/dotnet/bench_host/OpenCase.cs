@@ -33,8 +33,8 @@ internal sealed class OpenCase
             if (member is PropertyInfo property) property.SetValue(instance, CallLoop.Converted(value, property.PropertyType));
         }
         Action<long>? Step(string attribute) =>
-            Classes.StepFor(chosen.Type, chosen.Method, attribute) is MethodInfo step ? CallLoop.Of(step, instance, []) : null;
-        benchmark = CallLoop.Of(chosen.Method, instance, chosen.Arguments);
+            Classes.StepFor(chosen.Type, chosen.Method, attribute) is MethodInfo step ? CallLoop.Of("JitgateStep", step, instance, []) : null;
+        benchmark = CallLoop.Of("JitgateLoop", chosen.Method, instance, chosen.Arguments);
         iterationSetup = Step("IterationSetup");
         iterationCleanup = Step("IterationCleanup");
         globalCleanup = Step("GlobalCleanup");

@@ -4,6 +4,7 @@
 //   cases CLASS                          `case METHOD INDEX COUNT NAME PROBLEM` for each case, and after it
 //                                        `job NAME=VALUE...` for each distinct set of settings that its jobs have
 //   open CLASS METHOD INDEX COUNT NAME   makes that case and runs its global setup; `ok OPERATIONS_PER_CALL`
+//   sample LIBRARY FILE                  starts the sampler of that library, which writes to that file
 //   run CALLS                            `ok` and the fields of a Slice
 //   close                                runs the global cleanup
 using System;
@@ -12,6 +13,7 @@ using System.Globalization;
 using System.IO;
 using System.Reflection;
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 using System.Runtime.Loader;
 
 namespace JitgateBench;
@@ -74,6 +76,9 @@ internal static class Program
             case ["open", string id, string method, string index, string count, string name]:
                 current = new OpenCase(Cases.Find(Classes.Find(assembly, id), method, Number(index), Number(count), name));
                 return $"ok\t{current.OperationsPerCall}\n";
+            case ["sample", string library, string path]:
+                StartSampling(library, path);
+                break;
             case ["close"]:
                 current?.Close();
                 break;
@@ -81,6 +86,14 @@ internal static class Program
                 throw new ArgumentException($"no such request: {request[0]}");
         }
         return string.Concat(lines) + "ok\n";
+    }
+
+    private static unsafe void StartSampling(string library, string path)
+    {
+        // A process that the benchmark starts must not write into this one's listing and trace.
+        foreach (string name in new[] { "DOTNET_JitDisasm", "DOTNET_JitStdOutFile", "DOTNET_EnableEventPipe" })
+            Environment.SetEnvironmentVariable(name, null);
+        ((delegate* unmanaged<nint, void>)NativeLibrary.GetExport(NativeLibrary.Load(library), "start_sampling"))(Marshal.StringToHGlobalAuto(path));
     }
 
     private static void ListCases(Type type, List<string> lines)

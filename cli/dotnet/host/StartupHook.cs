@@ -27,6 +27,13 @@ internal static class StartupHook
         bool isMoved = OperatingSystem.IsWindows() ? MoveOnWindows(shared, isSdk ? "NUL" : stem + ".dasm") : MoveOnLinux(shared, isSdk ? "/dev/null" : stem + ".dasm");
         if (!isMoved) throw new IOException($"jitgate could not give this process the listing {stem}.dasm");
         if (!isSdk && OperatingSystem.IsWindows()) MakeJitThreadsTakeTurns();
+        if (!isSdk) StartSampling(stem + ".samples");
+    }
+
+    private static unsafe void StartSampling(string path)
+    {
+        if (Environment.GetEnvironmentVariable("JITGATE_SAMPLER") is not { Length: > 0 } library) return;
+        ((delegate* unmanaged<IntPtr, void>)NativeLibrary.GetExport(NativeLibrary.Load(library), "start_sampling"))(Marshal.StringToHGlobalAuto(path));
     }
 
     private static unsafe void MakeJitThreadsTakeTurns()

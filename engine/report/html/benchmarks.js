@@ -1,11 +1,16 @@
-// The times: a row for each benchmark, with its interval and its launches plotted against its threshold.
+// The times: a row for each benchmark, with its interval and its launches plotted against its threshold, and
+// under it where its time went.
 
 /** @typedef {[name: string, anchor: string]} MethodLink */
+/** @typedef {{name: string, anchor: string, times: (number | null)[], figures: string}} TimePart */
 /**
  * @typedef {{name: string, result: string, threshold: number, interval: number[], launches: number[], reached: number,
- *   reaches: MethodLink[]}} Timed
+ *   reaches: MethodLink[], parts: TimePart[]}} Timed
  */
-/** @typedef {{table: string[][], timed: Timed[], notMeasured: string[], untimedHeading: string, untimed: MethodLink[]}} Measured */
+/**
+ * @typedef {{table: string[][], hasBase: boolean, timed: Timed[], notMeasured: string[], untimedHeading: string,
+ *   untimed: MethodLink[]}} Measured
+ */
 
 /** @param {MethodLink} method @returns {HTMLElement} */
 function drawMethodLink([name, anchor]) {
@@ -31,28 +36,48 @@ function drawInterval({ threshold, interval: [low, ratio, high], launches }) {
     ...launches.map((launch, at) => mark("launch", `Launch ${at + 1}: ${launch.toPrecision(3)}x`, launch)));
 }
 
-/** @param {Timed} benchmark @param {string[]} cells @param {number} at @returns {HTMLElement} */
-function drawBenchmark(benchmark, [, base, diff, ratio, baseBytes, diffBytes], at) {
+/** Each part's bars are to one scale, and its name leads to its instructions. @param {TimePart[]} parts @returns {HTMLElement} */
+function drawTimeParts(parts) {
+  const longest = Math.max(...parts.flatMap((part) => part.times.map((time) => time ?? 0)));
+  const bars = (/** @type {TimePart} */ part) => part.times.flatMap((time, side) => (time === null ? [] : [drawBar((100 * time) / longest, side)]));
+  return element("div", "moves parts", ...parts.flatMap((part) => [
+    part.anchor ? link(`#m/${part.anchor}`, "name", part.name) : element("div", "name", part.name),
+    element("div", "", ...bars(part)),
+    element("div", "figures", part.figures),
+  ]));
+}
+
+/** @param {Timed} benchmark @param {string[]} cells @param {number} at @param {boolean} hasBase @returns {HTMLElement} */
+function drawBenchmark(benchmark, cells, at, hasBase) {
+  const [, base, diff, ratio, baseBytes, diffBytes] = cells;
   const hidden = benchmark.reached - benchmark.reaches.length;
   const reached = () => [...benchmark.reaches.map(drawMethodLink), ...(hidden ? [element("div", "quiet", `and ${hidden} more`)] : [])];
+  const picture = () => [drawTimeParts(benchmark.parts)];
+  // The first few that changed are what the reader came for.
+  const mostOpen = 3;
+  const isOpen = at < mostOpen && (!hasBase || benchmark.result !== "same");
+  const figures = hasBase
+    ? [drawInterval(benchmark), element("div", "", element("strong", "", benchmark.result), ` ${ratio}`, element("div", "quiet", `${base} → ${diff} · ${baseBytes} → ${diffBytes}`))]
+    : [element("div", ""), element("div", "", cells.slice(1).join(" · "))];
   return element("div", `benchmark ${benchmark.result}`,
     element("div", "", element("code", "", benchmark.name),
       ...(benchmark.reached ? [disclosure(`benchmark-${at}`, `Runs ${counted(benchmark.reached, "changed method")}`, reached)] : [])),
-    drawInterval(benchmark),
-    element("div", "", element("strong", "", benchmark.result), ` ${ratio}`, element("div", "quiet", `${base} → ${diff} · ${baseBytes} → ${diffBytes}`)));
+    ...figures,
+    ...(benchmark.parts.length ? [element("div", "spent", ...(isOpen ? picture() : [disclosure(`spent-${at}`, "Where its time went", picture)]))] : []));
 }
 
 /** @returns {HTMLElement[]} */
 function drawMeasurement() {
   if (!report.measured) return [];
-  const { table, timed, notMeasured, untimedHeading, untimed } = report.measured;
+  const { table, hasBase, timed, notMeasured, untimedHeading, untimed } = report.measured;
   const [mostInView, firstRow] = [12, 1];
   const rows = (/** @type {number} */ from, /** @type {number} */ to) =>
-    timed.slice(from, to).map((benchmark, at) => drawBenchmark(benchmark, table[firstRow + from + at], from + at));
+    timed.slice(from, to).map((benchmark, at) => drawBenchmark(benchmark, table[firstRow + from + at], from + at, hasBase));
   const more = timed.length - mostInView;
-  const legend = element("div", "quiet", "The band is the threshold around no change, the bar is the ratio's interval, and each dot is a launch. Right is slower.");
+  const legend = element("div", "quiet", "The band is the threshold around no change, the bar is the ratio's interval, and each dot is a launch. Right is slower. "
+    + "Below it, the time of an operation is divided up: the base in grey, the diff in orange.");
   return [
-    ...section("Benchmarks", timed.length ? [legend, ...rows(0, mostInView)] : []),
+    ...section("Benchmarks", timed.length ? [...(hasBase ? [legend] : []), ...rows(0, mostInView)] : []),
     ...(more > 0 ? [disclosure("benchmarks", counted(more, "more benchmark"), () => rows(mostInView, timed.length))] : []),
     ...section("Not measured", notMeasured.map((line) => element("div", "notice", line))),
     ...(untimed.length ? [disclosure("untimed", `${untimedHeading}: ${counted(untimed.length, "method")}`, () => untimed.map(drawMethodLink))] : []),

@@ -1,5 +1,12 @@
 // Where the samples are. A side without samples has no bar, since a share of nothing is not zero.
 
+/** @param {number} percent @param {number} side @returns {HTMLElement} */
+function drawBar(percent, side) {
+  const made = element("div", `bar ${SIDE_NAMES[side]}`);
+  made.style.width = `${Math.min(100, percent)}%`;
+  return made;
+}
+
 /** Each loop's share on both sides. A loop that is gone keeps its own row. @param {Code} code @returns {Move[]} */
 function movesWithin(code) {
   const [base, diff] = code.sides;
@@ -29,11 +36,7 @@ function drawShares(whose, moves, sampled, restName) {
   const shown = moves.filter((move) => largest(move) >= 1).sort((a, b) => largest(b) - largest(a)).slice(0, mostRows);
   const rest = (/** @type {"from" | "to"} */ side) => Math.max(0, shown.reduce((left, move) => left - move[side], 100));
   const rows = [...shown, { name: restName, from: rest("from"), to: rest("to") }].filter((move) => largest(move) >= 1);
-  const bar = (/** @type {number} */ share, /** @type {number} */ side) => {
-    const made = element("div", `bar ${SIDE_NAMES[side]}`);
-    made.style.width = `${Math.min(100, share)}%`;
-    return sampled[side] ? [made] : [];
-  };
+  const bar = (/** @type {number} */ share, /** @type {number} */ side) => (sampled[side] ? [drawBar(share, side)] : []);
   const cells = rows.flatMap((move) => [
     element("div", "name", withoutNamespaces(move.name)),
     element("div", "", ...bar(move.from, 0), ...bar(move.to, 1)),

@@ -1,0 +1,136 @@
+#include "cli/measure/lone_files.h"
+
+#include "cli/dotnet/dotnet.h"
+#include "cli/io/output.h"
+#include "cli/io/terminal.h"
+#include "engine/report/escape.h"
+#include "normalize/read/encoding.h"
+#include "normalize/support/error.h"
+
+namespace jitgate {
+namespace {
+
+constexpr Text benchmarkdotnet_version = "0.15.8";
+
+// For the older of the runtime and the SDK, from the package sources of the working directory.
+constexpr Text lone_project = R"xml(<Project Sdk="Microsoft.NET.Sdk">
+  <PropertyGroup>
+    <TargetFramework>{framework}</TargetFramework>
+    <TargetFramework Condition="$([MSBuild]::VersionGreaterThan('{major}', '$(BundledNETCoreAppTargetFrameworkVersion)'))">net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>
+    <OutputType>{output}</OutputType>
+    <UseAppHost>false</UseAppHost>
+    <EnableDynamicLoading>true</EnableDynamicLoading>
+    <ProduceReferenceAssembly>false</ProduceReferenceAssembly>
+    <SatelliteResourceLanguages>en</SatelliteResourceLanguages>
+    <LangVersion>preview</LangVersion>
+    <ImplicitUsings>enable</ImplicitUsings>
+    <Nullable>annotations</Nullable>
+    <AllowUnsafeBlocks>true</AllowUnsafeBlocks>
+    <RestoreRootConfigDirectory>{configuration}</RestoreRootConfigDirectory>
+{properties}  </PropertyGroup>
+  <ItemGroup>
+    <Using Include="BenchmarkDotNet.Attributes" />
+    <Using Include="BenchmarkDotNet.Running" />
+{packages}  </ItemGroup>
+</Project>
+)xml";
+
+constexpr Text empty_main = "internal static class JitgateEntry { private static void Main() { } }";
+constexpr Text statements_need_a_program = "CS8805";
+
+struct LoneSource {
+  std::string text;  // with the same numbers for its lines
+  std::map<std::string, std::string> packages = {{"BenchmarkDotNet", std::string(benchmarkdotnet_version)}};
+  std::string properties;
+};
+
+// Takes out the fences of a post, and the `#:package NAME@VERSION` and `#:property NAME=VALUE` of a file-based program.
+LoneSource read_lone_source(const std::string& path) {
+  if (!is_file(path)) fail("{}: no such file", path);
+  const std::string bytes = read_file(path);
+  const std::string text = from_utf16(bytes, path).value_or(bytes);
+  LoneSource source;
+  Text rest = text;
+  consume(rest, "\xEF\xBB\xBF");
+  while (!rest.empty()) {
+    const Text line = take_until(rest, '\n');
+    Text directive = trim(line);
+    if (!starts_with_any(directive, {"```", "#:", "#!"})) source.text += line;
+    source.text += '\n';
+    const Text kind = take_token(directive);
+    if (kind == "#:package")
+      source.packages[std::string(before(directive, "@"))] = contains(directive, '@') ? after(directive, "@") : "*";
+    if (kind == "#:property")
+      source.properties += fmt::format("    <{0}>{1}</{0}>\n", markup_text(trim(before(directive, "="))),
+                                       markup_text(trim(after(directive, "="))));
+    if (kind.starts_with("#:") && !is_one_of(kind, {"#:package", "#:property"}))
+      fail("{}: has `{}`, and only #:package and #:property are read; make it a project", path, kind);
+  }
+  return source;
+}
+
+// Statements outside any method need a program, and a program needs exactly one Main or such statements.
+Built build_as(Text output_type, const LoneSource& source, const fs::path& root, const WorkspaceRequest& request,
+               const fs::path& scratch) {
+  const FrameworkChoice choice = request.framework_choice();
+  // A corerun runs what any SDK makes.
+  constexpr uint64_t beyond_any_sdk = 999;
+  const uint64_t major = major_version_of(choice.named).value_or(std::min(choice.newest_major, beyond_any_sdk));
+  std::string packages;
+  for (const auto& [name, version] : source.packages)
+    packages += fmt::format("    <PackageReference Include=\"{}\" Version=\"{}\" />\n", markup_text(name),
+                            markup_text(version));
+  write_file(
+      (root / "Benchmarks.csproj").string(),
+      fmt::format(lone_project, fmt::arg("framework", fmt::format("net{}.0", major)), fmt::arg("major", major),
+                  fmt::arg("output", output_type), fmt::arg("configuration", markup_text(fs::current_path().string())),
+                  fmt::arg("properties", source.properties), fmt::arg("packages", packages)));
+  write_file((root / "JitgateEntry.cs").string(), output_type == "Exe" ? empty_main : "");
+  const MsBuild msbuild = {
+      .root = root, .scratch = scratch, .timeout_seconds = request.build.timeout_seconds, .may_write_in_tree = true};
+  return msbuild.build(root / "Benchmarks.csproj", "", true);
+}
+
+Built build_lone_file(const std::string& path, const fs::path& root, const WorkspaceRequest& request,
+                      const fs::path& scratch) {
+  const LoneSource source = read_lone_source(path);
+  log_step(fmt::format("building {}", path));
+  write_file((root / fs::path(path).filename()).string(), source.text);
+  // MSBuild would look for these in the folders above.
+  for (const char* name : {"Directory.Build.props", "Directory.Build.targets", "Directory.Packages.props"})
+    write_file((root / name).string(), "<Project />");
+  try {
+    try {
+      return build_as(contains(source.text, "Main") ? "Library" : "Exe", source, root, request, scratch);
+    } catch (const ProgramError& error) {
+      if (!contains(error.tail, statements_need_a_program)) throw;
+      return build_as("Exe", source, root, request, scratch);
+    }
+  } catch (const ProgramError& error) {
+    throw ProgramError(path + ": it does not build", replace_all(error.tail, " [Benchmarks.csproj]", ""));
+  }
+}
+
+}  // namespace
+
+bool is_source_file(Text argument) { return argument.ends_with(".cs"); }
+
+BuiltSuites build_lone_files(const Strings& files, const WorkspaceRequest& request, TemporaryFolder& scratch) {
+  std::vector<std::pair<fs::path, fs::path>> roots_and_scratch;
+  for (size_t index = 0; index < files.size(); ++index)
+    roots_and_scratch.emplace_back(scratch.make("file"), scratch.make("build"));
+  std::vector<Built> builds(files.size());
+  request.options.parallel.parallel_for(files.size(), [&](size_t index, size_t /*worker*/) {
+    builds[index] =
+        build_lone_file(files[index], roots_and_scratch[index].first, request, roots_and_scratch[index].second);
+  });
+  Suite suite = {fs::path(files.back()).filename().string(),
+                 builds.back().framework,
+                 files.size() == 1 ? copy_for_each_side(builds[0].assembly)
+                                   : Both<fs::path>{builds[0].assembly, builds[1].assembly},
+                 {roots_and_scratch.front().first, roots_and_scratch.back().first}};
+  if (files.size() > 1) suite.changed_files = {builds[1].assembly.filename().string()};
+  return {{std::move(suite)}, {}, files.size() > 1 || !request.revisions.differ_in_source_alone()};
+}
+
+}  // namespace jitgate
