@@ -61,10 +61,9 @@ void read_inline_tree(Text data, const Strings& names, Compilation& compilation)
   std::vector<Inlinee>& inlinees = compilation.inlinees;
   inlinees.resize(count);
   std::vector<std::pair<uint64_t, uint64_t>> first_child_and_sibling;
-  std::vector<int32_t> call_offsets;
   for (size_t index = 0; index < count; ++index) {
     inlinees[index].handle = fields.number(8);
-    call_offsets.push_back(static_cast<int32_t>(fields.number(4)));
+    fields.number(4);  // the IL offset of the call, which .NET 10 leaves uninitialised
     const uint64_t child = fields.number(4);
     first_child_and_sibling.emplace_back(child, fields.number(4));
     if (index > 0 && names.size() + 1 == count) inlinees[index].name = names[index - 1];
@@ -75,7 +74,7 @@ void read_inline_tree(Text data, const Strings& names, Compilation& compilation)
     for (uint64_t child = first_child_and_sibling[parent].first; child > parent && child < count && !has_parent[child];
          child = first_child_and_sibling[child].second) {
       has_parent[child] = true;
-      std::tie(inlinees[child].parent, inlinees[child].il_offset) = std::pair(parent, call_offsets[child]);
+      inlinees[child].parent = parent;
     }
   }
   while (!fields.rest().empty()) {

@@ -19,9 +19,8 @@ struct Boundary {
 struct Inlinee {
   uint64_t handle = 0;
   uint32_t parent = 0;
-  int32_t il_offset = -1;  // of the call, in the parent
-  std::string name;        // dotted
-  std::string assembly;    // empty, like the token, if the process never compiled it by itself
+  std::string name;      // dotted
+  std::string assembly;  // empty, like the token, if the process never compiled it by itself
   uint64_t token = 0;
 };
 

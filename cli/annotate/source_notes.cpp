@@ -20,6 +20,24 @@ Boundary boundary_at(const std::vector<Boundary>& boundaries, int32_t native_off
   return next == boundaries.begin() ? Boundary{.il_offset = -1} : next[-1];
 }
 
+// The runtime does not say which statement of an inlinee called the next. It is one that names the callee, and of those
+// the one whose code came last before this.
+const Statement* calling_statement(const Compilation& compilation, uint32_t caller, const SourceNotes& notes,
+                                   Text callee, int32_t native_offset) {
+  Text word = callee.substr(callee.rfind('.') + 1);
+  if (!consume(word, "get_")) consume(word, "set_");
+  const auto names_callee = [&](const Statement& statement) { return !word.empty() && contains(statement.text, word); };
+  const auto first_naming = std::ranges::find_if(notes.statements, names_callee);
+  const bool is_named = first_naming != notes.statements.end();
+  const std::vector<Boundary>& boundaries = compilation.boundaries_in_inlinees;
+  for (auto at = std::ranges::upper_bound(boundaries, native_offset, {}, &Boundary::native_offset);
+       at != boundaries.begin();) {
+    const Statement* const statement = (--at)->inlinee == caller ? notes.statement_at(at->il_offset) : nullptr;
+    if (statement != nullptr && (!is_named || names_callee(*statement))) return statement;
+  }
+  return is_named ? &*first_naming : nullptr;
+}
+
 void add_statements_to(Code& code, const std::vector<Boundary>& boundaries, const SourceNotes& by_il_offset) {
   auto next = boundaries.begin();
   const Statement* current = nullptr;
@@ -128,24 +146,24 @@ Text SourceAnnotator::place_of(const Method& method) const {
 std::vector<SourceFrame> SourceAnnotator::frames_at(const Compilation& compilation, int32_t native_offset) const {
   constexpr int32_t prolog = -2;
   constexpr int32_t epilog = -3;
-  const auto statement_of = [&](Text assembly, uint64_t token, int32_t il_offset) {
-    const SourceNotes* const notes = il_offset < 0 ? nullptr : il_statements_of(assembly, token);
-    return notes == nullptr ? nullptr : notes->statement_at(il_offset);
-  };
   const Boundary outermost = boundary_at(compilation.boundaries, native_offset);
   const bool is_in_body = outermost.il_offset != prolog && outermost.il_offset != epilog;
-  Boundary at = is_in_body ? boundary_at(compilation.boundaries_in_inlinees, native_offset) : outermost;
+  const Boundary innermost = is_in_body ? boundary_at(compilation.boundaries_in_inlinees, native_offset) : outermost;
   std::vector<SourceFrame> frames;
-  while (at.inlinee != 0) {
-    const Inlinee& inlinee = compilation.inlinees[at.inlinee];
-    if (!inlinee.name.empty())
-      frames.push_back(
-          {at.inlinee, inlinee.name, inlinee.assembly, statement_of(inlinee.assembly, inlinee.token, at.il_offset)});
-    at = {.il_offset = inlinee.il_offset, .inlinee = inlinee.parent};
+  Text callee;
+  for (uint32_t number = innermost.inlinee; number != 0; number = compilation.inlinees[number].parent) {
+    const Inlinee& inlinee = compilation.inlinees[number];
+    const Statement* statement = nullptr;
+    if (const SourceNotes* const notes = il_statements_of(inlinee.assembly, inlinee.token)) {
+      statement = number == innermost.inlinee ? notes->statement_at(innermost.il_offset)
+                                              : calling_statement(compilation, number, *notes, callee, native_offset);
+    }
+    if (!inlinee.name.empty()) frames.push_back({number, inlinee.name, inlinee.assembly, statement});
+    callee = inlinee.name;
   }
-  frames.push_back(
-      {0, compilation.name, compilation.assembly,
-       statement_of(compilation.assembly, compilation.token, at.il_offset < 0 ? outermost.il_offset : at.il_offset)});
+  const SourceNotes* const notes = il_statements_of(compilation.assembly, compilation.token);
+  frames.push_back({0, compilation.name, compilation.assembly,
+                    notes == nullptr ? nullptr : notes->statement_at(outermost.il_offset)});
   std::ranges::reverse(frames);
   return frames;
 }

@@ -153,7 +153,7 @@ void explain_measured(Finding& finding, const Benchmark& benchmark, std::span<co
              (part == nullptr || !part->place.starts_with("called") || edit_in_part == others.end())) {
     // Where the time went into code that is as it was, the line to change is the edited one.
     const ReachedMethod& method = **(edit_in_part == others.end() ? others.begin() : edit_in_part);
-    origin = hash_text(part == nullptr ? finding.reason : part->what + part->method);
+    origin = hash_text(list_of_methods(others));
     std::tie(finding.source, finding.statement) = std::tie(method.source, method.statement);
   } else if (part != nullptr) {
     origin = hash_text(part->what + part->method);

@@ -136,7 +136,7 @@ TimeSpent describe_part(const PartKey& key, const Tally& tally, bool method_has_
     return part;
   }
   if (is_loop) part.what = "the loop in " + part.what;
-  if (!is_loop) part.what = (method_has_other_loops ? "the rest of " : "the code of ") + part.what;
+  if (!is_loop) part.what = method_has_other_loops ? "the rest of " + part.what : part.what + " itself";
   if (!source.empty()) part.place = fmt::format("{} {}", is_loop ? "at" : "most of all at", source);
   return part;
 }

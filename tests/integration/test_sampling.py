@@ -188,7 +188,7 @@ class LoneFiles(Sampling):
     def test_bad_input(self):
         (self.folder / "Broken.cs").write_text(MIXING.replace("return x;", "return y;"))
         self.assertRegex(self.jitgate("bench", "Broken.cs", status=2),
-                         r"Broken.cs: it does not build(?s:.*)Broken.cs\(9,16\): error CS0103: The name 'y'")
+                         r"Broken.cs\(9,16\): error CS0103: The name 'y'.*\n.*Broken.cs: it does not build")
         self.assertIn("Missing.cs: no such file", self.jitgate("bench", "Missing.cs", status=2))
         self.assertIn("give two files, or two refs", self.jitgate("bench", "main", "Broken.cs", status=2))
         self.assertIn("one of the inputs", self.jitgate("bench", "Broken.cs", "--md", "Broken.cs", status=2))
