@@ -37,11 +37,23 @@ EventName take_name(FieldReader& fields) {
   return {dotted_name(replace_all(from_wide(type), "\\", "") + ":" + from_wide(method)), fields.wide_text()};
 }
 
-// It follows the names of the method being compiled and of the inliner.
-EventName take_inlinee(FieldReader& fields) {
-  constexpr int texts_before = 6;
-  for (int text = 0; text < texts_before; ++text) fields.wide_text();
+// An event on inlining names the method being compiled, then the inliner, then the inlinee.
+EventName take_name_after(int earlier_names, FieldReader& fields) {
+  constexpr int texts_in_name = 3;
+  for (int text = 0; text < earlier_names * texts_in_name; ++text) fields.wide_text();
   return take_name(fields);
+}
+
+EventName take_inlinee(FieldReader& fields) { return take_name_after(2, fields); }
+
+// Three bits of a loaded method's flags give its tier, as JitOptimizationTier in src/coreclr/vm/method.hpp numbers
+// them.
+bool is_of_optimised_code(uint64_t flags) {
+  constexpr uint64_t min_opts = 1;
+  constexpr uint64_t tier0 = 3;
+  constexpr uint64_t instrumented_tier0 = 6;
+  const uint64_t tier = flags >> 7 & 7;
+  return tier != min_opts && tier != tier0 && tier != instrumented_tier0;
 }
 
 void sort_boundaries(Compilation& compilation) {
@@ -158,9 +170,11 @@ class EventReader {
   };
 
   void add_failure(FieldReader& fields, Compilation* compilation) {
+    FieldReader from_start = fields;
     EventName callee = take_inlinee(fields);
     const bool always_fails = fields.number(4) != 0;
     FailedInline failure = {std::move(callee.dotted), callee.signature, from_wide(fields.wide_text())};
+    if (keeps_inlinees_) failure.caller = take_name_after(1, from_start).dotted;
     if (always_fails && failure.reason != remembered_refusal)
       first_reasons_.try_emplace({failure.callee, failure.signature}, failure.reason);
     if (compilation != nullptr) compilation->failed.push_back(std::move(failure));
@@ -184,7 +198,7 @@ class EventReader {
     compilation.address = fields.number(8);
     compilation.code_bytes = static_cast<int64_t>(fields.number(4));
     compilation.token = fields.number(4);
-    fields.number(4);  // its flags
+    compilation.is_optimised = is_of_optimised_code(fields.number(4));
     compilation.name = take_name(fields).dotted;
     latest_[handle] = &compilation;
   }

@@ -28,6 +28,7 @@ struct FailedInline {
   std::string callee;  // its dotted name
   Text signature;      // as the trace has it
   std::string reason;
+  std::string caller;  // the dotted name of the method or inlinee that makes the call; only with Traced::inlinees
 
   std::vector<std::string> parameters() const;
 };
@@ -39,6 +40,7 @@ struct Compilation {
   uint64_t token = 0;
   uint64_t address = 0;
   int64_t code_bytes = 0;
+  bool is_optimised = true;
   std::vector<Boundary> boundaries;  // by native offset
   std::vector<FailedInline> failed;
   std::vector<std::string> foreign_inlinees;

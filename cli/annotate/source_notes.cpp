@@ -20,13 +20,17 @@ Boundary boundary_at(const std::vector<Boundary>& boundaries, int32_t native_off
   return next == boundaries.begin() ? Boundary{.il_offset = -1} : next[-1];
 }
 
+bool names(const Statement& statement, Text callee) {
+  Text word = callee.substr(callee.rfind('.') + 1);
+  if (!consume(word, "get_")) consume(word, "set_");
+  return !word.empty() && contains(statement.text, word);
+}
+
 // The runtime does not say which statement of an inlinee called the next. It is one that names the callee, and of those
 // the one whose code came last before this.
 const Statement* calling_statement(const Compilation& compilation, uint32_t caller, const SourceNotes& notes,
                                    Text callee, int32_t native_offset) {
-  Text word = callee.substr(callee.rfind('.') + 1);
-  if (!consume(word, "get_")) consume(word, "set_");
-  const auto names_callee = [&](const Statement& statement) { return !word.empty() && contains(statement.text, word); };
+  const auto names_callee = [&](const Statement& statement) { return names(statement, callee); };
   const auto first_naming = std::ranges::find_if(notes.statements, names_callee);
   const bool is_named = first_naming != notes.statements.end();
   const std::vector<Boundary>& boundaries = compilation.boundaries_in_inlinees;
@@ -35,7 +39,28 @@ const Statement* calling_statement(const Compilation& compilation, uint32_t call
     const Statement* const statement = (--at)->inlinee == caller ? notes.statement_at(at->il_offset) : nullptr;
     if (statement != nullptr && (!is_named || names_callee(*statement))) return statement;
   }
-  return is_named ? &*first_naming : nullptr;
+  const auto first =
+      is_named ? first_naming : std::ranges::find_if_not(notes.statements, [](const Statement& statement) {
+        return statement.place.empty();
+      });
+  return first == notes.statements.end() ? nullptr : &*first;
+}
+
+// A call has no boundary of its own, and so seems to be part of whatever was inlined for its arguments. But the JIT
+// said whose call it was when it declined to inline it.
+uint32_t inlinee_that_calls(const Compilation& compilation, uint32_t seeming, Text callee) {
+  std::set<Text> callers;
+  for (const FailedInline& failure : compilation.failed) {
+    // For some reasons it names the compiled method, whichever inlinee made the call.
+    if (failure.callee == callee && failure.caller != compilation.name) callers.insert(failure.caller);
+  }
+  if (callers.empty() || compilation.inlinees.empty()) return seeming;
+  const auto calls_it = [&](const Inlinee& inlinee) { return callers.contains(inlinee.name); };
+  for (uint32_t number = seeming; number != 0; number = compilation.inlinees[number].parent) {
+    if (calls_it(compilation.inlinees[number])) return number;
+  }
+  const auto caller = std::ranges::find_if(compilation.inlinees, calls_it);
+  return caller == compilation.inlinees.end() ? seeming : static_cast<uint32_t>(caller - compilation.inlinees.begin());
 }
 
 void add_statements_to(Code& code, const std::vector<Boundary>& boundaries, const SourceNotes& by_il_offset) {
@@ -101,8 +126,12 @@ const std::deque<Compilation>& SourceAnnotator::add_process(const Listing& listi
     const std::string name = dotted_name(method.name);
     for (const int64_t size : {int64_t{method.code_bytes}, int64_t{-1}}) {
       const std::pair key(Text(name), size);
-      const auto found = unclaimed.lower_bound(key);
-      if (found == unclaimed.end() || found->first != key) continue;
+      const auto [first, last] = unclaimed.equal_range(key);
+      if (first == last) continue;
+      // A listing may leave out the first tier's code, which can happen to have the size of the last's.
+      auto found = std::find_if(
+          first, last, [&](const auto& entry) { return entry.second->is_optimised == (method.tier > Tier::min_opts); });
+      if (found == last) found = first;
       by_body_[method.body.data()] = found->second;
       unclaimed.erase(found);
       break;
@@ -143,20 +172,25 @@ Text SourceAnnotator::place_of(const Method& method) const {
   return first == notes->statements.end() ? Text{} : first->place;
 }
 
-std::vector<SourceFrame> SourceAnnotator::frames_at(const Compilation& compilation, int32_t native_offset) const {
+std::vector<SourceFrame> SourceAnnotator::frames_at(const Compilation& compilation,
+                                                    const Instruction& instruction) const {
+  const int32_t native_offset = instruction.offset;
   constexpr int32_t prolog = -2;
   constexpr int32_t epilog = -3;
   const Boundary outermost = boundary_at(compilation.boundaries, native_offset);
   const bool is_in_body = outermost.il_offset != prolog && outermost.il_offset != epilog;
   const Boundary innermost = is_in_body ? boundary_at(compilation.boundaries_in_inlinees, native_offset) : outermost;
   std::vector<SourceFrame> frames;
-  Text callee;
-  for (uint32_t number = innermost.inlinee; number != 0; number = compilation.inlinees[number].parent) {
+  const std::string called = contains(instruction.symbol, ':') ? dotted_name(instruction.symbol) : "";
+  Text callee = called;
+  for (uint32_t number = inlinee_that_calls(compilation, innermost.inlinee, called); number != 0;
+       number = compilation.inlinees[number].parent) {
     const Inlinee& inlinee = compilation.inlinees[number];
     const Statement* statement = nullptr;
     if (const SourceNotes* const notes = il_statements_of(inlinee.assembly, inlinee.token)) {
-      statement = number == innermost.inlinee ? notes->statement_at(innermost.il_offset)
-                                              : calling_statement(compilation, number, *notes, callee, native_offset);
+      statement = number == innermost.inlinee && frames.empty()
+                      ? notes->statement_at(innermost.il_offset)
+                      : calling_statement(compilation, number, *notes, callee, native_offset);
     }
     if (!inlinee.name.empty()) frames.push_back({number, inlinee.name, inlinee.assembly, statement});
     callee = inlinee.name;
@@ -164,6 +198,9 @@ std::vector<SourceFrame> SourceAnnotator::frames_at(const Compilation& compilati
   const SourceNotes* const notes = il_statements_of(compilation.assembly, compilation.token);
   frames.push_back({0, compilation.name, compilation.assembly,
                     notes == nullptr ? nullptr : notes->statement_at(outermost.il_offset)});
+  // A statement that spells the callee out makes the call itself.
+  const auto own = std::ranges::find_if(frames, [](const SourceFrame& frame) { return frame.statement != nullptr; });
+  if (own != frames.end() && names(*own->statement, called)) frames.erase(frames.begin(), own);
   std::ranges::reverse(frames);
   return frames;
 }
@@ -172,7 +209,7 @@ void SourceAnnotator::add_statements_of_inlinees(const Compilation& compilation,
   for (int index = 0; index < code.size(); ++index) {
     if (code[index].offset < 0) continue;
     const Statement* innermost = nullptr;
-    for (const SourceFrame& frame : frames_at(compilation, code[index].offset)) {
+    for (const SourceFrame& frame : frames_at(compilation, code[index])) {
       if (frame.statement != nullptr) innermost = frame.statement;
     }
     continue_statement(innermost, index, code);

@@ -30,8 +30,8 @@ class SourceAnnotator {
   // The place of the method's first statement, or nothing.
   Text place_of(const Method& method) const;
 
-  // Of the code at that offset, from the compiled method inward.
-  std::vector<SourceFrame> frames_at(const Compilation& compilation, int32_t native_offset) const;
+  // Of an instruction that has its offset, from the compiled method inward.
+  std::vector<SourceFrame> frames_at(const Compilation& compilation, const Instruction& instruction) const;
 
   // The code is the method's. Where inlinees are known, an instruction gets the innermost statement that there is.
   void add_statements(const Method& method, Code& code) const;

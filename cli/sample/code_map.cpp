@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/flow/describe.h"
+#include "normalize/model/helpers.h"
 #include "normalize/model/names.h"
 
 namespace jitgate {
@@ -45,6 +46,7 @@ CodeMap::CodeMap(const WatchedCode& code, const SourceAnnotator& annotator, Text
     // The address of a dynamic method is used again once it has been collected.
     bodies_.erase(compilation.address);
     bodies_.emplace(compilation.address, JittedBody{compilation});
+    assemblies_[compilation.name] = compilation.assembly;
     if (compilation.assembly.ends_with("System.Private.CoreLib.dll"))
       runtime_folder_ = fs::path(compilation.assembly).parent_path();
   }
@@ -64,9 +66,17 @@ CodeMap::CodeMap(const WatchedCode& code, const SourceAnnotator& annotator, Text
 void CodeMap::analyse(JittedBody& body) {
   Analysis& analysis = *(body.analysis = std::make_unique<Analysis>());
   analyser_.load(listing_, *body.method, analysis);
-  annotator_.add_statements(*body.method, analysis.code);
   for (int loop = 0; loop < analysis.loop_count(); ++loop)
-    body.loop_owners.push_back(owner_of_loop(body.compilation, analysis, loop));
+    body.loops.push_back({owner_of_loop(body.compilation, analysis, loop)});
+  for (int index = 0; index < analysis.code.size(); ++index) {
+    if (analysis.block_at(index).loop < 0 || analysis.code[index].offset < 0) continue;
+    JittedBody::Loop& loop = body.loops[analysis.block_at(index).loop];
+    for (const SourceFrame& frame : annotator_.frames_at(body.compilation, analysis.code[index])) {
+      if (frame.inlinee == loop.owner && frame.statement != nullptr &&
+          (loop.head == nullptr || is_likelier_loop_head(*frame.statement, *loop.head)))
+        loop.head = frame.statement;
+    }
+  }
 }
 
 CodePlace CodeMap::place_of(uint64_t address) {
@@ -100,14 +110,16 @@ CodeOwner CodeMap::owner_of(Text method, Text assembly) const {
 std::vector<StackFrame> CodeMap::frames_at(const CodePlace& place) const {
   const JittedBody& body = *place.body;
   const int loop = place.instruction < 0 ? -1 : body.analysis->block_at(place.instruction).loop;
-  const Statement* const head = loop < 0 ? nullptr : loop_statement(*body.analysis, loop);
+  const Statement* const head = loop < 0 ? nullptr : body.loops[loop].head;
   std::vector<StackFrame> frames;
-  for (const SourceFrame& source : annotator_.frames_at(body.compilation, place.offset)) {
+  for (const SourceFrame& source :
+       annotator_.frames_at(body.compilation, place.instruction < 0 ? Instruction{.offset = place.offset}
+                                                                    : body.analysis->code[place.instruction])) {
     StackFrame& frame =
         frames.emplace_back(StackFrame{.method = stable_name(source.name),
                                        .owner = owner_of(source.name, source.assembly),
                                        .is_inlined = source.inlinee != 0,
-                                       .is_in_own_loop = loop >= 0 && body.loop_owners[loop] == source.inlinee});
+                                       .is_in_own_loop = loop >= 0 && body.loops[loop].owner == source.inlinee});
     if (body.method != nullptr) frame.listed_method = body.method->name;
     if (source.statement != nullptr)
       std::tie(frame.source, frame.statement) = std::tie(source.statement->place, source.statement->text);
@@ -125,6 +137,17 @@ StackFrame CodeMap::frame_outside_jit(uint64_t address) const {
   if (contains_any(name, {"coreclr", "clrgc"})) frame.method = runtime_and_collector;
   if (contains(name, "clrjit")) frame.method = "the JIT";
   return frame;
+}
+
+StackFrame CodeMap::frame_of_callee(const std::string& callee) const {
+  if (const auto assembly = assemblies_.find(callee); assembly != assemblies_.end())
+    return {.method = callee, .owner = owner_of(callee, assembly->second)};
+  switch (helper_named(callee)) {
+    case Helper::allocation: return {.method = "allocation and collection", .owner = CodeOwner::runtime};
+    case Helper::write_barrier: return {.method = "the collector's write barrier", .owner = CodeOwner::runtime};
+    case Helper::throws: return {.method = "throwing exceptions", .owner = CodeOwner::runtime};
+    default: return {.method = callee, .owner = CodeOwner::runtime};
+  }
 }
 
 std::string callee_at(const CodePlace& call) {

@@ -12,10 +12,15 @@ constexpr Text runtime_and_collector = "the runtime and its collector";
 
 // One compilation of a method.
 struct JittedBody {
+  struct Loop {
+    uint32_t owner = 0;  // the inlinee that it was written in
+    const Statement* head = nullptr;
+  };
+
   const Compilation& compilation;
   const Method* method = nullptr;  // null if it is not listed, as unoptimised code is not
   std::unique_ptr<Analysis> analysis;
-  std::vector<uint32_t> loop_owners;  // for each loop, the inlinee that it was written in
+  std::vector<Loop> loops;
 };
 
 struct CodePlace {
@@ -41,6 +46,9 @@ class CodeMap {
   // For an address outside the JIT's code.
   StackFrame frame_outside_jit(uint64_t address) const;
 
+  // For a call that led there. Such code has no names, and without a frame it also hides the method that called it.
+  StackFrame frame_of_callee(const std::string& callee) const;
+
   CodeOwner owner_of(Text method, Text assembly) const;
 
  private:
@@ -55,6 +63,7 @@ class CodeMap {
   const SourceAnnotator& annotator_;
   std::map<uint64_t, JittedBody> bodies_;  // by their first addresses, like the modules
   std::map<uint64_t, Module> modules_;
+  std::map<Text, Text> assemblies_;  // by the names of their compiled methods
   fs::path runtime_folder_;
   Analyser analyser_;
 };

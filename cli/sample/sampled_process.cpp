@@ -5,7 +5,6 @@
 
 #include "cli/annotate/context.h"
 #include "engine/align/methods.h"
-#include "normalize/model/helpers.h"
 #include "normalize/model/names.h"
 #include "normalize/read/formats.h"
 #include "normalize/scrub/scrub.h"
@@ -19,16 +18,6 @@ constexpr float least_telling_share = 1;
 
 // See bench_host/CallLoop.cs.
 constexpr Text untimed_step = "dynamicClass.JitgateStep";
-
-// Code outside the JIT's has no names, but the call to it has.
-std::string name_of_unlisted(const std::string& callee) {
-  switch (helper_named(callee)) {
-    case Helper::allocation: return "allocation and collection";
-    case Helper::write_barrier: return "the collector's write barrier";
-    case Helper::throws: return "throwing exceptions";
-    default: return callee;
-  }
-}
 
 Text read_if_there(const std::string& path, ByteStore& store) { return is_file(path) ? store.read(path) : Text{}; }
 
@@ -93,8 +82,7 @@ std::vector<StackFrame> SampledProcess::frames_of(const std::vector<uint64_t>& a
       callee = callee_at(place);
       continue;
     }
-    if (!callee.empty())
-      frames.push_back({.method = name_of_unlisted(std::exchange(callee, "")), .owner = CodeOwner::runtime});
+    if (!callee.empty()) frames.push_back(map_.frame_of_callee(std::exchange(callee, "")));
     // What started the thread says nothing, and nor do the steps within one native library.
     StackFrame frame = map_.frame_outside_jit(addresses[depth]);
     if (frames.empty() ? depth == 0 : frames.back() != frame) frames.push_back(std::move(frame));

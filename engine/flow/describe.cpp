@@ -12,21 +12,25 @@ std::string labelled_text(const Code& code, int index) {
   return fmt::format("{:>5} {}", label.empty() ? "" : label + ":", instruction_text(code, index));
 }
 
+// The lines of a method that was inlined into the loop can lie anywhere.
+bool is_likelier_loop_head(const Statement& statement, const Statement& other) {
+  const auto rank = [](const Statement& each) {
+    const bool is_head = starts_with_any(each.text, {"for ", "for(", "foreach ", "foreach(", "while ", "while("});
+    return std::pair(!is_head, line_in(each.place));
+  };
+  return rank(statement) < rank(other);
+}
+
 // The JIT moves a loop's test to its end, but in the source it comes first. An instruction that has no statement of its
 // own is given the one before it, which can be from above the loop.
 const Statement* loop_statement(const Analysis& analysis, int loop) {
   const SourceNotes& source = analysis.code.source;
-  // The lines of a method that was inlined into the loop can lie anywhere.
-  const auto rank = [](const Statement& statement) {
-    const bool is_head = starts_with_any(statement.text, {"for ", "for(", "foreach ", "foreach(", "while ", "while("});
-    return std::pair(!is_head, line_in(statement.place));
-  };
   const Statement* first = nullptr;
   for (const Statement& statement : source.statements) {
     if (statement.place.empty() || statement.first >= analysis.code.size() ||
         analysis.block_at(statement.first).loop != loop)
       continue;
-    if (first == nullptr || rank(statement) < rank(*first)) first = &statement;
+    if (first == nullptr || is_likelier_loop_head(statement, *first)) first = &statement;
   }
   return first != nullptr ? first : source.statement_at(analysis.header_of(loop));
 }

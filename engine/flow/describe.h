@@ -8,6 +8,9 @@ namespace jitgate {
 // The instruction with its label, if it has one.
 std::string labelled_text(const Code& code, int index);
 
+// Of two statements in one loop.
+bool is_likelier_loop_head(const Statement& statement, const Statement& other);
+
 // Its `for` or `while`, as far as the code shows. Null without source lines.
 const Statement* loop_statement(const Analysis& analysis, int loop);
 

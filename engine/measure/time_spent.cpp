@@ -39,10 +39,14 @@ Attribution attribute(const SampledStacks& profile, const SampledStack& stack) {
   const auto has_lines = [&](const StackFrame& other) {
     return other.method == (*innermost_of_user)->method && !other.source.empty();
   };
-  // A prolog has no line either.
+  // A prolog has no line either, and nor has a method that is only known from the call to it.
   if (own == frames.rend() || (own != innermost_of_user && std::ranges::any_of(profile.frames, has_lines)))
     own = innermost_of_user;
-  if (own == frames.rend()) return {nullptr, frames.back(), frames.back()};
+  if (own == frames.rend()) {
+    const auto past_harness =
+        std::ranges::find_if(frames, [](const StackFrame* frame) { return frame->owner != CodeOwner::harness; });
+    return {nullptr, past_harness == frames.end() ? frames.back() : *past_harness, frames.back()};
+  }
   // An accessor or an intrinsic that was inlined is part of the statement that uses it.
   const bool is_in_callee = std::any_of(
       own.base(), frames.end(), [](const StackFrame* frame) { return !frame->is_inlined || frame->is_in_own_loop; });
