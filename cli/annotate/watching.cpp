@@ -1,5 +1,7 @@
 #include "cli/annotate/watching.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 

@@ -116,9 +116,8 @@ Built build_lone_file(const std::string& path, const fs::path& root, const Works
 bool is_source_file(Text argument) { return argument.ends_with(".cs"); }
 
 BuiltSuites build_lone_files(const Strings& files, const WorkspaceRequest& request, TemporaryFolder& scratch) {
-  std::vector<std::pair<fs::path, fs::path>> roots_and_scratch;
-  for (size_t index = 0; index < files.size(); ++index)
-    roots_and_scratch.emplace_back(scratch.make("file"), scratch.make("build"));
+  std::vector<std::pair<fs::path, fs::path>> roots_and_scratch(files.size());
+  for (auto& folders : roots_and_scratch) folders = {scratch.make("file"), scratch.make("build")};
   std::vector<Built> builds(files.size());
   request.options.parallel.parallel_for(files.size(), [&](size_t index, size_t /*worker*/) {
     builds[index] =

@@ -130,8 +130,9 @@ std::vector<StackFrame> CodeMap::frames_at(const CodePlace& place) const {
 }
 
 StackFrame CodeMap::frame_outside_jit(uint64_t address) const {
-  auto next = modules_.upper_bound(address);
-  const Text name = next != modules_.begin() && address < (--next)->second.end ? next->second.name : Text{};
+  const auto next = modules_.upper_bound(address);
+  const bool is_in_module = next != modules_.begin() && address < std::prev(next)->second.end;
+  const Text name = is_in_module ? std::prev(next)->second.name : Text{};
   StackFrame frame = {.method = std::string(name), .owner = CodeOwner::runtime};
   if (name.empty()) frame.method = "the runtime's stubs";
   if (contains_any(name, {"coreclr", "clrgc"})) frame.method = runtime_and_collector;

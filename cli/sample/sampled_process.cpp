@@ -1,5 +1,7 @@
 #include "cli/sample/sampled_process.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -183,6 +185,8 @@ Listing SampledProcess::listing_of(const std::set<std::string>& methods, const O
       if (is_best.contains(index)) others.push_back(method);
       continue;
     }
+    // Left over from the start-up: only the other side's benchmark runs it.
+    if (!is_optimised(method.tier) && samples_of(method).with_callees == 0) continue;
     if (!is_best.contains(index) && percent(samples) < least_telling_share) continue;
     std::tie(method.sampled, method.samples, method.share) =
         std::tuple(true, static_cast<float>(samples), percent(samples));

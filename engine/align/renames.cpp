@@ -101,6 +101,8 @@ double match_score(const Candidate& base, const Candidate& diff) {
     const double loop = similarity(base.hot_loop, diff.hot_loop);
     if (loop >= 0.9 && code >= 0.5) return loop + code;
     if (!same_type) return 0;
+    // Or another instantiation of the method, as when code that is generic over its vectors narrows.
+    if (base.name == diff.name && base.arguments != diff.arguments) return 1 + code;
   }
   // An OSR body lacks its method's start, so a whole body that looks like it is another method.
   const bool is_same_kind = (base.method->tier == Tier::osr) == (diff.method->tier == Tier::osr);

@@ -111,6 +111,18 @@ TEST_CASE("with samples, only code that ran gates, and a check is known by its s
   CHECK(loud(outcome_of(as_profile(" 0.01", "99.99"), as_profile(" 0.01", "99.99", "  ↓ jae 30"))).empty());
 }
 
+TEST_CASE("with samples, a generic method's hot instantiation is compared with the one that took its place") {
+  const auto instantiated = [](Text method, Text vector, int bytes) {
+    return fmt::format(
+        "; jitgate listing 1\n; origin: jit\n; arch: x64\n; method: A:{0}[Vector{2}`1[int]](byref)\n; tier: Tier1\n"
+        "; share: 100\n; samples: 2000\n 50.00 IG02: vpaddd {1}0, {1}0, [rdi]\n add rdi, {3}\n cmp rdi, rsi\n"
+        " 50.00 jne IG02\n ret\n; end\n; end of listing\n",
+        method, vector, 8 * bytes, bytes);
+  };
+  CHECK(loud(outcome_of(instantiated("Sum", "ymm", 32), instantiated("Sum", "xmm", 16))) == "error vector-width");
+  CHECK(!contains(loud(outcome_of(instantiated("Sum", "ymm", 32), instantiated("Other", "xmm", 16))), "vector-width"));
+}
+
 TEST_CASE("a shift must exceed both the floor and sampling error") {
   CHECK(loud(outcome_of(as_profile("60.01", "39.99"), as_profile("20.01", "79.99"))) == "warning hot-spot-shift");
   CHECK(loud(outcome_of(as_profile("60.01", "39.99"), as_profile("50.01", "49.99"))).empty());

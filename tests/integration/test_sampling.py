@@ -137,6 +137,7 @@ class LoneFiles(Sampling):
         listing = self.artifact("diff_asm_*.asm").read_text()
         self.assertRegex(listing, r"; scope: Walks.Visit\n(?s:.*); tier: Tier1\n(?s:.*); line: New.cs:16 \| if")
         self.assertRegex(listing, r"\n +\d+\.\d\d +\w+ ")
+        self.assertNotRegex(self.artifact("base_asm_*").read_text(), r"; tier: Instrumented.*\n(;.*\n)*; samples: 0\n")
         again = self.jitgate("diff", self.artifact("base_asm_*"), self.artifact("diff_asm_*.asm"), "--json", "-",
                              "--fail-on", "never")
         self.assertEqual(findings_on_code(json.loads(again)), findings_on_code(report))

@@ -32,8 +32,8 @@ File.WriteAllLines(args[0], facts);
 """
 LISTED = {"JitDisasm": "*", "JitStdOutFile": "listing"}
 SUMMARY = {"JitDisasmSummary": "1", "JitStdOutFile": "listing"}
-# A setting, its value, what shows with it (or, after a `!`, no longer shows), and the settings that it needs. Where those
-# are None, some machines show the effect without the setting too.
+# A setting, its value, what shows with it (or, after a `!`, no longer shows), and the settings that it needs. Where
+# those are None, some machines show the effect without the setting too.
 EFFECTS = [
     ("JitStdOutFile", "listing", "!^; Assembly listing(?s:.*)^standard output ends", {"JitDisasm": "*"}),
     ("JitDisasm", "*", "; Assembly listing for method Program", {}),

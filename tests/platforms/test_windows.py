@@ -221,7 +221,8 @@ class Recording(InFolder):
 
     def test_a_command_loses_no_method_to_threads_that_compile_at_once(self):
         kernels = "".join(f"public static class K{number} {{ public static uint Sum(uint[] all) {{ uint sum = 0; "
-                          f"foreach (uint x in all) sum += x / {number + 3}; return sum; }} }}" for number in range(300))
+                          f"foreach (uint x in all) sum += x / {number + 3}; return sum; }} }}"
+                          for number in range(300))
         self.write("Program.cs", """System.Threading.Tasks.Parallel.For(0, 300, new() { MaxDegreeOfParallelism = 8 },
             number => System.Type.GetType("K" + number)!.GetMethod("Sum")!.Invoke(null, [new uint[9]]));""" + kernels)
         self.output_of("dotnet", "build", "-c", "Release", "-o", "out", "--disable-build-servers")
