@@ -121,6 +121,7 @@ void explain_measured(Finding& finding, const Benchmark& benchmark, std::span<co
   const std::vector<const ReachedMethod*> others = other_changed_methods(benchmark, causes, part != nullptr);
 
   std::vector<std::string> sentences;
+  sentences.reserve(parts.size());
   for (const TimeSpent* each : parts)
     sentences.push_back(fmt::format("{} {}.", each == part ? "Cause:" : "Also", part_text(*each)));
   const Direction opposite =

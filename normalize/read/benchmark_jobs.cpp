@@ -91,11 +91,13 @@ std::vector<std::pair<size_t, size_t>> pair_cases(const std::vector<Text>& headi
   const auto diff = job_of(choice.diff);
   if (base == jobs.end() || diff == jobs.end()) {
     std::vector<std::string> list;
+    list.reserve(jobs.size());
     for (const Cases& job : jobs) list.push_back(fmt::format("{}: {}", job[0] + 1, headings[job[0]]));
     fail("{}: holds {} jobs ({}); choose two with --base-job and --diff-job", path, jobs.size(), joined(list, "; "));
   }
   if (base == diff) return {{choice.base - 1, choice.diff - 1}};
   std::vector<std::pair<size_t, size_t>> pairs;
+  pairs.reserve(base->size());
   for (size_t index = 0; index < base->size(); ++index) pairs.emplace_back((*base)[index], (*diff)[index]);
   return pairs;
 }
