@@ -95,9 +95,10 @@ TEST_SUITE("dotnet") {
     const Clone clone(R"sh(
       project Lib.csproj '<NoWarn>CA2255</NoWarn>'
       echo 'using System.Runtime.Intrinsics;
-      static class Start { [System.Runtime.CompilerServices.ModuleInitializer] internal static void Run() => K.Neon(); }
+      static class Start { [System.Runtime.CompilerServices.ModuleInitializer] internal static void Run() => K.Ask(); }
       public static class K {
         static readonly bool HasNeon = System.Runtime.Intrinsics.Arm.AdvSimd.IsSupported, IsWide = Vector512.IsHardwareAccelerated;
+        public static bool Ask() => HasNeon;
         public static int Neon() => HasNeon ? 0x111 : 0x222;
         public static int Wide() => IsWide ? 0x333 : 0x444;
       }' >K.cs; jitgate record --isa arm64,avx512,avx2 --filter 'K.*' -o ../run)sh");

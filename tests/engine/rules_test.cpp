@@ -112,15 +112,19 @@ TEST_CASE("with samples, only code that ran gates, and a check is known by its s
 }
 
 TEST_CASE("with samples, a generic method's hot instantiation is compared with the one that took its place") {
-  const auto instantiated = [](Text method, Text vector, int bytes) {
+  const auto instantiated = [](Text method, int bits, Text work) {
     return fmt::format(
-        "; jitgate listing 1\n; origin: jit\n; arch: x64\n; method: A:{0}[Vector{2}`1[int]](byref)\n; tier: Tier1\n"
-        "; share: 100\n; samples: 2000\n 50.00 IG02: vpaddd {1}0, {1}0, [rdi]\n add rdi, {3}\n cmp rdi, rsi\n"
-        " 50.00 jne IG02\n ret\n; end\n; end of listing\n",
-        method, vector, 8 * bytes, bytes);
+        "; jitgate listing 1\n; origin: jit\n; arch: x64\n; method: A:{}[Vector{}`1[int]](byref)\n; tier: Tier1\n"
+        "; share: 100\n; samples: 2000\n 50.00 IG02: {}\n add rdi, {}\n cmp rdi, rsi\n 50.00 jne IG02\n ret\n; end\n"
+        "; end of listing\n",
+        method, bits, work, bits / 8);
   };
-  CHECK(loud(outcome_of(instantiated("Sum", "ymm", 32), instantiated("Sum", "xmm", 16))) == "error vector-width");
-  CHECK(!contains(loud(outcome_of(instantiated("Sum", "ymm", 32), instantiated("Other", "xmm", 16))), "vector-width"));
+  const std::string wide = instantiated("Sum", 256, "vpaddd ymm0, ymm0, [rdi]");
+  constexpr Text unlike =
+      "vmovups xmm1, [rdi]\n vpxor xmm1, xmm1, xmm2\n vpsubd xmm0, xmm0, xmm1\n vpor xmm0, xmm0, xmm3";
+  CHECK_HAS(loud(outcome_of(wide, instantiated("Sum", 128, unlike))), "error vector-width");
+  CHECK_THROWS_WITH(outcome_of(wide, instantiated("Other", 128, unlike)),
+                    doctest::Contains("no optimised method in common"));
 }
 
 TEST_CASE("a shift must exceed both the floor and sampling error") {
