@@ -138,8 +138,9 @@ TEST_CASE("the estimate, its range and its assumption are in the reports, and su
     CHECK_HAS(text, "It could be from");
     CHECK_HAS(text, "Not an error, since");
   }
-  CHECK(box.shell("jq -r '.findings[0] | .doubts[0].name, .estimate.base.cycles_per_turn' out/report.json").output ==
-        "rare-path\n1\n");
+  CHECK(
+      box.shell("jq -r '.findings[0] | .doubts[0].name, .estimate.base.cycles_per_turn == 1' out/report.json").output ==
+      "rare-path\ntrue\n");
 }
 
 TEST_CASE("--rule and --callees say what is wrong with them, and --rule leaves the verdict alone") {
