@@ -117,7 +117,11 @@ Runtime find_runtime(const std::string& choice, const std::string& framework) {
 
 uint64_t newest_runtime_major(const std::string& choice) {
   const Runtime runtime = find_runtime(choice, "");
-  return runtime.version.empty() ? UINT64_MAX : version_numbers(runtime.version)[0];
+  if (!runtime.version.empty()) return version_numbers(runtime.version)[0];
+  // A corerun has no version of its own, but its class library has a TargetFramework attribute.
+  const std::string library = (runtime.folder / "System.Runtime.dll").string();
+  const std::string bytes = is_file(library) ? read_file(library) : "";
+  return parse_decimal(before(after(bytes, ".NETCoreApp,Version=v"), ".")).value_or(UINT64_MAX);
 }
 
 std::string Runtime::stamp() const {

@@ -73,7 +73,7 @@ LoneSource read_lone_source(const std::string& path) {
 Built build_as(Text output_type, const LoneSource& source, const fs::path& root, const WorkspaceRequest& request,
                const fs::path& scratch) {
   const FrameworkChoice choice = request.framework_choice();
-  // A corerun runs what any SDK makes.
+  // For a corerun whose version is not known.
   constexpr uint64_t beyond_any_sdk = 999;
   const uint64_t major = major_version_of(choice.named).value_or(std::min(choice.newest_major, beyond_any_sdk));
   std::string packages;

@@ -169,6 +169,18 @@ class LoneFiles(Sampling):
             self.assertRegex(self.artifact(f"{side}_asm_*.asm").read_text(),
                              rf"; runtime: .NET {runtime}.0(?s:.*); method: Mixing:Run(?s:.*); line: Mix.cs:8 ")
 
+    def test_the_file_is_built_for_the_class_library_of_a_corerun(self):
+        """No package has a corerun, so a script starts the runtime that it lies beside."""
+        host = dotnet_with_runtime(self.folder / "8", 8)
+        [runtime] = self.folder.glob("8/shared/Microsoft.NETCore.App/*")
+        framework = {"name": "Microsoft.NETCore.App", "version": runtime.name}
+        (self.folder / "8.json").write_text(json.dumps({"runtimeOptions": {"framework": framework}}))
+        (runtime / "corerun").write_text('#!/bin/sh\nwhile [ "$1" = -p ]; do shift 2; done\n'
+                                         f'exec {host} exec --runtimeconfig {self.folder}/8.json "$@"\n')
+        (runtime / "corerun").chmod(0o755)
+        report = self.bench({"Mix.cs": MIXING}, "--fail-on", "never", "--base-runtime", runtime / "corerun")
+        self.assertGreater(hottest_part(report["benchmarks"][0])["base_ns"], 0)
+
     def test_without_perf_event_open_a_timer_takes_the_samples(self):
         if shutil.which("perf"):
             self.assertNotEqual(run("perf", "stat", "true", preexec_fn=forbid_perf_event_open).returncode, 0)
