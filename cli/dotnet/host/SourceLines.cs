@@ -116,7 +116,7 @@ internal sealed class SourceLines : IDisposable
         byte[] bytes = Embedded(handle) ?? AsCompiled(Path.Combine(root, path), document) ?? [];
         // Any other folder is a user's own, or that of a package's author, and reports are published.
         bool isOutside = path.StartsWith('/') || path.Contains(':') || path.StartsWith(@"\\", StringComparison.Ordinal) || path.StartsWith("../", StringComparison.Ordinal);
-        if (isOutside && !path.StartsWith(MappedOutput, StringComparison.Ordinal)) path = OutsideFolder + path.Substring(path.LastIndexOfAny(['/', '\\']) + 1);
+        if (isOutside && !path.StartsWith(MappedOutput, StringComparison.Ordinal)) path = OutsideFolder + path[(path.LastIndexOfAny(['/', '\\']) + 1)..];
         string text = new StreamReader(new MemoryStream(bytes)).ReadToEnd();
         return files[row] = new SourceFile(MethodFacts.OneLine(path), text.Replace("\r\n", "\n").Split('\n', '\r', '\u0085', '\u2028', '\u2029'));
     }
