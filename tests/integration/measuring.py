@@ -1,12 +1,9 @@
 """A repository of fixtures/benchmarks, and jitgate's reports on it."""
 import json
-import os
 import shutil
-import tempfile
-import unittest
 from pathlib import Path
 
-from support import FIXTURES, JITGATE, run
+from support import FIXTURES, JITGATE, InOwnFolder, run
 
 WRITTEN = [
     'Written.Parameters.Run(Size: 7, Text: "a\\"b", Shape: null)',
@@ -32,16 +29,11 @@ def measured_findings(report):
             if finding["rule"].startswith("measured-")}
 
 
-class Measuring(unittest.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        cls.cache = cls.enterClassContext(tempfile.TemporaryDirectory())
-
+class Measuring(InOwnFolder):
     def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        super().setUp()
         self.repository = Path(shutil.copytree(FIXTURES / "benchmarks", self.folder / "my repository"))
-        self.settings = {**os.environ, "JITGATE_CACHE": self.cache, "GITHUB_ACTIONS": "",
-                         "CLEANED": str(self.folder / "cleaned")}
+        self.settings["CLEANED"] = str(self.folder / "cleaned")
         self.git("init", "-qb", "main")
         self.commit()
 

@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import subprocess
+import tempfile
 import time
 import unittest
 from pathlib import Path
@@ -13,6 +14,18 @@ JITGATE = os.environ.get("JITGATE", str(ROOT / "build/jitgate"))
 
 def run(*words, **options):
     return subprocess.run(words, capture_output=True, text=True, **options)
+
+
+class InOwnFolder(unittest.TestCase):
+    """Each test has an empty folder. Those of a class share a cache, which `settings` gives to jitgate."""
+
+    @classmethod
+    def setUpClass(cls):
+        cls.cache = cls.enterClassContext(tempfile.TemporaryDirectory())
+
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.settings = {**os.environ, "JITGATE_CACHE": self.cache, "GITHUB_ACTIONS": ""}
 
 
 def wait_until(condition):

@@ -7,12 +7,10 @@ import os
 import re
 import shutil
 import struct
-import tempfile
-import unittest
 from pathlib import Path
 
 from browsers import Chromium
-from support import FIXTURES, JITGATE, ROOT, dotnet_with_runtime, needs, run
+from support import FIXTURES, JITGATE, ROOT, InOwnFolder, dotnet_with_runtime, needs, run
 
 OLD = """public class Walks
 {
@@ -81,17 +79,9 @@ def findings_on_code(report):
                   for finding in report["findings"] if not finding["rule"].startswith("measured-"))
 
 
-class Sampling(unittest.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        cls.cache = cls.enterClassContext(tempfile.TemporaryDirectory())
-
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-
+class Sampling(InOwnFolder):
     def jitgate(self, *words, status=0, **options):
-        done = run(JITGATE, *map(str, words), cwd=self.folder, timeout=900,
-                   env={**os.environ, "JITGATE_CACHE": self.cache, "GITHUB_ACTIONS": ""}, **options)
+        done = run(JITGATE, *map(str, words), cwd=self.folder, timeout=900, env=self.settings, **options)
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         return done.stdout if status < 2 else done.stderr
 

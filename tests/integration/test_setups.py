@@ -3,13 +3,11 @@ import json
 import os
 import shutil
 import subprocess
-import tempfile
 import threading
-import unittest
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from support import JITGATE, ROOT, needs, run
+from support import JITGATE, ROOT, InOwnFolder, needs, run
 
 KERNEL = "public static class K {{ public static void Scale(uint[] all, uint by) {{ " \
          "for (int i = 0; i < all.Length; i++) all[i] {}= by; }} }}\n"
@@ -18,15 +16,10 @@ PROJECT = """<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>
 CREDENTIAL = "basic c2VjcmV0"
 
 
-class SetUp(unittest.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        cls.cache = cls.enterClassContext(tempfile.TemporaryDirectory())
-
+class SetUp(InOwnFolder):
     def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.settings = {**os.environ, "JITGATE_CACHE": self.cache, "GITHUB_ACTIONS": "", "no_proxy": "*",
-                         "GIT_AUTHOR_NAME": "test", "GIT_COMMITTER_NAME": "test", "EMAIL": "test@example.com"}
+        super().setUp()
+        self.settings.update(no_proxy="*", GIT_AUTHOR_NAME="test", GIT_COMMITTER_NAME="test", EMAIL="test@example.com")
         (self.folder / "repo/lib").mkdir(parents=True)
         (self.folder / "repo/lib/Lib.csproj").write_text(PROJECT)
         (self.folder / "repo/lib/K.cs").write_text(KERNEL.format("*"))

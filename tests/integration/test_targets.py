@@ -1,13 +1,10 @@
 """Source lines, reasons and instruction-set levels, on real runtimes of four versions and on emulated CPUs."""
 import json
-import os
 import re
 import shutil
-import tempfile
-import unittest
 from pathlib import Path
 
-from support import FIXTURES, JITGATE, dotnet_with_runtime, needs, run
+from support import FIXTURES, JITGATE, InOwnFolder, dotnet_with_runtime, needs, run
 
 PROJECT = """<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>{framework}</TargetFramework>
 <AllowUnsafeBlocks>true</AllowUnsafeBlocks><NuGetAudit>false</NuGetAudit>{more}</PropertyGroup></Project>"""
@@ -97,17 +94,10 @@ def bodies(canonical_text):
     return {name: body for name, body in methods}
 
 
-class Targets(unittest.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        cls.cache = cls.enterClassContext(tempfile.TemporaryDirectory())
-
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-
+class Targets(InOwnFolder):
     def succeed(self, *words, folder=".", status=0, **settings):
         done = run(*map(str, words), cwd=self.folder / folder, timeout=900,
-                   env={**os.environ, "JITGATE_CACHE": self.cache, "GITHUB_ACTIONS": "", **settings})
+                   env={**self.settings, **settings})
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         return done.stdout if status < 2 else done.stderr
 
