@@ -33,11 +33,10 @@ void ask_for_listing(const fs::path& listing, Command& command) {
 
 WatchedCode read_watched_code(const std::string& listing_path, const std::string& trace_path, Traced traced,
                               ByteStore& store, SourceAnnotator& annotator) {
-  const auto read = [&](const std::string& path) { return is_file(path) ? store.read(path) : Text{}; };
-  const Text text = read(listing_path);
+  const Text text = store.read_if_there(listing_path);
   Listing listing = jit_format.recognise(text) ? read_listing(text, "the JIT's listing", &jit_format) : Listing{};
   std::erase_if(listing.methods, [](const Method& method) { return method.name.starts_with("StartupHook:"); });
-  const Text trace = read(trace_path);
+  const Text trace = store.read_if_there(trace_path);
   if (std::string notice = notice_of_unknown_version(trace); !notice.empty())
     listing.notices.push_back(std::move(notice));
   const std::deque<Compilation>& compilations = annotator.add_process(listing, read_compilations(trace, {}, traced));

@@ -86,6 +86,8 @@ ByteStore::~ByteStore() {
   for (const Mapping& mapping : mappings_) unmap_file(mapping.address, mapping.size);
 }
 
+Text ByteStore::read_if_there(const std::string& path) { return is_file(path) ? read(path) : Text{}; }
+
 Text ByteStore::read(const std::string& path) {
   if (path == "-") return keep(read_file(path));
   const OpenFile file = open_input(path);

@@ -23,6 +23,8 @@ class ByteStore {
 
   // `-` is standard input.
   Text read(const std::string& path);
+  // Empty if there is no such file.
+  Text read_if_there(const std::string& path);
   Text keep(std::string bytes);
 
   // Fails if a mapped file has changed its size, since what was read from it cannot be trusted.

@@ -90,10 +90,7 @@ Environment share_of_work(const Level& level, bool is_kept, const fs::path& fold
 }
 
 void read_results(const Built& built, const Level& level, const fs::path& folder, HostRuns& runs, HostRun& run) {
-  const auto read = [&](const char* name) {
-    const std::string path = (folder / name).string();
-    return is_file(path) ? runs.store.read(path) : Text{};
-  };
+  const auto read = [&](const char* name) { return runs.store.read_if_there((folder / name).string()); };
   const std::string name = built.assembly.filename().string();
   const Text text = read("listing.dasm");
   if (text.empty())

@@ -21,8 +21,6 @@ constexpr float least_telling_share = 1;
 // See bench_host/CallLoop.cs.
 constexpr Text untimed_step = "dynamicClass.JitgateStep";
 
-Text read_if_there(const std::string& path, ByteStore& store) { return is_file(path) ? store.read(path) : Text{}; }
-
 }  // namespace
 
 void ask_for_code_addresses(const fs::path& trace, Command& command) {
@@ -33,11 +31,11 @@ void ask_for_code_addresses(const fs::path& trace, Command& command) {
 
 SampledProcess::SampledProcess(const ProcessFiles& files, SampleWindow window, SourceFiles& sources)
     : code_(read_watched_code(files.listing, files.trace, Traced::inlinees, store_, annotator_)),
-      map_(code_, annotator_, read_if_there(files.samples + ".modules", store_)) {
+      map_(code_, annotator_, store_.read_if_there(files.samples + ".modules")) {
   sources.give_statements(code_.listing, annotator_);
   std::map<std::vector<uint64_t>, int64_t> by_addresses;
   size_t number = 0;
-  read_samples(read_if_there(files.samples, store_), [&](const SampleRecord& record) {
+  read_samples(store_.read_if_there(files.samples), [&](const SampleRecord& record) {
     if (number >= window.first && number < window.end) ++by_addresses[return_addresses_of(record)];
     ++number;
   });

@@ -20,7 +20,6 @@ class SampledProcess {
   SampledProcess(const ProcessFiles& files, SampleWindow window, SourceFiles& sources);
 
   const SampledStacks& stacks() const { return stacks_; }
-  const Strings& notices() const { return code_.listing.notices; }
 
   // The share of the samples in the JIT's code that are at the start of a listed instruction.
   double placed_share() const { return in_jit_ == 0 ? 0 : static_cast<double>(placed_) / static_cast<double>(in_jit_); }

@@ -150,8 +150,7 @@ void explain_measured(Finding& finding, const Benchmark& benchmark, std::span<co
     origin = mix_hash(cause.cause, hash_text(dotted_name(cause.method)));
     std::tie(finding.pair, finding.source, finding.statement) = std::tie(cause.pair, cause.source, cause.statement);
     std::tie(finding.base.marks, finding.diff.marks) = std::tie(cause.base.marks, cause.diff.marks);
-  } else if (!others.empty() &&
-             (part == nullptr || !part->place.starts_with("called") || edit_in_part == others.end())) {
+  } else if (!others.empty() && (part == nullptr || !part->is_call || edit_in_part == others.end())) {
     // Where the time went into code that is as it was, the line to change is the edited one.
     const ReachedMethod& method = **(edit_in_part == others.end() ? others.begin() : edit_in_part);
     origin = hash_text(list_of_methods(others));

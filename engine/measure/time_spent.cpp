@@ -134,7 +134,8 @@ TimeSpent describe_part(const PartKey& key, const Tally& tally, bool method_has_
                     .source = std::string(source),
                     .statement = std::string(statement),
                     .listed_method = std::string(most_sampled(tally.by_listed_method).first)};
-  if (!key.callee.empty()) {
+  part.is_call = !key.callee.empty();
+  if (part.is_call) {
     if (!key.method.empty())
       part.place = source.empty() ? "called in " + quoted_name(key.method) : fmt::format("called at {}", source);
     return part;

@@ -54,6 +54,7 @@ struct TimeSpent {
   std::string listed_method;  // the one that has most of its instructions; empty if none is listed
   Both<double> nanoseconds = {};
   bool is_beyond_noise = false;  // the difference between the sides, for so many samples
+  bool is_call = false;          // the time is a callee's; not kept in a report
 
   double gain() const { return nanoseconds.diff - nanoseconds.base; }
 };
