@@ -132,7 +132,12 @@ void add_comparison(CLI::App& command, SelectionOptions& selection, ReportOption
 void add_running(CLI::App& command, RecordingOptions& record) {
   command.add_option("-f,--framework", record.build.framework,
                      "The target framework, such as net9.0 (default: the newest)");
-  command.add_option("--runtime", record.both.runtime, "A runtime version, or the path of a dotnet or corerun");
+  command.add_option("--configuration", record.build.configuration, "The build configuration (default: Release)");
+  add_list(command, "-p,--property", record.build.properties, "NAME=VALUE",
+           "An MSBuild property, as in -p:Name=Value; may be repeated")
+      ->transform([](const std::string& value) { return value.substr(value.starts_with(':') ? 1 : 0); });
+  command.add_option("--runtime", record.both.runtime,
+                     "A runtime version, which is fetched if need be, or the path of a dotnet or corerun");
   add_list(command, "--env", record.both.environment, "NAME=VALUE", "A setting for the JIT's process; may be repeated");
   const auto add_levels = [&](const char* name, Strings& levels, const char* help) {
     command.add_option(name, levels, help)->delimiter(',')->allow_extra_args(false)->type_name("LIST");
@@ -176,10 +181,15 @@ void add_recording(CLI::App& command, RecordingOptions& record) {
 
 void add_sides(CLI::App& command, SideOptions& sides) {
   auto& [base, diff] = sides.variants;
-  command.add_option("refs", sides.refs, "BASE_REF [DIFF_REF] (default: the merge base, against the working tree)")
+  command
+      .add_option("refs", sides.refs,
+                  "BASE [DIFF]: each a git ref, an assembly, a .nupkg or nuget:NAME[@VERSION] (default: the merge "
+                  "base, against the working tree)")
       ->expected(0, 2);
   command.add_option("--base-runtime", base.runtime, "As --runtime, for the base");
   command.add_option("--diff-runtime", diff.runtime, "As --runtime, for the change");
+  command.add_option("--base-framework", base.framework, "As --framework, for the base; the project need not list it");
+  command.add_option("--diff-framework", diff.framework, "Likewise, for the change");
   add_list(command, "--base-env", base.environment, "NAME=VALUE", "As --env, for the base");
   add_list(command, "--diff-env", diff.environment, "NAME=VALUE", "As --env, for the change");
   command
@@ -249,11 +259,13 @@ void add_normalize(CLI::App& app, Chosen& chosen) {
 }
 
 void add_compare(CLI::App& app, Chosen& chosen) {
-  const auto [command, options] =
-      add_command(app, chosen, "compare", run_compare, "Build and record two git refs, and gate on the result",
-                  "  jitgate compare main --measure\n  jitgate compare v1.0 v2.0 --isa all\n"
-                  "  jitgate compare --diff-env DOTNET_EnableAVX2=0\n"
-                  "  jitgate compare main --profile -- dotnet run -c Release");
+  const auto [command, options] = add_command(
+      app, chosen, "compare", run_compare,
+      "Compare the code of two git refs, packages or assemblies, and gate on the result",
+      "  jitgate compare main --measure\n  jitgate compare v1.0 v2.0 --isa all\n"
+      "  jitgate compare nuget:Parlot@1.4.0 nuget:Parlot\n  jitgate compare --base-runtime 8 --diff-runtime 10\n"
+      "  jitgate compare --diff-env DOTNET_EnableAVX2=0\n"
+      "  jitgate compare main --profile -- dotnet run -c Release");
   add_recording(command, options.recording);
   add_sides(command, options.sides);
   command.add_option("--runs", options.recording.runs, "Record each side this many times")
@@ -269,12 +281,12 @@ void add_compare(CLI::App& app, Chosen& chosen) {
 
 void add_bench(CLI::App& app, Chosen& chosen) {
   const auto [command, options] = add_command(
-      app, chosen, "bench", run_bench, "Time and sample BenchmarkDotNet benchmarks, on two git refs or in one file",
+      app, chosen, "bench", run_bench, "Time and sample BenchmarkDotNet benchmarks, on two sides or in one file",
       "  jitgate bench main\n  jitgate bench v1.0 v2.0 --filter '*Parse*'\n"
       "  jitgate bench Sum.cs --base-runtime 9 --diff-runtime 10 --out artifacts\n"
       "  jitgate bench Old.cs New.cs\n  jitgate bench Sum.cs");
   add_sides(command, options.sides);
-  command.get_option("refs")->description("BASE_REF [DIFF_REF], as for compare; or one or two C# files");
+  command.get_option("refs")->description("BASE [DIFF], as for compare; or one or two C# files");
   add_measuring(command, options.measuring, "--filter,--bench-filter");
   add_running(command, options.running);
   add_policy_and_threads(command, options.selection);

@@ -121,7 +121,8 @@ void identify_inlinees(std::deque<Compilation>& compilations) {
 
 class EventReader {
  public:
-  EventReader(const NameSet& foreign, Traced traced) : foreign_(foreign), keeps_inlinees_(traced == Traced::inlinees) {}
+  EventReader(const NameSet& foreign, Traced traced)
+      : foreign_(foreign), keeps_inlinees_(traced == Traced::inlinees), keeps_candidates_(traced == Traced::inlining) {}
 
   void take(const RuntimeEvent& event) {
     FieldReader fields(event.payload);
@@ -130,6 +131,10 @@ class EventReader {
     Compilation* const deciding = underway.empty() || underway.back().has_code ? nullptr : &underway.back().compilation;
     if (event.id == compilation_started) underway.push_back({{.handle = fields.number(8)}});
     if (event.id == code_allocated && deciding != nullptr) underway.back().has_code = true;
+    if (keeps_candidates_ && (event.id == inlined || event.id == not_inlined) && !underway.empty()) {
+      FieldReader names = fields;
+      underway.back().compilation.inline_candidates.push_back(hash_text(take_inlinee(names).dotted));
+    }
     if (event.id == not_inlined) add_failure(fields, deciding);
     if (event.id == inlined && deciding != nullptr && !foreign_.empty()) add_inlinee(fields, *deciding);
     if (event.id == inlined && deciding != nullptr && keeps_inlinees_)
@@ -239,6 +244,7 @@ class EventReader {
 
   const NameSet& foreign_;
   bool keeps_inlinees_;
+  bool keeps_candidates_;
   std::unordered_map<uint64_t, InlineTree> trees_;                // by handle
   std::unordered_map<uint64_t, std::vector<Underway>> underway_;  // by thread
   std::deque<Compilation> done_;

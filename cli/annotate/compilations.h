@@ -44,6 +44,7 @@ struct Compilation {
   std::vector<Boundary> boundaries;  // by native offset
   std::vector<FailedInline> failed;
   std::vector<std::string> foreign_inlinees;
+  std::vector<uint64_t> inline_candidates;  // hashes of their dotted names, inlined or not; only with Traced::inlining
   // Only with Traced::inlinees. The other boundaries give inlined code to the statement that called it.
   std::vector<Inlinee> inlinees;
   std::vector<Boundary> boundaries_in_inlinees;

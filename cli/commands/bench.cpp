@@ -24,9 +24,9 @@ int run_bench(const BenchOptions& command) {
   const Strings& named = command.sides.refs;
   const bool has_files = std::ranges::any_of(named, is_source_file);
   if (has_files && !std::ranges::all_of(named, is_source_file))
-    fail("{} and {}: one is a file and the other a git ref; give two files, or two refs", named[0], named[1]);
+    fail("{} and {}: only one is a C# file; give two files, or none", named[0], named[1]);
   Strings read = files_read(running, options.policy);
-  if (has_files) read.insert(read.end(), named.begin(), named.end());
+  std::ranges::copy_if(named, std::back_inserter(read), is_file);
   require_safe_reports(command.report, nullptr, read);
   const Revisions revisions =
       has_files ? revisions_of_files(command.sides) : choose_revisions(command.sides, running.build, {});
@@ -35,8 +35,10 @@ int run_bench(const BenchOptions& command) {
   TemporaryFolder scratch;
   const NoOrphans no_orphans;
   const WorkspaceRequest workspace = {revisions, running.build, running.both, options};
-  SideTrees sides = has_files ? SideTrees{} : check_out_sides(workspace, scratch);
-  ComparedRuns compared = compare_runs({.labels = {revisions.sides.base.label, revisions.sides.diff.label}}, options);
+  SideTrees sides = sides_without_trees(workspace);
+  if (!has_files)
+    sides = sides.lays_builds_over_benchmarks ? build_sides(workspace, scratch) : check_out_sides(workspace, scratch);
+  ComparedRuns compared = compare_runs({.labels = sides.labels()}, options);
   const MeasureRequest request = {.measuring = measuring,
                                   .recording = running,
                                   .workspace = workspace,

@@ -19,11 +19,9 @@
 namespace jitgate {
 namespace {
 
-ComparedRuns compare_recorded(const RecordedSides& recorded, const Revisions& revisions, const std::string& baseline,
-                              bool with_callees, const Options& options) {
-  RunsRequest request = {.runs = recorded.runs,
-                         .labels = {revisions.sides.base.label, revisions.sides.diff.label},
-                         .with_callees = with_callees};
+ComparedRuns compare_recorded(const RecordedSides& recorded, const SideTrees& sides, const Revisions& revisions,
+                              const std::string& baseline, bool with_callees, const Options& options) {
+  RunsRequest request = {.runs = recorded.runs, .labels = sides.labels(), .with_callees = with_callees};
   if (revisions.from_baseline && !recorded.runs.diff.empty()) {
     require_same_target(baseline, recorded.runs.diff[0], options.parallel);
     request.runs.base = {baseline};
@@ -50,8 +48,13 @@ JudgedChange judge_change(const CompareOptions& command, const Options& options,
   if (measures && !recording.build.assembly.empty())
     fail("--assembly: measuring builds the benchmarks over each side's projects; use --project, or --no-measure");
   const Baseline baseline = {recording.baseline, !command.recording.baseline.empty()};
-  require_safe_reports(command.report, nullptr, files_read(recording, options.policy));
+  Strings read = files_read(recording, options.policy);
+  std::ranges::copy_if(command.sides.refs, std::back_inserter(read), is_file);
+  require_safe_reports(command.report, nullptr, read);
   const Revisions revisions = choose_revisions(command.sides, recording.build, baseline);
+  if (revisions.has_binaries() && !recording.command.empty())
+    fail("{}: a command builds its own code, so it cannot run an assembly or a package; give git refs",
+         recording.command[0]);
   for (const Side side : both_sides) require_recordable(recording, revisions.sides[side].variant);
   if (revisions.from_baseline) {
     recording.isa = with_levels_of_baseline(recording.isa, baseline.path, options.parallel);
@@ -63,9 +66,11 @@ JudgedChange judge_change(const CompareOptions& command, const Options& options,
   const bool builds_itself = !recording.command.empty() && recording.build.assembly.empty();
   SideTrees sides = builds_itself ? check_out_sides(request, scratch) : build_sides(request, scratch);
   const bool with_callees = command.selection.callees;
-  const RecordedSides recorded =
-      record_sides(sides, revisions, recording, with_callees ? Strings{} : options.filter, options.parallel, scratch);
-  ComparedRuns compared = compare_recorded(recorded, revisions, baseline.path, with_callees, options);
+  Options to_record = options;
+  // A command lists only what its filter selects.
+  if (with_callees && !recording.command.empty()) to_record.filter.clear();
+  const RecordedSides recorded = record_sides(sides, revisions, recording, to_record, scratch);
+  ComparedRuns compared = compare_recorded(recorded, sides, revisions, baseline.path, with_callees, options);
 
   Outcome& outcome = compared.comparison.outcome;
   outcome.has_unseen_change = outcome.has_unseen_change || sides.may_have_changed_unseen;

@@ -1,7 +1,7 @@
 #include "cli/dotnet/cross_runtime.h"
 
 #include "cli/dotnet/cache.h"
-#include "cli/dotnet/installations.h"
+#include "cli/dotnet/nuget.h"
 #include "cli/dotnet/tools.h"
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
@@ -16,37 +16,20 @@ std::string jit_package() {
 std::string arm64_jit() { return this_system().library_file("clrjit_universal_arm64_x64"); }
 std::string adapter_name() { return this_system().library_file("jitgate-cross"); }
 
-constexpr Text download_project = R"(<Project Sdk="Microsoft.NET.Sdk">
-  <PropertyGroup>
-    <TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>
-    <DisableImplicitFrameworkReferences>true</DisableImplicitFrameworkReferences>
-    <RestoreRootConfigDirectory>$(JITGATE_CONFIG_FOLDER)</RestoreRootConfigDirectory>
-    <NuGetAudit>false</NuGetAudit>
-  </PropertyGroup>
-  <ItemGroup><PackageDownload Include="{}" Version="[{}]" /></ItemGroup>
-</Project>
-)";
-
-// From the sources that a restore in the working directory would use.
 void fetch_arm64_jit(const Runtime& runtime, double timeout_seconds, const fs::path& cached) {
   const std::string package = jit_package();
   log_step(fmt::format("fetching {} {} into the cache, once", package, runtime.version));
   const TemporaryFolder scratch;
-  write_file((scratch.path() / "jits.csproj").string(), fmt::format(download_project, package, runtime.version));
-  Command restore = {.words = {sdk_host().string(), "restore", "jits.csproj", "--packages", "packages",
-                               "-p:ImportDirectoryBuildProps=false", "-p:ImportDirectoryBuildTargets=false"},
-                     .folder = scratch.path().string(),
-                     .environment = dotnet_environment(scratch.path()),
-                     .timeout_seconds = timeout_seconds};
-  restore.environment["JITGATE_CONFIG_FOLDER"] = fs::current_path().string();
-  if (const Finished finished = run_process(restore); !finished.ok()) {
-    fail_with_output(finished,
-                     fmt::format("{} {}: NuGet could not restore this package, which has the JIT for the level arm64; "
-                                 "add a source that has it to nuget.config, or choose other levels",
-                                 package, runtime.version));
+  try {
+    const fs::path folder = download_package(package, runtime.version, scratch.path(), timeout_seconds);
+    write_cached(cached, read_file((folder / "tools" / arm64_jit()).string()));
+  } catch (const ProgramError& error) {
+    throw ProgramError(
+        fmt::format("{} {}: NuGet could not restore this package, which has the JIT for the level arm64; "
+                    "add a source that has it to nuget.config, or choose other levels",
+                    package, runtime.version),
+        error.tail);
   }
-  const fs::path tools = scratch.path() / "packages" / lower_case(package) / runtime.version / "tools";
-  write_cached(cached, read_file((tools / arm64_jit()).string()));
 }
 
 }  // namespace

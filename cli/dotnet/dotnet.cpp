@@ -4,6 +4,7 @@
 
 #include "cli/dotnet/cache.h"
 #include "cli/dotnet/installations.h"
+#include "cli/dotnet/runtime_packs.h"
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
 #include "engine/report/json_stream.h"
@@ -11,16 +12,6 @@
 
 namespace jitgate {
 namespace {
-
-// Newest first.
-std::vector<fs::path> versions_in(const fs::path& folder) {
-  std::error_code error;
-  std::vector<fs::path> versions(fs::directory_iterator(folder, error), {});
-  std::erase_if(versions, [](const fs::path& path) { return !is_digit(path.filename().string()[0]); });
-  std::ranges::sort(versions, std::greater<>(),
-                    [](const fs::path& path) { return version_numbers(path.filename().string()); });
-  return versions;
-}
 
 // What its project set for the runtime, such as server GC.
 Json properties_of(const fs::path& program) {
@@ -32,6 +23,15 @@ Json properties_of(const fs::path& program) {
 }
 
 }  // namespace
+
+std::vector<fs::path> versions_in(const fs::path& folder) {
+  std::error_code error;
+  std::vector<fs::path> versions(fs::directory_iterator(folder, error), {});
+  std::erase_if(versions, [](const fs::path& path) { return !is_digit(path.filename().string()[0]); });
+  std::ranges::sort(versions, std::greater<>(),
+                    [](const fs::path& path) { return version_numbers(path.filename().string()); });
+  return versions;
+}
 
 std::vector<uint64_t> version_numbers(Text version) {
   std::vector<uint64_t> numbers;
@@ -101,7 +101,7 @@ Runtime find_runtime(const std::string& choice, const std::string& framework) {
     for (const fs::path& folder : versions_in(host.parent_path() / "shared/Microsoft.NETCore.App")) {
       const std::string version = folder.filename().string();
       const uint64_t major = version_numbers(version)[0];
-      if (major < least || !(is_path || choice.empty() || (version + ".").starts_with(choice + "."))) continue;
+      if (major < least || !(is_path || choice.empty() || is_version_meant(version, choice))) continue;
       const uint64_t best_major = best ? version_numbers(best->version)[0] : major;
       if (!best || (is_modern ? major < best_major : major > best_major)) best = {host.string(), folder, version};
     }
@@ -111,8 +111,9 @@ Runtime find_runtime(const std::string& choice, const std::string& framework) {
   if (is_version && version_numbers(choice)[0] < least)
     fail("--runtime {}: {} needs .NET {} or later; choose another runtime{}", choice, is_modern ? framework : "jitgate",
          least, is_modern ? ", or another --framework" : "");
-  fail("{}: has no runtime of .NET {}; install one, or choose another with --runtime or --framework", hosts[0].string(),
-       is_version ? choice : fmt::format("{} or later", least));
+  if (is_version) return runtime_from_pack(choice);
+  fail("{0}: has no runtime of .NET {1} or later; `--runtime {1}` fetches one, or choose another --framework",
+       hosts[0].string(), least);
 }
 
 uint64_t newest_runtime_major(const std::string& choice) {

@@ -19,12 +19,16 @@ struct Runtime {
 };
 
 // `choice` is a version, a path, or empty for the first runtime that can run `framework`, such as net8.0.
+// A version that is not installed is fetched.
 Runtime find_runtime(const std::string& choice, const std::string& framework);
 
 // Of the runtimes that `choice` allows.
 uint64_t newest_runtime_major(const std::string& choice);
 
 fs::path newest_compiler();
+
+// The folders in it that are named after a version, the newest first.
+std::vector<fs::path> versions_in(const fs::path& folder);
 
 // Always three, of `8.0.11` or `netstandard2.1`.
 std::vector<uint64_t> version_numbers(Text version);

@@ -3,86 +3,89 @@
 #include <algorithm>
 
 #include "cli/dotnet/dotnet.h"
-#include "cli/dotnet/installations.h"
-#include "engine/report/json_stream.h"
+#include "cli/dotnet/msbuild_answer.h"
+#include "cli/io/output.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {
-
-// MSBuild splits a property at commas and semicolons.
-std::string property(Text name, Text value) {
-  return fmt::format("{}={}", name, replace_all(replace_all(replace_all(value, "%", "%25"), ",", "%2C"), ";", "%3B"));
-}
 
 // The compiler splits this one again, and takes a doubled separator for the character itself.
 std::string mapped(const fs::path& folder, Text to) {
   return fmt::format("{}={}", replace_all(replace_all((folder / "").string(), ",", ",,"), "=", "=="), to);
 }
 
-// MSBuild prints each error twice, among warnings, and still gives its answer.
-std::string errors_in(const Finished& finished) {
-  Strings errors;
-  for (Text rest : {Text(finished.errors), Text(finished.output)}) {
-    while (!rest.empty()) {
-      const std::string line(trim(take_line(rest)));
-      if (contains(line, ": error ") && std::ranges::count(errors, line) == 0) errors.push_back(line);
-    }
-  }
-  constexpr size_t most_shown = 15;
-  std::string text;
-  for (const std::string& line : std::span(errors).first(std::min(errors.size(), most_shown)))
-    text.append(line).append("\n");
-  return text.empty() ? finished.errors + (finished.output.starts_with("{") ? "" : finished.output) : text;
+// Imported by every project of a restore. A lock file holds all frameworks, and would be rewritten or refused.
+constexpr Text narrowing_targets = R"xml(<Project>
+  <PropertyGroup Condition="'$(RestorePackagesWithLockFile)' != 'true' and !Exists('$(MSBuildProjectDirectory)/packages.lock.json') and !Exists('$(MSBuildProjectDirectory)/packages.$(MSBuildProjectName).lock.json')">
+    <JitgateListed>;$([System.Text.RegularExpressions.Regex]::Replace('$(TargetFrameworks)', '\s', ''));</JitgateListed>
+    <TargetFrameworks Condition="$(JitgateListed.Contains(';$(JitgateFramework);')) and ('$(JitgateNarrowsAll)' == 'true' or '$(MSBuildProjectFullPath)' == '$(JitgateProject)')">$(JitgateFramework)</TargetFrameworks>
+  </PropertyGroup>
+  <PropertyGroup Condition="'$(JitgateRetargets)' == 'true' and '$(MSBuildProjectFullPath)' == '$(JitgateProject)' and '$(TargetFramework)' != '$(JitgateFramework)' and !$([System.String]::Copy(';$(TargetFrameworks);').Contains(';$(JitgateFramework);'))">
+    <TargetFrameworks>$(JitgateFramework)</TargetFrameworks>
+  </PropertyGroup>
+</Project>
+)xml";
+
+enum class Narrowed : uint8_t { all_that_have_it, only_this };
+
+Strings narrowing_properties(const MsBuild& msbuild, const fs::path& project, const std::string& framework,
+                             Narrowed narrowed) {
+  if (msbuild.settings.restores == Restores::all_frameworks || framework.empty()) return {};
+  const std::string targets = (msbuild.scratch / "one-framework.targets").string();
+  write_file(targets, narrowing_targets);
+  return {msbuild_property("CustomAfterMicrosoftCommonCrossTargetingTargets", targets),
+          msbuild_property("CustomAfterDirectoryBuildTargets", targets),
+          msbuild_property("JitgateFramework", framework),
+          msbuild_property("JitgateProject", project.string()),
+          fmt::format("JitgateNarrowsAll={}", narrowed == Narrowed::all_that_have_it),
+          fmt::format("JitgateRetargets={}", msbuild.settings.restores == Restores::named_even_if_not_listed)};
 }
 
-Strings solution_properties(const MsBuild& msbuild, const fs::path& project) {
-  const auto found = msbuild.solutions.find(project);
-  if (found == msbuild.solutions.end()) return {};
-  const fs::path& solution = found->second;
-  return {property("SolutionDir", (solution.parent_path() / "").string()), property("SolutionPath", solution.string()),
-          property("SolutionName", solution.stem().string())};
+// Of jitgate's own, and then the user's, which replace them.
+Strings build_properties(const MsBuild& msbuild, const fs::path& project) {
+  // With its paths mapped and no SourceLink, one commit gives the same bytes in any folder.
+  Strings properties = {
+      "CopyLocalLockFileAssemblies=true",
+      "GeneratePackageOnBuild=false",
+      "RunAnalyzers=false",
+      "NuGetAudit=false",
+      "DebugType=portable",
+      "EnableSourceLink=false",
+      "EnablePackageValidation=false",
+      msbuild_property("PathMap", mapped(msbuild.scratch, "/_build/") + "," + mapped(msbuild.root, "/_/"))};
+  if (!msbuild.may_write_in_tree)
+    properties.insert(properties.end(), {"UseArtifactsOutput=true",
+                                         msbuild_property("ArtifactsPath", (msbuild.scratch / "artifacts").string())});
+  std::ranges::move(msbuild.properties_of(project), std::back_inserter(properties));
+  return properties;
 }
 
-class Answer {
- public:
-  Answer(const MsBuild& msbuild, const fs::path& project, const Strings& options, Text step) {
-    Command command = {
-        {sdk_host().string(), "msbuild", ("." / project.filename()).string(), "-nologo", "-p:Configuration=Release"},
-        project.parent_path().string(),
-        dotnet_environment(msbuild.scratch),
-        msbuild.timeout_seconds};
-    command.words.insert(command.words.end(), options.begin(), options.end());
-    for (const std::string& setting : solution_properties(msbuild, project)) command.words.push_back("-p:" + setting);
-    Finished finished = run_process(command);
-    if (!finished.ok()) {
-      finished.errors = replace_all(errors_in(finished), (msbuild.root / "").string(), "");
-      finished.output.clear();
-    }
-    require_success(command, finished, fmt::format("{}: {}", project.filename().string(), step));
-    // What a build prints for itself comes before the answer.
-    const Text output = finished.output;
-    json_ = Json::parse(output.substr(output.starts_with("{") ? 0 : std::min(output.rfind("\n{"), output.size())),
-                        nullptr, false);
-    if (!json_.is_object())
-      fail("{}: MSBuild did not describe it; jitgate needs the .NET 8 SDK or a later one", project.filename().string());
+Answer run_build(const MsBuild& msbuild, const fs::path& project, const std::string& framework, bool needs_restore,
+                 Narrowed narrowed) {
+  Strings options = {"-t:Build", "-getProperty:TargetPath,TargetFramework",
+                     "-getItem:ReferencePath,Compile,ProjectReference"};
+  if (needs_restore) options.emplace_back("-restore");
+  // Once restore has properties of its own, it gets no others. The framework would reach every referenced project.
+  for (const std::string& setting : build_properties(msbuild, project))
+    options.insert(options.end(), {"-p:" + setting, "-restoreProperty:" + setting});
+  for (const std::string& setting : narrowing_properties(msbuild, project, framework, narrowed))
+    options.push_back("-restoreProperty:" + setting);
+  if (!framework.empty()) options.push_back(msbuild_property("-p:TargetFramework", framework));
+  return {msbuild, project, options, "the build"};
+}
+
+// A referenced project can be wanted for a second framework too, as by a source generator.
+Answer build_with_least_restore(const MsBuild& msbuild, const fs::path& project, const std::string& framework,
+                                bool needs_restore) {
+  try {
+    return run_build(msbuild, project, framework, needs_restore, Narrowed::all_that_have_it);
+  } catch (const ProgramError& error) {
+    const bool lacks_framework = contains_any(error.tail, {"error NU1201", "error NETSDK1005"});
+    if (msbuild.settings.restores == Restores::all_frameworks || !lacks_framework) throw;
+    return run_build(msbuild, project, framework, true, Narrowed::only_this);
   }
-
-  std::string operator[](const char* name) const { return json_.at("Properties").value(name, ""); }
-  bool is(const char* name, Text value) const { return equals_ignoring_case((*this)[name], value); }
-  const Json& items(const char* kind) const { return json_.at("Items").at(kind); }
-
-  std::vector<fs::path> paths(std::initializer_list<const char*> kinds) const {
-    std::vector<fs::path> paths;
-    for (const char* kind : kinds) {
-      for (const Json& item : items(kind)) paths.emplace_back(item.value("FullPath", ""));
-    }
-    return paths;
-  }
-
- private:
-  Json json_;
-};
+}
 
 // Its diagnosers and its test adapter bring it with them.
 bool is_benchmarkdotnet_package(const Json& package) {
@@ -101,12 +104,26 @@ bool is_build_task_package(const Json& package) {
 
 }  // namespace
 
+Strings MsBuild::properties_of(const fs::path& project) const {
+  Strings properties = {
+      msbuild_property("Configuration", settings.configuration.empty() ? "Release" : settings.configuration)};
+  if (const auto found = solutions.find(project); found != solutions.end()) {
+    const fs::path& solution = found->second;
+    properties.insert(properties.end(), {msbuild_property("SolutionDir", (solution.parent_path() / "").string()),
+                                         msbuild_property("SolutionPath", solution.string()),
+                                         msbuild_property("SolutionName", solution.stem().string())});
+  }
+  properties.insert(properties.end(), settings.properties.begin(), settings.properties.end());
+  return properties;
+}
+
 ProjectFacts MsBuild::evaluate(const fs::path& project, const std::string& framework) const {
   Strings options = {
       "-getProperty:TargetFramework,TargetFrameworks,AssemblyName,OutputType,IsPackable,IsTestProject,"
       "IsRoslynComponent,EnforceExtendedAnalyzerRules,ProduceOnlyReferenceAssembly",
       "-getItem:ProjectReference,PackageReference,Compile,EmbeddedResource,AdditionalFiles"};
-  if (!framework.empty()) options.push_back(property("-p:TargetFramework", framework));
+  if (!framework.empty()) options.push_back(msbuild_property("-p:TargetFramework", framework));
+  for (const std::string& setting : properties_of(project)) options.push_back("-p:" + setting);
   const Answer answer(*this, project, options, "reading the project");
   const bool is_test_or_benchmark = answer.is("IsTestProject", "true") ||
                                     std::ranges::any_of(answer.items("PackageReference"), is_test_or_benchmark_package);
@@ -134,29 +151,7 @@ ProjectFacts MsBuild::evaluate(const fs::path& project, const std::string& frame
 }
 
 Built MsBuild::build(const fs::path& project, const std::string& framework, bool needs_restore) const {
-  // With its paths mapped and no SourceLink, one commit gives the same bytes in any folder.
-  Strings properties = {"Configuration=Release",
-                        "CopyLocalLockFileAssemblies=true",
-                        "GeneratePackageOnBuild=false",
-                        "RunAnalyzers=false",
-                        "NuGetAudit=false",
-                        "DebugType=portable",
-                        "EnableSourceLink=false",
-                        "EnablePackageValidation=false",
-                        property("PathMap", mapped(scratch, "/_build/") + "," + mapped(root, "/_/"))};
-  if (!may_write_in_tree)
-    properties.insert(properties.end(),
-                      {"UseArtifactsOutput=true", property("ArtifactsPath", (scratch / "artifacts").string())});
-  Strings options = {"-t:Build", "-getProperty:TargetPath,TargetFramework",
-                     "-getItem:ReferencePath,Compile,ProjectReference"};
-  if (needs_restore) options.emplace_back("-restore");
-  for (const std::string& setting : properties)
-    options.insert(options.end(), {"-p:" + setting, "-restoreProperty:" + setting});
-  for (const std::string& setting : solution_properties(*this, project))
-    options.push_back("-restoreProperty:" + setting);
-  // Restore must see every framework, or it fails for referenced projects that target another.
-  if (!framework.empty()) options.push_back(property("-p:TargetFramework", framework));
-  const Answer answer(*this, project, options, "the build");
+  const Answer answer = build_with_least_restore(*this, project, framework, needs_restore);
   Built built = {.assembly = answer["TargetPath"],
                  .framework = answer["TargetFramework"],
                  .inputs = answer.paths({"Compile", "ProjectReference"})};

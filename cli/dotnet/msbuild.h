@@ -1,4 +1,4 @@
-// Asks MSBuild about a project, and builds it. Always in Release.
+// Asks MSBuild about a project, and builds it.
 #pragma once
 
 #include "cli/io/process.h"
@@ -33,14 +33,29 @@ struct Built {
   std::vector<fs::path> inputs;  // its source files, and the projects that it refers to
   std::vector<ReferencedBuild> referenced_builds;
   std::string other_framework;  // set where it is compared beside its library's newest framework
+  // Of the diff: why the files that it runs with may not be the base's. Completes "since"; empty if they are.
+  std::string dependency_change;
+};
+
+// Which of a project's frameworks are restored for a build of one.
+enum class Restores : uint8_t { all_frameworks, named, named_even_if_not_listed };
+
+struct BuildSettings {
+  std::string configuration;  // empty for Release
+  Strings properties;         // the user's, as MSBuild's -p: takes them
+  Restores restores = Restores::all_frameworks;
 };
 
 struct MsBuild {
   fs::path root;  // source paths become relative to it
   fs::path scratch;
   double timeout_seconds = 0;
-  bool may_write_in_tree = false;          // otherwise all output goes to `scratch`
+  bool may_write_in_tree = false;  // otherwise all output goes to `scratch`
+  BuildSettings settings;
   std::map<fs::path, fs::path> solutions;  // of each project that is in one, for $(SolutionDir)
+
+  // The configuration, the solution's properties and the user's.
+  Strings properties_of(const fs::path& project) const;
 
   // An empty framework stands for the project's only one, or for all.
   ProjectFacts evaluate(const fs::path& project, const std::string& framework = "") const;

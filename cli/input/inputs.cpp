@@ -4,6 +4,7 @@
 #include <map>
 
 #include "cli/io/archive.h"
+#include "cli/workspace/binaries.h"
 #include "engine/report/reports.h"
 #include "normalize/read/clean_text.h"
 #include "normalize/read/formats.h"
@@ -114,6 +115,11 @@ void Inputs::add_unpacked(const InputFile& file, std::vector<InputFile>& files, 
 std::vector<InputFile> Inputs::collect(const std::string& argument) {
   if (argument == "-" && has_read_standard_input_.exchange(true))
     fail("-: standard input can hold only one side; save the other to a file");
+  if (names_binaries(argument) && !is_folder(argument))
+    fail(
+        "{0}: is {1}, not a listing; `jitgate compare BASE DIFF` compares two of them, and `jitgate show {0}` "
+        "describes it",
+        argument, is_assembly_file(argument) ? "an assembly" : "a package");
   std::vector<InputFile> files;
   if (is_folder(argument)) {
     for (const std::string& name : list_files(argument)) {

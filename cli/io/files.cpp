@@ -142,6 +142,10 @@ std::string read_file(const std::string& path) {
   return path == "-" ? read_all(standard_input, path) : read_all(open_input(path).number(), path);
 }
 
+bool have_same_bytes(const std::string& path, const std::string& other) {
+  return is_file(path) && is_file(other) && (path == other || read_file(path) == read_file(other));
+}
+
 std::string read_start(const std::string& path, size_t bytes) {
   if (!is_file(path)) return "";
   const OpenFile file(path, UV_FS_O_RDONLY);

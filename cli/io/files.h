@@ -51,6 +51,9 @@ class ByteStore {
 
 std::string read_file(const std::string& path);
 
+// False unless both are there.
+bool have_same_bytes(const std::string& path, const std::string& other);
+
 // At most the first `bytes` of a regular file; empty if there is none.
 std::string read_start(const std::string& path, size_t bytes);
 

@@ -1,6 +1,7 @@
 #include "cli/measure/lone_files.h"
 
 #include "cli/dotnet/dotnet.h"
+#include "cli/dotnet/msbuild_answer.h"
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
 #include "engine/report/escape.h"
@@ -70,41 +71,33 @@ LoneSource read_lone_source(const std::string& path) {
 }
 
 // Statements outside any method need a program, and a program needs exactly one Main or such statements.
-Built build_as(Text output_type, const LoneSource& source, const fs::path& root, const WorkspaceRequest& request,
-               const fs::path& scratch) {
-  const FrameworkChoice choice = request.framework_choice();
-  // For a corerun whose version is not known.
-  constexpr uint64_t beyond_any_sdk = 999;
-  const uint64_t major = major_version_of(choice.named).value_or(std::min(choice.newest_major, beyond_any_sdk));
+Built build_as(Text output_type, const LoneSource& source, const MsBuild& msbuild, FrameworkChoice choice) {
+  const fs::path& root = msbuild.root;
+  if (!major_version_of(choice.named)) choice.named.clear();
+  const uint64_t major = version_numbers(choice.for_new_project())[0];
   std::string packages;
   for (const auto& [name, version] : source.packages)
     packages += fmt::format("    <PackageReference Include=\"{}\" Version=\"{}\" />\n", markup_text(name),
                             markup_text(version));
-  write_file(
-      (root / "Benchmarks.csproj").string(),
+  write_lone_project(
+      root / "Benchmarks.csproj",
       fmt::format(lone_project, fmt::arg("framework", fmt::format("net{}.0", major)), fmt::arg("major", major),
                   fmt::arg("output", output_type), fmt::arg("configuration", markup_text(fs::current_path().string())),
                   fmt::arg("properties", source.properties), fmt::arg("packages", packages)));
   write_file((root / "JitgateEntry.cs").string(), output_type == "Exe" ? empty_main : "");
-  const MsBuild msbuild = {
-      .root = root, .scratch = scratch, .timeout_seconds = request.build.timeout_seconds, .may_write_in_tree = true};
   return msbuild.build(root / "Benchmarks.csproj", "", true);
 }
 
-Built build_lone_file(const std::string& path, const fs::path& root, const WorkspaceRequest& request,
-                      const fs::path& scratch) {
+Built build_lone_file(const std::string& path, const MsBuild& msbuild, const FrameworkChoice& choice) {
   const LoneSource source = read_lone_source(path);
   log_step(fmt::format("building {}", path));
-  write_file((root / fs::path(path).filename()).string(), source.text);
-  // MSBuild would look for these in the folders above.
-  for (const char* name : {"Directory.Build.props", "Directory.Build.targets", "Directory.Packages.props"})
-    write_file((root / name).string(), "<Project />");
+  write_file((msbuild.root / fs::path(path).filename()).string(), source.text);
   try {
     try {
-      return build_as(contains(source.text, "Main") ? "Library" : "Exe", source, root, request, scratch);
+      return build_as(contains(source.text, "Main") ? "Library" : "Exe", source, msbuild, choice);
     } catch (const ProgramError& error) {
       if (!contains(error.tail, statements_need_a_program)) throw;
-      return build_as("Exe", source, root, request, scratch);
+      return build_as("Exe", source, msbuild, choice);
     }
   } catch (const ProgramError& error) {
     throw ProgramError(path + ": it does not build", replace_all(error.tail, " [Benchmarks.csproj]", ""));
@@ -116,20 +109,23 @@ Built build_lone_file(const std::string& path, const fs::path& root, const Works
 bool is_source_file(Text argument) { return argument.ends_with(".cs"); }
 
 BuiltSuites build_lone_files(const Strings& files, const WorkspaceRequest& request, TemporaryFolder& scratch) {
-  std::vector<std::pair<fs::path, fs::path>> roots_and_scratch(files.size());
-  for (auto& folders : roots_and_scratch) folders = {scratch.make("file"), scratch.make("build")};
-  std::vector<Built> builds(files.size());
-  request.options.parallel.parallel_for(files.size(), [&](size_t index, size_t /*worker*/) {
-    builds[index] =
-        build_lone_file(files[index], roots_and_scratch[index].first, request, roots_and_scratch[index].second);
+  const size_t count = request.revisions.differ_in_framework() ? 2 : files.size();
+  std::vector<fs::path> roots(count);
+  std::vector<Built> builds(count);
+  request.options.parallel.parallel_for(count, [&](size_t index, size_t /*worker*/) {
+    roots[index] = scratch.make("file");
+    MsBuild msbuild = request.build.msbuild_for(roots[index], scratch.make("build"));
+    msbuild.may_write_in_tree = true;
+    builds[index] = build_lone_file(index == 0 ? files.front() : files.back(), msbuild,
+                                    request.framework_choice(both_sides[index]));
   });
-  Suite suite = {fs::path(files.back()).filename().string(),
-                 builds.back().framework,
-                 files.size() == 1 ? copy_for_each_side(builds[0].assembly)
-                                   : Both<fs::path>{builds[0].assembly, builds[1].assembly},
-                 {roots_and_scratch.front().first, roots_and_scratch.back().first}};
-  if (files.size() > 1) suite.changed_files = {builds[1].assembly.filename().string()};
-  return {{std::move(suite)}, {}, files.size() > 1 || !request.revisions.differ_in_source_alone()};
+  Suite suite = {
+      fs::path(files.back()).filename().string(),
+      best_framework({builds.front().framework, builds.back().framework}, UINT64_MAX),
+      count == 1 ? copy_for_each_side(builds[0].assembly) : Both<fs::path>{builds[0].assembly, builds[1].assembly},
+      {roots.front(), roots.back()}};
+  if (count > 1) suite.changed_files = {builds[1].assembly.filename().string()};
+  return {{std::move(suite)}, {}, count > 1 || !request.revisions.differ_in_source_alone()};
 }
 
 }  // namespace jitgate

@@ -49,9 +49,8 @@ void copy_making_folders(const fs::path& path, const fs::path& original) {
 // What the change did not touch stays as the benchmarks' build has it, which may have chosen a newer package.
 void take_from_base(const Both<fs::path>& outputs, const Strings& files, Suite& suite) {
   for (const std::string& file : files) {
-    const std::string of_diff = (outputs.diff / file).string();
     if (!is_file((outputs.base / file).string())) continue;
-    if (is_file(of_diff) && read_file(of_diff) == read_file((outputs.base / file).string())) continue;
+    if (have_same_bytes((outputs.base / file).string(), (outputs.diff / file).string())) continue;
     copy_making_folders(suite.assemblies.base.parent_path() / file, outputs.base / file);
     // A translation differs with its assembly's version, and no benchmark's time hangs on it.
     if (!is_only_description(outputs.base / file) && !file.ends_with(".resources.dll") &&
@@ -66,12 +65,39 @@ void remove_from_base(const fs::path& file, Suite& suite) {
   suite.changed_files.push_back(file.string());
 }
 
+// Each side gets its own assemblies, with those that lie beside them, in place of what the benchmarks were built with.
+void lay_builds_over(const SideTrees& sides, Suite& suite) {
+  const Both<fs::path> folders = for_both([&](Side side) { return suite.assemblies[side].parent_path(); });
+  std::set<std::string> laid;
+  for (const Side side : both_sides) {
+    const std::vector<Built>& assemblies = sides.trees[side].assemblies;
+    const auto is_used = [&](const Built& built) {
+      return is_file((folders[side] / built.assembly.filename()).string());
+    };
+    if (std::ranges::none_of(assemblies, is_used))
+      fail("{}: does not use {} of {}, so it cannot time that; name other benchmarks with --benchmarks", suite.project,
+           assemblies.at(0).assembly.filename().string(), sides.trees[side].label);
+    for (const Built& built : assemblies) {
+      for (const fs::directory_entry& entry : fs::directory_iterator(built.assembly.parent_path())) {
+        const fs::path& file = entry.path();
+        const bool is_code = is_one_of(file.extension().string(), {".dll", ".pdb", this_system().library_suffix});
+        if (!is_code || file.stem() == suite.assemblies[side].stem()) continue;
+        copy_file_to((folders[side] / file.filename()).string(), file.string());
+        if (!is_only_description(file)) laid.insert(file.filename().string());
+      }
+    }
+  }
+  std::ranges::copy_if(laid, std::back_inserter(suite.changed_files), [&](const std::string& name) {
+    return !have_same_bytes((folders.base / name).string(), (folders.diff / name).string());
+  });
+}
+
 class SuiteBuilder {
  public:
   SuiteBuilder(const WorkspaceRequest& request, SideTrees& sides, Strings& notices)
       : revisions_(request.revisions),
         parallel_(request.options.parallel),
-        choice_(request.framework_choice()),
+        choice_(request.framework_choice(Side::diff)),
         sides_(sides),
         notices_(notices) {
     const SourceTree& base = sides.trees.base;
@@ -82,8 +108,10 @@ class SuiteBuilder {
   }
 
   std::optional<Suite> build(const std::string& project) {
-    Projects& projects = *sides_.trees.diff.projects;
-    const Target target = {project, framework_to_build(project, projects, choice_)};
+    const SourceTree& tree = sides_.benchmarks_tree();
+    // A side's own framework is its libraries'.
+    const FrameworkChoice choice = {revisions_.differ_in_framework() ? "" : choice_.named, choice_.newest_major};
+    const Target target = {project, framework_to_build(project, *tree.projects, choice)};
     if (!contains(target.framework, '.')) {
       notices_.push_back(fmt::format("{} is only for the .NET Framework, so its benchmarks were not run.", project));
       return std::nullopt;
@@ -92,8 +120,8 @@ class SuiteBuilder {
     std::optional<fs::path> compiled_in_base;
     parallel_.parallel_for(2, [&](size_t index, size_t /*worker*/) {
       if (index == 0)
-        built = build_target(sides_, Side::diff, target, revisions_, "; --benchmarks chooses the benchmarks to build");
-      if (index == 1 && sides_.has_own_base && !revisions_.changed_files.empty())
+        built = build_target(tree, target, sides_.user_root, "; --benchmarks chooses the benchmarks to build");
+      if (index == 1 && sides_.has_own_base && !sides_.lays_builds_over_benchmarks && !revisions_.changed_files.empty())
         compiled_in_base = compile_in_base(target);
     });
     Suite suite = {project,
@@ -101,6 +129,11 @@ class SuiteBuilder {
                    copy_for_each_side(built.assembly),
                    {sides_[Side::base].root, sides_[Side::diff].root}};
     if (!sides_.has_own_base) return suite;
+    if (sides_.lays_builds_over_benchmarks) {
+      lay_builds_over(sides_, suite);
+      suite.sources_compiled_once = built.inputs;
+      return suite;
+    }
     for (const ReferencedBuild& library : built.referenced_builds) use_base_of(library, suite);
     // Where that does not compile, as when one benchmark uses a new API, the change's own build still serves the
     // others.
@@ -147,7 +180,7 @@ class SuiteBuilder {
                                        major_version_of(suite.framework).value_or(choice_.newest_major)};
     const Target target = {*counterpart, framework_to_build(*counterpart, *base.projects, like_diff)};
     fs::path& assembly = base_builds_[{target.project, target.framework}];
-    if (assembly.empty()) assembly = build_target(sides_, Side::base, target, revisions_, "").assembly;
+    if (assembly.empty()) assembly = build_target(base, target, sides_.user_root, "").assembly;
     if (assembly.filename() != library.assembly.filename()) remove_from_base(library.assembly.filename(), suite);
     take_from_base({assembly.parent_path(), library.assembly.parent_path()},
                    list_files(assembly.parent_path().string()), suite);
@@ -190,7 +223,7 @@ class SuiteBuilder {
     for (const std::string& file : base.projects->files_of(target.project)) remove_file((base.root / file).string());
     for (const std::string& file : files) copy_making_folders(base.root / file, diff.root / file);
     try {
-      return build_target(sides_, Side::base, target, revisions_, "").assembly;
+      return build_target(base, target, sides_.user_root, "").assembly;
     } catch (const ProgramError&) {
       return std::nullopt;
     }
@@ -212,6 +245,7 @@ Both<fs::path> copy_for_each_side(const fs::path& assembly) {
   const Strings files = list_files(built.string());
   return for_both([&](Side side) {
     const fs::path folder = built.parent_path() / fmt::format("jitgate-{}-{}", assembly.stem().string(), name_of(side));
+    remove_tree(folder);
     for (const std::string& file : files) copy_making_folders(folder / file, built / file);
     return folder / assembly.filename();
   });
@@ -219,7 +253,7 @@ Both<fs::path> copy_for_each_side(const fs::path& assembly) {
 
 BuiltSuites build_suites(const Strings& named, const WorkspaceRequest& request, SideTrees& sides) {
   BuiltSuites built;
-  const Strings projects = choose_benchmark_projects(named, sides.user_root, *sides.trees.diff.projects);
+  const Strings projects = choose_benchmark_projects(named, sides.user_root, *sides.benchmarks_tree().projects);
   SuiteBuilder builder(request, sides, built.notices);
   for (const std::string& project : projects) {
     if (std::optional<Suite> suite = builder.build(project)) built.suites.push_back(std::move(*suite));

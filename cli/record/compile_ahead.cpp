@@ -36,13 +36,13 @@ void take_target_from_listing(const Origin& origin, HostFacts& report) {
   if (origin.isa == "AVX-512") std::tie(report.level, report.isa) = std::pair("avx512", "AVX-512 with 512-bit vectors");
 }
 
-}  // namespace
-
-Recorded compile_ahead(const Job& job, const Built& built, const Runtime& runtime, const Level& level,
-                       const fs::path& scratch) {
+Recorded compile_in(const fs::path& folder, const Compiling& compiling, Text selection) {
+  const Job& job = compiling.job;
+  const Built& built = compiling.built;
+  const Level& level = compiling.level;
   const std::string name = built.assembly.filename().string();
   HostRuns runs;
-  run_hosts(job, built, runtime, level, scratch, runs);
+  run_hosts(compiling, selection, folder, runs);
   if (!job.settings.keep_listing.empty()) write_file(job.settings.keep_listing, runs.kept_text);
   Listing& listing = runs.kept().listing;
   const HostRun& twin_run = runs.twin();
@@ -64,11 +64,17 @@ Recorded compile_ahead(const Job& job, const Built& built, const Runtime& runtim
                                   [&](const std::string& pattern) { return matches_method(pattern, method.name); });
     });
   }
+  Recorded recorded = {.runtime = report.runtime,
+                       .level = report.level,
+                       .folded = find_folded(runs.facts.report, runs.context.report),
+                       .index = index_from_report(runs.facts.report)};
+  if (job.uses_cache) add_inline_candidates(twin_run.listing, twin_run.annotator, recorded.index);
   // An assembly may hold only interfaces. One whose methods all failed must not be taken for that.
-  if (listing.methods.empty()) return {"", report.runtime};
+  if (listing.methods.empty()) return recorded;
   listing.notices.insert(listing.notices.end(), report.notices.begin(), report.notices.end());
-  if (std::ranges::none_of(listing.methods,
-                           [](const Method& method) { return gates(method) && method.damage.empty(); })) {
+  if (selection.empty() && std::ranges::none_of(listing.methods, [](const Method& method) {
+        return gates(method) && method.damage.empty();
+      })) {
     const Method& first = listing.methods[0];
     const std::string fault = fmt::format("{}: the JIT optimised none of its methods, such as {}: {}", name, first.name,
                                           first.damage.empty() ? "check that it is a Release build" : first.damage);
@@ -82,8 +88,6 @@ Recorded compile_ahead(const Job& job, const Built& built, const Runtime& runtim
     origin.compiled_ahead = true;
     origin.recorder = 2;
   }
-  Recorded recorded = {
-      .runtime = report.runtime, .level = report.level, .folded = find_folded(runs.facts.report, runs.context.report)};
   std::vector<Decoder> decoders(job.parallel.workers);
   std::vector<Code> others(job.parallel.workers);
   write_canonical(
@@ -98,6 +102,16 @@ Recorded compile_ahead(const Job& job, const Built& built, const Runtime& runtim
         if (level.cross_jit == CrossJit::arm64) name_calls_from(others[worker], code);
         twin_run.annotator.add_refusals(*twin, code);
       });
+  return recorded;
+}
+
+}  // namespace
+
+Recorded compile_ahead(const Compiling& compiling, Text selection, TemporaryFolder& scratch) {
+  const fs::path folder = scratch.make("level");
+  Recorded recorded = compile_in(folder, compiling, selection);
+  // A raw listing can take a gigabyte.
+  remove_tree(folder);
   return recorded;
 }
 

@@ -89,9 +89,10 @@ Environment share_of_work(const Level& level, bool is_kept, const fs::path& fold
   return settings;
 }
 
-void read_results(const Built& built, const Level& level, const fs::path& folder, HostRuns& runs, HostRun& run) {
+void read_results(const Compiling& compiling, const fs::path& folder, HostRuns& runs, HostRun& run) {
+  const Level& level = compiling.level;
   const auto read = [&](const char* name) { return runs.store.read_if_there((folder / name).string()); };
-  const std::string name = built.assembly.filename().string();
+  const std::string name = compiling.built.assembly.filename().string();
   const Text text = read("listing.dasm");
   if (text.empty())
     fail("{}: the JIT listed no code for the level {}; check the runtime and its settings", name, level.name);
@@ -102,7 +103,8 @@ void read_results(const Built& built, const Level& level, const fs::path& folder
   const Text trace = read("events.nettrace");
   if (std::string notice = notice_of_unknown_version(trace); !notice.empty())
     run.listing.notices.push_back(std::move(notice));
-  std::deque<Compilation> compilations = read_compilations(trace, foreign);
+  std::deque<Compilation> compilations =
+      read_compilations(trace, foreign, compiling.job.uses_cache ? Traced::inlining : Traced::both);
   if (&run == &runs.context) runs.foreign_methods = std::move(foreign);
   if (level.cross_jit != CrossJit::none) take_cross_maps(read("maps.txt"), compilations);
   // Only the assembly's own methods are kept, however the runtime spells its path.
@@ -112,8 +114,11 @@ void read_results(const Built& built, const Level& level, const fs::path& folder
 
 }  // namespace
 
-void run_hosts(const Job& job, const Built& built, const Runtime& runtime, const Level& level, const fs::path& scratch,
-               HostRuns& runs) {
+void run_hosts(const Compiling& compiling, Text selection, const fs::path& scratch, HostRuns& runs) {
+  const Job& job = compiling.job;
+  const Built& built = compiling.built;
+  const Level& level = compiling.level;
+  const Runtime& runtime = compiling.runtime;
   const bool is_cross = level.cross_jit != CrossJit::none;
   const Environment for_cross =
       is_cross ? cross_settings(cross_jit(runtime, level.cross_jit, job.settings.build.timeout_seconds))
@@ -122,7 +127,7 @@ void run_hosts(const Job& job, const Built& built, const Runtime& runtime, const
   const Strings host = used.command_for(host_assembly(runtime), scratch);
   const std::string name = built.assembly.filename().string();
   const std::string plan = (scratch / "plan.tsv").string();
-  write_file(plan, plan_for(job, built, level));
+  write_file(plan, plan_for(job, built, level).append(selection));
   runs.keeps_code_of_facts = level.cross_jit == CrossJit::arm64;
   const std::array<HostRun*, 2> roles = {&runs.facts, &runs.context};
   std::array<Command, 2> commands;
@@ -143,7 +148,7 @@ void run_hosts(const Job& job, const Built& built, const Runtime& runtime, const
     if (!troubles[index].empty()) run_host(commands[index], name);
   }
   job.parallel.parallel_for(2, [&](size_t index, size_t /*worker*/) {
-    read_results(built, level, commands[index].folder, runs, *roles[index]);
+    read_results(compiling, commands[index].folder, runs, *roles[index]);
   });
   runs.kept().annotator.read_statements("", runs.store.read((scratch / "facts/asked.tsv.statements").string()));
 }

@@ -29,7 +29,6 @@ struct HostRuns {
   HostRun& twin() { return keeps_code_of_facts ? context : facts; }
 };
 
-void run_hosts(const Job& job, const Built& built, const Runtime& runtime, const Level& level, const fs::path& scratch,
-               HostRuns& runs);
+void run_hosts(const Compiling& compiling, Text selection, const fs::path& scratch, HostRuns& runs);
 
 }  // namespace jitgate

@@ -1,6 +1,8 @@
 #include "cli/record/record_sides.h"
 
 #include "cli/io/output.h"
+#include "cli/record/needed_methods.h"
+#include "cli/workspace/binaries.h"
 
 namespace jitgate {
 namespace {
@@ -27,9 +29,9 @@ std::string in_tree(const std::string& word, const fs::path& user_root, const fs
   return mapped.append(rest);
 }
 
-Job job_in_tree(Job job, Side side, const SideTrees& sides, const std::string& commit) {
+Job job_in_tree(Job job, Side side, const SideTrees& sides, const Revision& revision) {
   const SourceTree& tree = sides[side];
-  job.commit = commit;
+  job.commit = revision.commit;
   job.assemblies = tree.assemblies;
   job.source_root = tree.root;
   job.folder = tree.root / path_within(fs::current_path(), sides.user_root).value_or(".");
@@ -37,7 +39,9 @@ Job job_in_tree(Job job, Side side, const SideTrees& sides, const std::string& c
   if (job.command.empty()) {
     // The filter is applied when comparing, so that callees outside it are still known.
     job.filter.clear();
-    job.uses_cache = side == Side::base && !job.commit.empty() && !job.settings.no_cache;
+    // A lone assembly's folder can hold anything, and the key is made of all that is in it.
+    const bool is_package = !revision.binaries.empty() && !is_assembly_file(revision.binaries);
+    job.uses_cache = side == Side::base && (!job.commit.empty() || is_package) && !job.settings.no_cache;
   } else if (sides.has_own_base) {
     for (std::string& word : job.command) word = in_tree(word, sides.user_root, tree.root);
     for (auto& [name, value] : job.environment) value = in_tree(value, sides.user_root, tree.root);
@@ -45,19 +49,38 @@ Job job_in_tree(Job job, Side side, const SideTrees& sides, const std::string& c
   return job;
 }
 
+// A baseline has every method, so the diff must have too.
+void spare_needless_work(std::vector<Job>& jobs, Outlines& outlines, const Options& options, Text label) {
+  if (jobs.size() < 2) return;
+  Job& diff = jobs.front();
+  Job& base = jobs.back();
+  diff.outlines = base.outlines = &outlines;
+  diff.base = &base;
+  if (options.filter.empty()) return;
+  Both<std::vector<const Outline*>> of_sides;
+  options.parallel.parallel_for(2, [&](size_t index, size_t /*worker*/) {
+    const Job& job = index == 0 ? base : diff;
+    of_sides[both_sides[index]] = outlines.of_all(job.assemblies, job.source_root);
+  });
+  diff.needed = base.needed = find_needed(of_sides, options, label);
+}
+
 }  // namespace
 
 RecordedSides record_sides(const SideTrees& sides, const Revisions& revisions, const RecordingOptions& settings,
-                           const Strings& filter, const Parallel& parallel, TemporaryFolder& scratch) {
+                           const Options& options, TemporaryFolder& scratch) {
   RecordedSides recorded;
   if (!sides.has_affected_code) return recorded;
   std::vector<Job> jobs;
   for (const Side side : {Side::diff, Side::base}) {
     const Revision& revision = revisions.sides[side];
     if (side == Side::diff || !revisions.from_baseline)
-      jobs.push_back(job_in_tree(make_job(settings, filter, revision.variant, parallel), side, sides, revision.commit));
+      jobs.push_back(
+          job_in_tree(make_job(settings, options.filter, revision.variant, options.parallel), side, sides, revision));
   }
   recorded.levels = levels_for(jobs, scratch, recorded.notices);
+  Outlines outlines(scratch);
+  if (settings.command.empty()) spare_needless_work(jobs, outlines, options, sides.trees.diff.label);
   Both<bool> has_code = {true, true};
   RunFacts of_diff;
   for (Job& job : jobs) {
@@ -65,8 +88,10 @@ RecordedSides record_sides(const SideTrees& sides, const Revisions& revisions, c
     job.levels = recorded.levels;
     job.folded_in_diff = of_diff.folded;
     RunFacts facts;
-    for (; job.run < settings.runs; ++job.run)
+    for (job.run = 0; job.run < settings.runs; ++job.run) {
+      jobs.back().run = job.run;
       facts = record_run(job, recorded.runs[side].emplace_back(scratch.make("run").string()), scratch);
+    }
     has_code[side] = !facts.levels.empty();
     if (side == Side::diff) of_diff = std::move(facts);
   }

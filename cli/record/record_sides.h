@@ -13,6 +13,6 @@ struct RecordedSides {
 };
 
 RecordedSides record_sides(const SideTrees& sides, const Revisions& revisions, const RecordingOptions& settings,
-                           const Strings& filter, const Parallel& parallel, TemporaryFolder& scratch);
+                           const Options& options, TemporaryFolder& scratch);
 
 }  // namespace jitgate

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "cli/dotnet/cache.h"
-#include "cli/dotnet/tools.h"
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
 #include "cli/record/host_report.h"
+#include "cli/record/partial_recording.h"
+#include "cli/record/recording_cache.h"
 #include "engine/report/json_stream.h"
 #include "normalize/model/canonical.h"
 #include "normalize/model/levels.h"
@@ -40,47 +40,37 @@ std::string manifest(const Job& job, const std::string& runtime) {
   return json_text(json, 2) + "\n";
 }
 
-// By all the files of the build and how the host will run, and nothing of how that came to be built.
-fs::path cache_entry(const Job& job, const Built& built, const Runtime& runtime, const Level& level) {
-  const RecordingOptions& settings = job.settings;
-  std::string key = fmt::format("{} {} {} {} {} {} {} {} {}", JITGATE_VERSION, host_stamp(), runtime.stamp(),
-                                cpu_features(), built.assembly.filename().string(), settings.no_constructors,
-                                settings.constructor_seconds, job.run, inherited_settings());
-  for (const auto& [name, value] : level_environment(job, level, {})) key += fmt::format("\n{}={}", name, value);
-  key += built.other_framework;
-  for (const std::string& request : settings.instantiate) key.append("\n").append(request);
-  Strings loaded = built.references;
-  for (const std::string& name : list_files(built.assembly.parent_path().string()))
-    loaded.push_back((built.assembly.parent_path() / name).string());
-  for (const std::string& path : loaded)
-    key += fmt::format("\n{} {}", fs::path(path).filename().string(), hash_text(read_file(path)));
-  return cache_folder() / "runs" / fmt::format("{:016x}", hash_text(key)) / (level.name + ".asm");
-}
-
 std::string key_of_folded(const Built& built, const Level& level) {
   return fmt::format("{} {}", built.assembly.filename().string(), scope_of(level.name, built.other_framework));
 }
 
-// An entry is the reported level on a line, the folded values, a form feed and the recording.
-Recorded compile_or_recall(const Job& job, const Built& built, const Level& level, TemporaryFolder& scratch) {
-  const std::string name =
-      built.assembly.filename().string() + (built.other_framework.empty() ? "" : " for " + built.other_framework);
-  const Runtime runtime = find_runtime(job.runtime, built.framework);
-  const fs::path entry = job.uses_cache ? cache_entry(job, built, runtime, level) : fs::path();
-  if (job.uses_cache) make_private_folder((cache_folder() / "runs").string());
-  if (const std::optional<std::string> cached = job.uses_cache ? read_cached(entry) : std::nullopt) {
-    const auto of_diff = job.folded_in_diff.find(key_of_folded(built, level));
-    if (of_diff == job.folded_in_diff.end() || have_same_values(before(after(*cached, "\n"), "\f"), of_diff->second)) {
-      log_step(fmt::format("{} ({}): using the cached recording", name, level.name));
-      return {std::string(after(*cached, "\f")), runtime.version, std::string(before(*cached, "\n"))};
-    }
+std::optional<Recorded> recall(const Compiling& compiling, Text selection) {
+  const Job& job = compiling.job;
+  std::optional<Recorded> cached = job.uses_cache ? CachedRecording(compiling, selection).read() : std::nullopt;
+  const auto of_diff = job.folded_in_diff.find(key_of_folded(compiling.built, compiling.level));
+  if (!cached || (of_diff != job.folded_in_diff.end() && !have_same_values(cached->folded, of_diff->second)))
+    return std::nullopt;
+  log_step(compiling.name() + ": using the cached recording");
+  return cached;
+}
+
+// Both sides of a comparison take the same way: all methods if the base has a whole recording, or else those needed.
+Recorded compile_or_recall(const Compiling& compiling, TemporaryFolder& scratch) {
+  const Job& job = compiling.job;
+  const std::optional<CachedBase> base = find_cached_base(compiling);
+  if (base) {
+    if (std::optional<Recorded> patched = patch_cached_base(compiling, *base, scratch)) return std::move(*patched);
   }
-  log_step(fmt::format("compiling every method of {} ({})", name, level.name));
-  const fs::path folder = scratch.make("level");
-  Recorded recorded = compile_ahead(job, built, runtime, level, folder);
-  // A raw listing can take a gigabyte.
-  remove_tree(folder);
-  if (job.uses_cache) write_cached(entry, fmt::format("{}\n{}\f{}", recorded.level, recorded.folded, recorded.text));
+  std::string selection;
+  if (job.needed && !base && !(job.uses_cache && CachedRecording(compiling).read())) {
+    selection = selection_of(job.outlines->of(compiling.built, job.source_root), *job.needed);
+    if (selection.empty()) return {};
+  }
+  if (std::optional<Recorded> cached = recall(compiling, selection)) return std::move(*cached);
+  log_step(fmt::format("compiling {} of {}", selection.empty() ? "every method" : "what the filter needs",
+                       compiling.name()));
+  Recorded recorded = compile_ahead(compiling, selection, scratch);
+  if (job.uses_cache) CachedRecording(compiling, selection).write(recorded);
   return recorded;
 }
 
@@ -94,6 +84,11 @@ void remove_old_listings(const fs::path& folder) {
 }
 
 }  // namespace
+
+std::string Compiling::name() const {
+  return fmt::format("{}{}{} ({})", built.assembly.filename().string(), built.other_framework.empty() ? "" : " for ",
+                     built.other_framework, level.name);
+}
 
 Job make_job(const RecordingOptions& settings, const Strings& filter, const Variant& side, Parallel parallel) {
   const Variant variant = side.over(settings.both);
@@ -149,7 +144,7 @@ RunFacts record_run(const Job& job, const fs::path& output, TemporaryFolder& scr
     for (const Built& built : job.assemblies) {
       const std::string name = built.assembly.stem().string();
       const std::string prefix = ++uses[name] > 1 ? fmt::format("{}-{}.", name, uses[name]) : name + ".";
-      Recorded recorded = compile_or_recall(job, built, level, scratch);
+      Recorded recorded = compile_or_recall({job, built, level}, scratch);
       add((job.assemblies.size() > 1 ? prefix : "") + level.name, recorded);
       facts.folded[key_of_folded(built, level)] = std::move(recorded.folded);
     }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "cli/record/levels.h"
+#include "cli/record/outline.h"
+#include "cli/record/reuse_index.h"
 #include "normalize/model/listing.h"
 #include "normalize/support/parallel.h"
 
@@ -28,6 +30,10 @@ struct Job {
   bool uses_cache = false;
   FoldedValues folded_in_diff;
   size_t run = 0;  // of several, each of which is recorded by itself
+  // The rest lets it compile fewer methods.
+  Outlines* outlines = nullptr;
+  const Job* base = nullptr;      // whose cached recording has the code of all that the change cannot affect
+  std::optional<NameSet> needed;  // the dotted names that a filter needs
 };
 
 Job make_job(const RecordingOptions& settings, const Strings& filter, const Variant& side, Parallel parallel);
@@ -52,11 +58,22 @@ struct Recorded {
   std::string runtime;
   std::string level;
   std::string folded;  // as `find_folded` gives it
+  ReuseIndex index;
 };
 
-// compile_ahead.cpp and observe.cpp
-Recorded compile_ahead(const Job& job, const Built& built, const Runtime& runtime, const Level& level,
-                       const fs::path& scratch);
+// One assembly at one level.
+struct Compiling {
+  const Job& job;
+  const Built& built;
+  const Level& level;
+  Runtime runtime = find_runtime(job.runtime, built.framework);
+
+  // "Lib.dll for net8.0 (avx2)"
+  std::string name() const;
+};
+
+// compile_ahead.cpp and observe.cpp. `selection` has lines for host/Plan.cs, or none to compile every method.
+Recorded compile_ahead(const Compiling& compiling, Text selection, TemporaryFolder& scratch);
 Recorded observe_command(const Job& job, const Level& level, const fs::path& scratch);
 
 Environment level_environment(const Job& job, const Level& level, const fs::path& scratch);

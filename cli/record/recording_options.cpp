@@ -15,6 +15,14 @@ RecordingOptions with_policy_defaults(RecordingOptions settings, const Policy& p
     for (const std::string& project : policy.record.projects) build.projects.push_back(beside_policy(project, policy));
   }
   if (build.framework.empty()) build.framework = policy.record.framework;
+  if (build.configuration.empty()) build.configuration = policy.record.configuration;
+  // MSBuild takes the last value of a property.
+  build.properties.insert(build.properties.begin(), policy.record.properties.begin(), policy.record.properties.end());
+  for (const std::string& property : build.properties) {
+    if (before(property, "=").empty() || !contains(property, '=')) fail("{}: write a property as NAME=VALUE", property);
+    if (equals_ignoring_case(before(property, "="), "targetframework"))
+      fail("{}: choose it with --framework", property);
+  }
   settings.instantiate = policy.record.instantiate;
   if (settings.baseline.empty()) settings.baseline = beside_policy(policy.record.baseline, policy);
   if (settings.isa.empty()) settings.isa = policy.record.isa;

@@ -20,11 +20,6 @@ std::map<std::string, Both<std::string>> pair_files(const Both<const Built*>& bu
   return files;
 }
 
-bool are_equal(const Both<std::string>& paths) {
-  if (paths.base.empty() || paths.diff.empty()) return false;
-  return paths.base == paths.diff || read_file(paths.base) == read_file(paths.diff);
-}
-
 }  // namespace
 
 bool is_only_description(const fs::path& file) {
@@ -38,13 +33,14 @@ BuildDifference compare_builds(const Both<const Built*>& builds, const fs::path&
   BuildDifference difference;
   Strings assemblies;
   for (const auto& [name, paths] : pair_files(builds)) {
-    if (are_equal(paths)) continue;
+    if (have_same_bytes(paths.base, paths.diff)) continue;
     difference.in_bytes = true;
     if (is_only_description(paths.diff.empty() ? paths.base : paths.diff)) continue;
     if (!paths.base.empty() && !paths.diff.empty() && (name.ends_with(".dll") || name.ends_with(".exe"))) {
       assemblies.insert(assemblies.end(), {paths.base, paths.diff});
     } else {
       difference.in_il_or_data = true;
+      difference.changed_dependency = name;
     }
   }
   if (assemblies.empty()) return difference;
@@ -56,7 +52,11 @@ BuildDifference compare_builds(const Both<const Built*>& builds, const fs::path&
     Text line = take_line(rest);
     const size_t pair = parse_decimal(take_until(line, '\t')).value_or(0);
     difference.in_il_or_data = true;
-    if (fs::path(assemblies.at(2 * pair + 1)) == builds.diff->assembly) difference.edits.emplace(line);
+    if (const fs::path file = assemblies.at(2 * pair + 1); file == builds.diff->assembly) {
+      difference.edits.emplace(line);
+    } else {
+      difference.changed_dependency = file.filename().string();
+    }
   }
   return difference;
 }

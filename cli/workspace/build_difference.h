@@ -14,6 +14,7 @@ struct BuildDifference {
   // One for each method, type or field of the assembly itself that changed. The same edit is the same for any
   // framework.
   std::set<std::string> edits;
+  std::string changed_dependency;  // the name of another file than the assembly, if any has other IL or data
 };
 
 BuildDifference compare_builds(const Both<const Built*>& builds, const fs::path& scratch);

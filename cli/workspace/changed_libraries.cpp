@@ -62,10 +62,11 @@ class LibraryBuilder {
   }
 
   void plan(const Strings& chosen) {
-    const FrameworkChoice choice = request_.framework_choice();
+    const Both<FrameworkChoice> choices = for_both([&](Side side) { return request_.framework_choice(side); });
+    const FrameworkChoice& choice = choices.diff;
     const Strings touched = projects_.diff->touched_by(changed_);
     for (const TargetPair& pair :
-         pair_targets(targets_of(chosen, *projects_.diff, choice), projects_, changed_, choice)) {
+         pair_targets(targets_of(chosen, *projects_.diff, choice), projects_, changed_, choices)) {
       Library library = {pair};
       if (pair.is_of_other_framework && major_version_of(library.target().framework) > choice.newest_major) {
         leave_out(fmt::format("{} was left out, since the runtime is older.", library.name()));
@@ -86,7 +87,7 @@ class LibraryBuilder {
       Text advice = has_choice ? "; --project chooses what to build" : "";
       if (library.is_of_other_framework) advice = "; --framework chooses one framework";
       try {
-        library.builds[side] = build_target(sides_, side, *target, request_.revisions, advice);
+        library.builds[side] = build_target(sides_.trees[side], *target, sides_.user_root, advice);
       } catch (const ProgramError& error) {
         if (library.must_build) throw;
         library.errors[side] = error;
@@ -108,14 +109,16 @@ class LibraryBuilder {
     });
   }
 
-  bool is_worth_comparing(const Library& library) {
-    const auto& [base, diff] = library.builds;
+  bool is_worth_comparing(Library& library) {
+    auto& [base, diff] = library.builds;
     for (const Side side : both_sides) {
       if (library.builds[side])
         sides_.trees[side].built.emplace_back(library.targets[side].value(), library.builds[side]->assembly);
     }
     const BuildDifference difference =
         base && diff ? compare_builds({&*base, &*diff}, scratch_.make("difference")) : BuildDifference{true, true};
+    if (diff && !difference.changed_dependency.empty())
+      diff->dependency_change = difference.changed_dependency + " changed too";
     has_difference_ = has_difference_ || difference.in_bytes;
     sides_.may_have_changed_unseen = sides_.may_have_changed_unseen || difference.in_il_or_data;
     std::set<std::string>& compared_edits = compared_edits_[library.target().project];
@@ -130,11 +133,11 @@ class LibraryBuilder {
   void compare(Library& library) {
     auto& [base, diff] = library.builds;
     // A change of framework must not bring a change of runtime with it.
-    if (base && diff)
-      base->framework = diff->framework = best_framework({base->framework, diff->framework}, UINT64_MAX);
+    const std::string newer = base && diff ? best_framework({base->framework, diff->framework}, UINT64_MAX) : "";
     for (const Side side : both_sides) {
       std::optional<Built>& built = library.builds[side];
       if (!built) continue;
+      if (!newer.empty() && request_.revisions.sides[side].variant.runtime.empty()) built->framework = newer;
       if (library.is_of_other_framework) built->other_framework = library.target().framework;
       sides_.trees[side].assemblies.push_back(*built);
     }
@@ -148,6 +151,10 @@ class LibraryBuilder {
       sides_.notices.push_back(
           fmt::format("Changed, but not among the libraries, and so not compared: {}. --project can name more.",
                       names_of(passed_over)));
+    const Both<Revision>& revisions = request_.revisions.sides;
+    if (request_.revisions.differ_in_framework() && revisions.base.variant.runtime == revisions.diff.variant.runtime)
+      sides_.notices.emplace_back(
+          "Both frameworks ran on one runtime. --base-runtime and --diff-runtime give each its own.");
     if (compared_.empty()) {
       sides_.has_affected_code = false;
       sides_.notices.push_back(

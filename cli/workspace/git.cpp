@@ -1,5 +1,6 @@
 #include "cli/workspace/git.h"
 
+#include "engine/model/nearest.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {
@@ -48,7 +49,12 @@ std::optional<std::string> Repository::find_commit(const std::string& ref) const
 
 std::string Repository::commit_of(const std::string& ref) const {
   if (auto commit = find_commit(ref)) return *commit;
-  fail("{0}: no such commit in this clone; check the name, or run `git fetch origin {0}:refs/remotes/origin/{0}`", ref);
+  const std::string list =
+      ask({"for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/tags", "refs/remotes"}).value_or("");
+  Strings names;
+  for (Text rest = list; !rest.empty();) names.emplace_back(take_line(rest));
+  fail("{0}: no such commit in this clone{1}{2}; check the name, or run `git fetch origin {0}:refs/remotes/origin/{0}`",
+       ref, names.empty() ? "" : ", and ", nearest_names(ref, names));
 }
 
 bool Repository::is_shallow() const { return ask({"rev-parse", "--is-shallow-repository"}) == "true"; }

@@ -47,7 +47,7 @@ fs::path source_root_of(const BuildOptions& settings, const std::optional<Reposi
 
 std::unique_ptr<Projects> projects_in_place(const fs::path& root, const std::optional<Repository>& repository,
                                             const BuildOptions& settings, const Parallel& parallel,
-                                            TemporaryFolder& scratch) {
+                                            TemporaryFolder& scratch, const std::string& own_framework) {
   const Strings& named = settings.projects;
   Strings files;
   if (repository && repository->root() == root) {
@@ -55,7 +55,7 @@ std::unique_ptr<Projects> projects_in_place(const fs::path& root, const std::opt
   } else if (named.empty() || !std::ranges::all_of(named, is_project_file)) {
     files = list_files(root.string());
   }
-  return std::make_unique<Projects>(MsBuild{root, scratch.make("build"), settings.timeout_seconds}, std::move(files),
+  return std::make_unique<Projects>(settings.msbuild_for(root, scratch.make("build"), own_framework), std::move(files),
                                     parallel);
 }
 

@@ -22,7 +22,7 @@ fs::path source_root_of(const BuildOptions& settings, const std::optional<Reposi
 // In the user's own tree, which a build must leave as it is.
 std::unique_ptr<Projects> projects_in_place(const fs::path& root, const std::optional<Repository>& repository,
                                             const BuildOptions& settings, const Parallel& parallel,
-                                            TemporaryFolder& scratch);
+                                            TemporaryFolder& scratch, const std::string& own_framework = "");
 
 Built given_assembly(const BuildOptions& settings);
 

@@ -191,7 +191,19 @@ void Projects::build_prerequisites(const std::string& project) {
 
 Built Projects::build(const std::string& project, const std::string& framework) {
   build_prerequisites(project);
-  Built built = msbuild_.build(msbuild_.root / project, framework, !restored_.contains(project));
+  const Restores restores = msbuild_.settings.restores;
+  // A restore of one framework takes the others from the projects that it reaches.
+  const std::string target = project + " " + framework;
+  if (restores != Restores::all_frameworks && std::exchange(last_built_, target) != target) restored_.clear();
+  Built built;
+  try {
+    built = msbuild_.build(msbuild_.root / project, framework, !restored_.contains(project));
+  } catch (const ProgramError& error) {
+    if (restores != Restores::named || !contains(error.tail, "NETSDK1005")) throw;
+    const Strings& listed = facts_of(project).frameworks;
+    if (std::ranges::count(listed, framework) > 0) throw;
+    throw ProgramError(fmt::format("{}: has no framework {}, only {}", project, framework, joined(listed, ", ")), "");
+  }
   restored_.insert(project);
   return built;
 }

@@ -75,6 +75,7 @@ class Projects {
   std::map<std::string, Strings> built_before_;
   std::set<std::string> prepared_;
   std::set<std::string> restored_;
+  std::string last_built_;  // a project and its framework
 };
 
 }  // namespace jitgate

@@ -3,16 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "cli/workspace/binaries.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {
-
-std::string with_settings(std::string label, const Variant& variant) {
-  if (!variant.runtime.empty()) label += " on " + variant.runtime;
-  for (const std::string& setting : variant.environment) label += " " + setting;
-  return label;
-}
 
 std::string describe(const std::string& ref, const std::string& commit, const Variant& variant) {
   if (commit.empty()) return with_settings("the working tree", variant);
@@ -31,10 +26,41 @@ std::string start_of_change(const Repository& repository, const std::string& ref
   }
 }
 
+// There is no merge base with a package, so a ref stands for its own commit.
+Revisions revisions_with_binaries(const SideOptions& settings, const BuildOptions& build, const Baseline& baseline) {
+  if (baseline.is_named || !build.assembly.empty())
+    fail("{}: names a side too, and so do the arguments; leave one out",
+         baseline.is_named ? "--baseline" : "--assembly");
+  Revisions revisions = {.repository = Repository::find()};
+  for (const Side side : both_sides) {
+    const size_t place = side == Side::base ? 0 : 1;
+    const std::string named = place < settings.refs.size() ? settings.refs[place] : "";
+    Revision& revision = revisions.sides[side] = {.variant = settings.variants[side]};
+    if (names_binaries(named)) {
+      revision.binaries = named;
+      revision.label = with_settings(with_slashes(named), revision.variant);
+      continue;
+    }
+    if (!named.empty() && !revisions.repository)
+      fail("{}: is no assembly or package, and this folder is in no git repository", named);
+    if (!named.empty()) revision.commit = revisions.repository->commit_of(named);
+    revision.label = describe(named, revision.commit, revision.variant);
+  }
+  return revisions;
+}
+
 }  // namespace
+
+std::string with_settings(std::string label, const Variant& variant) {
+  if (!variant.framework.empty()) label += " for " + variant.framework;
+  if (!variant.runtime.empty()) label += " on " + variant.runtime;
+  for (const std::string& setting : variant.environment) label += " " + setting;
+  return label;
+}
 
 Revisions choose_revisions(const SideOptions& settings, const BuildOptions& build, const Baseline& baseline) {
   const Strings& refs = settings.refs;
+  if (std::ranges::any_of(refs, names_binaries)) return revisions_with_binaries(settings, build, baseline);
   std::string git_refusal;
   Revisions revisions = {.repository = Repository::find(&git_refusal),
                          .sides = {{.variant = settings.variants.base}, {.variant = settings.variants.diff}}};
@@ -48,6 +74,8 @@ Revisions choose_revisions(const SideOptions& settings, const BuildOptions& buil
     fail("{}: no such baseline; create it with `jitgate record --update-baseline`", baseline.path);
   if (!build.assembly.empty() && !one_tree && !from_baseline)
     fail("--assembly: both sides would be the same file; use --project, or vary the runtime or the settings");
+  if (!build.assembly.empty() && base.variant.framework != diff.variant.framework)
+    fail("--assembly: is built already, so it cannot have a framework for each side; use --project");
   if (!repository && (!refs.empty() || !(one_tree || from_baseline)))
     throw ProgramError(fmt::format("{}: git cannot use this folder; run compare inside the project's clone",
                                    fs::current_path().string()),

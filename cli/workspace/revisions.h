@@ -23,6 +23,7 @@ struct Revision {
   std::string commit;  // empty for the working tree
   std::string label;
   Variant variant;
+  std::string binaries;  // an assembly or a package, in place of source
 };
 
 struct Revisions {
@@ -33,9 +34,14 @@ struct Revisions {
 
   // Whether only their source can make the sides differ.
   bool differ_in_source_alone() const {
-    return !from_baseline && sides.base.variant.empty() && sides.diff.variant.empty();
+    return !from_baseline && !has_binaries() && sides.base.variant.empty() && sides.diff.variant.empty();
   }
+  bool has_binaries() const { return !sides.base.binaries.empty() || !sides.diff.binaries.empty(); }
+  bool differ_in_framework() const { return sides.base.variant.framework != sides.diff.variant.framework; }
 };
+
+// "main for net8.0 on 9"
+std::string with_settings(std::string label, const Variant& variant);
 
 Revisions choose_revisions(const SideOptions& settings, const BuildOptions& build, const Baseline& baseline);
 

@@ -18,6 +18,12 @@ bool has(const Projects& projects, const std::string& project) {
 
 }  // namespace
 
+std::string FrameworkChoice::for_new_project() const {
+  // For a corerun whose version is not known.
+  constexpr uint64_t beyond_any_sdk = 999;
+  return named.empty() ? fmt::format("net{}.0", std::min(newest_major, beyond_any_sdk)) : named;
+}
+
 // A project that moved keeps its file's name.
 std::optional<std::string> counterpart_of(const std::string& project, const Both<Projects*>& projects) {
   if (has(*projects.base, project)) return project;
@@ -54,9 +60,12 @@ std::vector<Target> targets_of(const Strings& libraries, Projects& projects, con
 }
 
 std::vector<TargetPair> pair_targets(const std::vector<Target>& targets, const Both<Projects*>& projects,
-                                     const Strings& changed, const FrameworkChoice& choice) {
-  const bool has_same_frameworks = std::ranges::none_of(
-      changed, [](const std::string& file) { return is_project_file(file) || is_import_file(file); });
+                                     const Strings& changed, const Both<FrameworkChoice>& choices) {
+  const FrameworkChoice& choice = choices.base;
+  const bool has_same_frameworks =
+      choice.named == choices.diff.named && std::ranges::none_of(changed, [](const std::string& file) {
+        return is_project_file(file) || is_import_file(file);
+      });
   std::vector<TargetPair> pairs;
   std::vector<TargetPair> of_others;
   for (const Target& target : targets) {
@@ -64,8 +73,9 @@ std::vector<TargetPair> pair_targets(const std::vector<Target>& targets, const B
     const std::optional<std::string> earlier = counterpart_of(target.project, projects);
     if (!earlier) continue;
     pair.base = has_same_frameworks ? Target{*earlier, target.framework} : target_of(*earlier, *projects.base, choice);
-    for (const std::string& framework :
-         choice.named.empty() ? projects.diff->frameworks_of(target.project) : Strings{}) {
+    for (const std::string& framework : choice.named.empty() && choices.diff.named.empty()
+                                            ? projects.diff->frameworks_of(target.project)
+                                            : Strings{}) {
       if (framework != target.framework &&
           (has_same_frameworks || std::ranges::count(projects.base->facts_of(*earlier).frameworks, framework) > 0))
         of_others.push_back({{Target{*earlier, framework}, Target{target.project, framework}}, true});

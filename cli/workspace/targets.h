@@ -16,6 +16,9 @@ struct Target {
 struct FrameworkChoice {
   std::string named;
   uint64_t newest_major = 0;  // that every side's runtime can run
+
+  // It may be newer than the SDK.
+  std::string for_new_project() const;
 };
 
 // Each library with its newest framework.
@@ -38,6 +41,6 @@ struct TargetPair {
 
 // The diff's targets with those of the base, and then the other frameworks that both sides have.
 std::vector<TargetPair> pair_targets(const std::vector<Target>& targets, const Both<Projects*>& projects,
-                                     const Strings& changed, const FrameworkChoice& choice);
+                                     const Strings& changed, const Both<FrameworkChoice>& choices);
 
 }  // namespace jitgate

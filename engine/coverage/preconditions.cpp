@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/model/nearest.h"
 #include "normalize/model/names.h"
 #include "normalize/read/decode.h"
 #include "normalize/support/error.h"
@@ -30,6 +31,12 @@ void require_same_archs(const Listing& base, const Listing& diff) {
   }
 }
 
+void fail_for_unknown_method(Text where, Text pattern, Text key, const std::vector<std::string>& dotted_names) {
+  const std::string nearest = nearest_methods(pattern, dotted_names);
+  fail("{}: no method matches the pattern '{}'{}{}; {}", where, pattern, key.empty() ? "" : " of ", key,
+       nearest.empty() ? "there is no method at all" : nearest);
+}
+
 void require_patterns_match(const std::vector<const Listing*>& listings, const Options& options) {
   const auto require = [&](const Patterns& patterns, Text where, Text key) {
     for (const std::string& pattern : patterns) {
@@ -37,8 +44,9 @@ void require_patterns_match(const std::vector<const Listing*>& listings, const O
       if (std::ranges::any_of(listings,
                               [&](const Listing* listing) { return std::ranges::any_of(listing->methods, matches); }))
         continue;
-      fail("{}: no method matches the pattern '{}' of {}; correct or remove it (`jitgate show` lists the names)", where,
-           pattern, key);
+      std::vector<std::string> names;
+      for (const Method& method : listings.back()->methods) names.push_back(dotted_name(method.name));
+      fail_for_unknown_method(where, pattern, key, names);
     }
   };
   const Policy& policy = options.policy;

@@ -17,4 +17,8 @@ void require_something_judged(const Comparison& comparison);
 // Each scope is compared with itself, so a run may hold several architectures.
 void require_same_archs(const Listing& base, const Listing& diff);
 
+// `key` is the option or the policy's key that gave the pattern, if any.
+[[noreturn]] void fail_for_unknown_method(Text where, Text pattern, Text key,
+                                          const std::vector<std::string>& dotted_names);
+
 }  // namespace jitgate

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "engine/model/nearest.h"
 #include "engine/model/rule.h"
 #include "normalize/model/levels.h"
 #include "normalize/support/error.h"
@@ -189,12 +190,15 @@ Policy read_policy(const Section& root) {
   for (const Section& entry : root.tables("accept", {"fingerprint", "reason"}))
     policy.accepted.push_back(read_acceptance(entry));
 
-  const Section record = root.table("record", {"project", "framework", "baseline", "isa", "instantiate"});
+  const Section record =
+      root.table("record", {"project", "framework", "baseline", "isa", "instantiate", "configuration", "properties"});
   policy.record = {.projects = record.texts("project"),
                    .framework = record.text("framework"),
                    .baseline = record.text("baseline"),
                    .isa = record.texts("isa"),
-                   .instantiate = record.texts("instantiate")};
+                   .instantiate = record.texts("instantiate"),
+                   .configuration = record.text("configuration"),
+                   .properties = record.texts("properties")};
   std::erase(policy.record.projects, "");
   policy.measure = read_measuring(root);
   return policy;

@@ -1,27 +1,11 @@
 #include "engine/model/policy.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "engine/model/rule.h"
 #include "normalize/model/names.h"
 
 namespace jitgate {
-namespace {
-
-size_t edit_distance(Text a, Text b) {
-  std::vector<size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char c : a) {
-    size_t diagonal = row[0]++;
-    for (size_t j = 0; j < b.size(); ++j) {
-      diagonal = std::exchange(row[j + 1], std::min({row[j] + 1, row[j + 1] + 1, diagonal + (c == b[j] ? 0 : 1)}));
-    }
-  }
-  return row.back();
-}
-
-}  // namespace
 
 bool matches_any(const Patterns& patterns, Text method) {
   return std::ranges::any_of(patterns, [&](const std::string& pattern) { return matches_method(pattern, method); });
@@ -64,10 +48,6 @@ std::optional<Severity> Policy::severity_for(Text rule, Text method) const {
       severity = set->second;
   }
   return severity;
-}
-
-Text nearest_word(Text word, const std::vector<Text>& candidates) {
-  return *std::ranges::min_element(candidates, {}, [&](Text candidate) { return edit_distance(word, candidate); });
 }
 
 }  // namespace jitgate

@@ -50,6 +50,8 @@ struct RecordSettings {
   std::string baseline;
   Patterns isa;
   Patterns instantiate;
+  std::string configuration;
+  Patterns properties;  // for MSBuild, as NAME=VALUE
 };
 
 struct MeasureSettings {
@@ -94,8 +96,5 @@ struct Policy {
 
 inline bool has_wildcard(Text pattern) { return contains_any(pattern, {"*", "?"}); }
 bool matches_any(const Patterns& patterns, Text method);
-
-// The candidate that takes the fewest edits to reach.
-Text nearest_word(Text word, const std::vector<Text>& candidates);
 
 }  // namespace jitgate

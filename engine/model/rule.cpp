@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/model/policy.h"
+#include "engine/model/nearest.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {

@@ -16,8 +16,11 @@ namespace JitgateHost;
 // `Uses` holds the keys of the types, static fields and assembly whose change is also a change of this.
 internal record Definition(string Key, string Text, HashSet<string> Uses);
 
+// `Dispatch` is the part of the text that decides which method a virtual call reaches, and which casts succeed.
+internal sealed record TypeContents(string Key, string Text, HashSet<string> Uses, string Dispatch, bool IsValueType, bool HasUnnamedData) : Definition(Key, Text, Uses);
+
 // `Name` is Type:Method, as the JIT spells it without type arguments.
-internal sealed record MethodContents(string Key, string Text, HashSet<string> Uses, string Name, int Token, int IlSize, List<(int Offset, string Text)> Instructions)
+internal sealed record MethodContents(string Key, string Text, HashSet<string> Uses, string Name, int Token, int IlSize, List<(int Offset, string Text)> Instructions, MethodAttributes Attributes)
     : Definition(Key, Text, Uses);
 
 internal sealed class AssemblyContents : IDisposable
@@ -37,12 +40,15 @@ internal sealed class AssemblyContents : IDisposable
     private readonly PEReader image;
     private readonly MetadataReader metadata;
     private readonly MetadataNames names;
+    private readonly bool isExact;
 
-    public AssemblyContents(string path)
+    // Exact forms are equal only if the JIT's listing can be: they keep the ordinals, and all that a member declares.
+    public AssemblyContents(string path, bool isExact = false)
     {
+        this.isExact = isExact;
         image = new PEReader(File.OpenRead(path));
         metadata = image.GetMetadataReader();
-        names = new MetadataNames(metadata);
+        names = new MetadataNames(metadata, isExact);
     }
 
     public void Dispose() => image.Dispose();
@@ -69,7 +75,7 @@ internal sealed class AssemblyContents : IDisposable
     {
         AssemblyDefinition assembly = metadata.GetAssemblyDefinition();
         string assemblyKey = "assembly " + metadata.GetString(assembly.Name);
-        List<Definition> definitions = [new(assemblyKey, Attributes(assembly.GetCustomAttributes()) + Resources(), [])];
+        List<Definition> definitions = [new(assemblyKey, Attributes(assembly.GetCustomAttributes(), all: false) + Resources(), [])];
         foreach (TypeDefinitionHandle handle in metadata.TypeDefinitions)
         {
             TypeDefinition type = metadata.GetTypeDefinition(handle);
@@ -112,15 +118,18 @@ internal sealed class AssemblyContents : IDisposable
     private bool IsStatic(FieldDefinitionHandle field) => metadata.GetFieldDefinition(field).Attributes.HasFlag(FieldAttributes.Static);
 
     // Its layout, and the methods that run without being named in a call.
-    private Definition ReadType(string key, TypeDefinition type)
+    private TypeContents ReadType(string key, TypeDefinition type)
     {
         var uses = new HashSet<string>();
         names.Mentioned = uses;
         var text = new StringBuilder().AppendJoin(' ', type.Attributes & ~TypeAttributes.VisibilityMask, type.GetLayout().Size,
             type.GetLayout().PackingSize, names.Of(type.BaseType), Attributes(type.GetCustomAttributes()));
+        bool hasUnnamedData = false;
         foreach (FieldDefinitionHandle field in type.GetFields())
         {
-            if (IsStatic(field)) continue;
+            // The compiler for C# names constant data after its hash, in a type of its own.
+            hasUnnamedData |= metadata.GetFieldDefinition(field).GetRelativeVirtualAddress() != 0 && !key.StartsWith("<PrivateImplementationDetails>", StringComparison.Ordinal);
+            if (IsStatic(field) && !isExact) continue;
             // Only a struct's layout becomes part of this one.
             names.Mentioned = names.HoldsValueType(field) ? uses : [];
             text.Append('\n').Append(FieldText(field));
@@ -131,15 +140,45 @@ internal sealed class AssemblyContents : IDisposable
             PropertyDefinition property = metadata.GetPropertyDefinition(handle);
             if (Attributes(property.GetCustomAttributes()) is { Length: > 0 } attributes) text.Append('\n').AppendJoin(' ', metadata.GetString(property.Name), attributes);
         }
+        string baseType = names.Of(type.BaseType);
+        var dispatch = new StringBuilder().AppendJoin(' ', type.Attributes & (TypeAttributes.Sealed | TypeAttributes.Abstract), baseType);
         foreach (InterfaceImplementationHandle implemented in type.GetInterfaceImplementations())
-            text.Append('\n').Append(names.Of(metadata.GetInterfaceImplementation(implemented).Interface));
+            dispatch.Append('\n').Append(names.Of(metadata.GetInterfaceImplementation(implemented).Interface));
+        foreach (MethodImplementationHandle handle in type.GetMethodImplementations())
+            dispatch.Append('\n').AppendJoin(' ', names.Of(metadata.GetMethodImplementation(handle).MethodDeclaration), names.Of(metadata.GetMethodImplementation(handle).MethodBody));
         foreach (MethodDefinitionHandle method in type.GetMethods())
         {
             MethodAttributes attributes = metadata.GetMethodDefinition(method).Attributes;
             bool isStaticConstructor = attributes.HasFlag(MethodAttributes.RTSpecialName | MethodAttributes.Static);
-            if (attributes.HasFlag(MethodAttributes.Virtual) || isStaticConstructor) text.Append('\n').AppendJoin(' ', names.Of(method), attributes);
+            if (attributes.HasFlag(MethodAttributes.Virtual) || isStaticConstructor) (isStaticConstructor ? text : dispatch).Append('\n').AppendJoin(' ', names.Of(method), attributes);
         }
-        return new Definition(key, text.ToString(), uses);
+        if (isExact) text.Append(Constraints(type.GetGenericParameters()));
+        return new TypeContents(key, text.Append(dispatch).ToString(), uses, dispatch.ToString(), baseType == "System.ValueType", hasUnnamedData);
+    }
+
+    private string Constraints(GenericParameterHandleCollection parameters)
+    {
+        var text = new StringBuilder();
+        foreach (GenericParameterHandle handle in parameters)
+        {
+            GenericParameter parameter = metadata.GetGenericParameter(handle);
+            text.Append('\n').Append((int)parameter.Attributes);
+            foreach (GenericParameterConstraintHandle constraint in parameter.GetConstraints())
+                text.Append(' ').Append(names.Of(metadata.GetGenericParameterConstraint(constraint).Type));
+        }
+        return text.ToString();
+    }
+
+    // What a P/Invoke's stub is made from, too.
+    private string Declaration(MethodDefinition method)
+    {
+        var text = new StringBuilder().AppendJoin(' ', (int)method.Attributes, (int)method.GetImport().Attributes, Constraints(method.GetGenericParameters()));
+        foreach (ParameterHandle handle in method.GetParameters())
+        {
+            Parameter parameter = metadata.GetParameter(handle);
+            text.AppendJoin(' ', "", (int)parameter.Attributes, Convert.ToHexString(metadata.GetBlobBytes(parameter.GetMarshallingDescriptor())));
+        }
+        return text.ToString();
     }
 
     private string FieldText(FieldDefinitionHandle handle)
@@ -155,6 +194,7 @@ internal sealed class AssemblyContents : IDisposable
         MethodDefinition method = metadata.GetMethodDefinition(handle);
         string key = names.Of(handle);
         var text = new StringBuilder().AppendJoin(' ', method.ImplAttributes, Attributes(method.GetCustomAttributes()));
+        if (isExact) text.Append(Declaration(method));
         var instructions = new List<(int, string)>();
         byte[] il = [];
         if (method.RelativeVirtualAddress != 0)
@@ -162,7 +202,7 @@ internal sealed class AssemblyContents : IDisposable
             MethodBodyBlock body = image.GetMethodBody(method.RelativeVirtualAddress);
             text.AppendJoin(' ', "", body.LocalVariablesInitialized, names.Of(body.LocalSignature));
             foreach (ExceptionRegion region in body.ExceptionRegions)
-                text.AppendJoin(' ', "", region.Kind, region.TryOffset, region.TryLength, region.HandlerOffset, names.Of(region.CatchType));
+                text.AppendJoin(' ', "", region.Kind, region.TryOffset, region.TryLength, region.HandlerOffset, region.HandlerLength, region.FilterOffset, names.Of(region.CatchType));
             il = body.GetILBytes()!;
         }
         var codes = new List<(OpCode Code, int Offset)>(IlReader.Instructions(il));
@@ -177,10 +217,12 @@ internal sealed class AssemblyContents : IDisposable
             instructions.Add((operand - code.Size, isBranch ? code.Name!.Replace(".s", "") : $"{code.Name} {operandText}"));
         }
         names.Mentioned = [];
-        return new MethodContents(key, text.ToString(), uses, $"{typeName}:{metadata.GetString(method.Name)}", MetadataTokens.GetToken(handle), il.Length, instructions);
+        return new MethodContents(key, text.ToString(), uses, $"{typeName}:{metadata.GetString(method.Name)}", MetadataTokens.GetToken(handle), il.Length, instructions, method.Attributes);
     }
 
-    private string Attributes(CustomAttributeHandleCollection attributes)
+    private string Attributes(CustomAttributeHandleCollection attributes) => Attributes(attributes, all: isExact);
+
+    private string Attributes(CustomAttributeHandleCollection attributes, bool all)
     {
         var text = new StringBuilder();
         foreach (CustomAttributeHandle handle in attributes)
@@ -189,7 +231,7 @@ internal sealed class AssemblyContents : IDisposable
             string constructor = names.Of(attribute.Constructor);
             string type = constructor.Split("::")[0];
             bool isForTools = Array.Exists(NamespacesOfTools, space => type.StartsWith(space, StringComparison.Ordinal));
-            if (!isForTools || TellingAttributes.Contains(type) || type.StartsWith("System.Runtime.Serialization.", StringComparison.Ordinal))
+            if (all || !isForTools || TellingAttributes.Contains(type) || type.StartsWith("System.Runtime.Serialization.", StringComparison.Ordinal))
                 text.Append(constructor).Append(Convert.ToHexString(metadata.GetBlobBytes(attribute.Value)));
         }
         return text.ToString();

@@ -72,7 +72,7 @@ internal sealed class Constructors
         foreach (Type type in finished)
         {
             foreach (FieldInfo field in type.GetFields(Discovery.Declared & ~BindingFlags.Instance))
-                if (field.IsInitOnly) output.WriteLine($"folded\t{MethodFacts.OneLine($"{type}.{field.Name}")}\t{HashOf(ValueOf(field, null, DeepestField)):x}");
+                if (field.IsInitOnly) output.WriteLine($"folded\t{MethodFacts.OneLine($"{type}.{field.Name}")}\t{Fnv.Of(ValueOf(field, null, DeepestField)):x}");
         }
     }
 
@@ -105,12 +105,5 @@ internal sealed class Constructors
         if (!field.FieldType.IsValueType || depth == 0) return $"{value.GetType()} {(value as Array)?.Length}";
         FieldInfo[] parts = value.GetType().GetFields(Discovery.Declared & ~BindingFlags.Static);
         return string.Join(',', Array.ConvertAll(parts, part => ValueOf(part, value, depth - 1)));
-    }
-
-    private static ulong HashOf(string text)
-    {
-        ulong hash = 14695981039346656037;
-        foreach (char c in text) hash = (hash ^ c) * 1099511628211;
-        return hash;
     }
 }

@@ -4,6 +4,7 @@
 using System;
 using System.Collections.Generic;
 using System.IO;
+using System.IO.Enumeration;
 using System.Reflection;
 
 namespace JitgateHost;
@@ -125,21 +126,7 @@ internal sealed class ContextCallees
     private bool IsKnown(string dottedName)
     {
         foreach (string glob in knownGlobs)
-            if (Matches(glob, dottedName)) return true;
+            if (FileSystemName.MatchesSimpleExpression(glob, dottedName, ignoreCase: false)) return true;
         return false;
-    }
-
-    private static bool Matches(string glob, string text)
-    {
-        int inGlob = 0, afterStar = -1, starEnd = 0;
-        for (int inText = 0; inText < text.Length;)
-        {
-            if (inGlob < glob.Length && glob[inGlob] == '*') (afterStar, starEnd) = (++inGlob, inText);
-            else if (inGlob < glob.Length && glob[inGlob] == text[inText]) (inGlob, inText) = (inGlob + 1, inText + 1);
-            else if (afterStar >= 0) (inGlob, inText) = (afterStar, ++starEnd);
-            else return false;
-        }
-        while (inGlob < glob.Length && glob[inGlob] == '*') inGlob++;
-        return inGlob == glob.Length;
     }
 }

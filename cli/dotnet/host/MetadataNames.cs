@@ -7,7 +7,8 @@ using System.Reflection.Metadata.Ecma335;
 
 namespace JitgateHost;
 
-internal sealed class MetadataNames(MetadataReader metadata) : ISignatureTypeProvider<string, object?>
+// Exact names keep their ordinals, and a field mentions its type.
+internal sealed class MetadataNames(MetadataReader metadata, bool isExact) : ISignatureTypeProvider<string, object?>
 {
     // In <Run>b__7_0, <Run>d__7, <>c__DisplayClass7_0, <>9__7_0, <>o__7 and <Run>g__Local|7_0, the 7 is the place of Run
     // in its class, and changes when a member is added above it.
@@ -34,14 +35,17 @@ internal sealed class MetadataNames(MetadataReader metadata) : ISignatureTypePro
                 return metadata.GetTypeSpecification((TypeSpecificationHandle)handle).DecodeSignature(this, null);
             case HandleKind.FieldDefinition:
                 FieldDefinition field = metadata.GetFieldDefinition((FieldDefinitionHandle)handle);
+                if (isExact) field.DecodeSignature(this, null);
                 return FieldName(field.GetDeclaringType(), field.Name);
             case HandleKind.MethodDefinition:
                 MethodDefinition method = metadata.GetMethodDefinition((MethodDefinitionHandle)handle);
                 return MemberName(method.GetDeclaringType(), method.Name) + GetFunctionPointerType(method.DecodeSignature(this, null));
             case HandleKind.MemberReference:
                 MemberReference member = metadata.GetMemberReference((MemberReferenceHandle)handle);
-                if (member.GetKind() == MemberReferenceKind.Field) return FieldName(member.Parent, member.Name);
-                return MemberName(member.Parent, member.Name) + GetFunctionPointerType(member.DecodeMethodSignature(this, null));
+                if (member.GetKind() == MemberReferenceKind.Method)
+                    return MemberName(member.Parent, member.Name) + GetFunctionPointerType(member.DecodeMethodSignature(this, null));
+                if (isExact) member.DecodeFieldSignature(this, null);
+                return FieldName(member.Parent, member.Name);
             case HandleKind.MethodSpecification:
                 MethodSpecification generic = metadata.GetMethodSpecification((MethodSpecificationHandle)handle);
                 return GetGenericInstantiation(Of(generic.Method), generic.DecodeSignature(this, null));
@@ -99,9 +103,9 @@ internal sealed class MetadataNames(MetadataReader metadata) : ISignatureTypePro
         return key;
     }
 
-    private static string WithoutOrdinal(string name)
+    private string WithoutOrdinal(string name)
     {
-        if (!name.Contains('<')) return name;
+        if (isExact || !name.Contains('<')) return name;
         foreach (string marker in BeforeOrdinal)
         {
             for (int at = 0; (at = name.IndexOf(marker, at, StringComparison.Ordinal)) >= 0;)

@@ -46,19 +46,32 @@ internal sealed class MethodFacts : IDisposable
     }
 
     // The methods that have IL but were not asked for. Reflection cannot see those of a type that does not load.
-    public IEnumerable<string> DescribeOthers(HashSet<int> described, string? loadFailure)
+    public IEnumerable<string> DescribeOthers(Predicate<int> isLeft, string? loadFailure)
     {
         foreach (MethodDefinitionHandle handle in metadata.MethodDefinitions)
         {
             int token = MetadataTokens.GetToken(handle);
             MethodDefinition definition = metadata.GetMethodDefinition(handle);
             bool isOfModule = MetadataTokens.GetRowNumber(definition.GetDeclaringType()) == 1;
-            if (described.Contains(token) || definition.RelativeVirtualAddress == 0 || isOfModule) continue;
+            if (!isLeft(token) || definition.RelativeVirtualAddress == 0 || isOfModule) continue;
             MethodBase? method = Definition(token);
             if (method == null) yield return Line(token, "", "", loadFailure ?? "its type could not be loaded");
             else if (method.ContainsGenericParameters) yield return Line(token, Parameters(method), "", "open");
         }
     }
+
+    // Of every method that the assembly defines, with its name as Type:Method.
+    public IEnumerable<(int Token, string Name, string Traits)> TraitsFromOtherMethods()
+    {
+        foreach (MethodDefinitionHandle handle in metadata.MethodDefinitions)
+        {
+            int token = MetadataTokens.GetToken(handle);
+            string traits = Definition(token) is MethodBase method ? string.Join(' ', TraitsFromCallers(method)) : "";
+            yield return (token, OneLine(NameOf(metadata.GetMethodDefinition(handle))), $"{traits} {sourceMethods.OverloadOf(token)}");
+        }
+    }
+
+    private string NameOf(MethodDefinition definition) => $"{TypeName(metadata, definition.GetDeclaringType())}:{metadata.GetString(definition.Name)}";
 
     private MethodBase? Definition(int token)
     {
@@ -70,7 +83,7 @@ internal sealed class MethodFacts : IDisposable
     {
         MethodDefinition definition = metadata.GetMethodDefinition(MetadataTokens.MethodDefinitionHandle(token));
         if (!hashes.TryGetValue(token, out ulong hash)) hashes[token] = hash = Hash(Definition(token), definition);
-        string name = $"{TypeName(metadata, definition.GetDeclaringType())}:{metadata.GetString(definition.Name)}({parameters})";
+        string name = $"{NameOf(definition)}({parameters})";
         return string.Join('\t', "method", OneLine(name), source.FirstPlace(token), $"{hash:x}", traits, OneLine(sourceMethods.OverloadOf(token)), OneLine(failure));
     }
 
@@ -90,10 +103,17 @@ internal sealed class MethodFacts : IDisposable
         var traits = new List<string>();
         if (mayInline) traits.Add("may-inline");
         if ((flags & MethodImplAttributes.AggressiveInlining) != 0) traits.Add("aggressive-inlining");
+        traits.AddRange(TraitsFromCallers(method));
+        return string.Join(' ', traits.ToArray());
+    }
+
+    private string[] TraitsFromCallers(MethodBase method)
+    {
+        var traits = new List<string>();
         if (callers.IsPublic(method)) traits.Add("public");
         if (callers.IsSetupOnly(method)) traits.Add("setup-only");
         if (callers.IsDelegateTarget(method)) traits.Add("delegate-target");
-        return string.Join(' ', traits.ToArray());
+        return traits.ToArray();
     }
 
     private static string Parameters(MethodBase method)
@@ -117,8 +137,8 @@ internal sealed class MethodFacts : IDisposable
         int address = definition.RelativeVirtualAddress;
         byte[] original = address == 0 ? [] : image.GetMethodBody(address).GetILBytes()!;
         var il = (byte[])original.Clone();
-        ulong hash = 14695981039346656037;
-        void Add(int value) => hash = (hash ^ (uint)value) * 1099511628211;
+        ulong hash = Fnv.Start;
+        void Add(int value) => hash = Fnv.Add(hash, value);
         foreach ((OpCode code, int offset) in IlReader.Instructions(original))
         {
             if (!IlReader.HasToken(code)) continue;

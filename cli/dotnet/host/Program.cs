@@ -4,10 +4,11 @@
 //   ROLE                 `facts` describes the assembly's methods; `context` also compiles what they call outside it
 //   PLAN                 see Plan.cs
 // OUTPUT.progress gets a line now and then, with how many methods are done and how many there are.
-// In the role `facts`, OUTPUT.statements gets the source lines. It also answers four questions without compiling:
+// In the role `facts`, OUTPUT.statements gets the source lines. It also answers five questions without compiling:
 //   cpu ASSEMBLY...                     the level of this runtime's code, and what the assemblies ask about the CPU
 //   lines ROOT [ASSEMBLY OUTPUT]...     their source lines, with paths relative to ROOT
 //   edits LIST                          see Edits.cs; LIST is a file that names the assemblies
+//   outline ROOT [ASSEMBLY OUTPUT]...   see Outline.cs
 //   changes BASE DIFF ROOT LIST OUTPUT  see Changes.cs; LIST is a file that names the files in which the two folders differ
 using System;
 using System.Buffers;
@@ -26,6 +27,7 @@ internal static class Program
         if (args is [_, _, _, "facts" or "context", _]) return CompileAssembly(args);
         if (args is ["cpu", ..]) return DescribeCpu(args[1..]);
         if (args is ["lines", string root, ..]) return WriteLines(root, args[2..]);
+        if (args is ["outline", _, ..]) return WriteOutlines(args[1], args[2..]);
         if (args is ["edits", string list]) return WriteEdits(list);
         if (args is ["changes", _, _, _, _, _]) return WriteChanges(args[1..]);
         Console.Error.WriteLine("Arguments: ASSEMBLY OUTPUT CONSTRUCTOR_SECONDS facts|context PLAN");
@@ -45,7 +47,17 @@ internal static class Program
         for (int i = 0; i + 1 < assembliesAndOutputs.Length; i += 2)
         {
             using var source = new SourceLines(assembliesAndOutputs[i], root, isJustBuilt: false);
-            source.Write(assembliesAndOutputs[i + 1]);
+            source.Write(assembliesAndOutputs[i + 1], _ => true);
+        }
+        return 0;
+    }
+
+    private static int WriteOutlines(string root, string[] assembliesAndOutputs)
+    {
+        for (int i = 0; i + 1 < assembliesAndOutputs.Length; i += 2)
+        {
+            using var output = new StreamWriter(assembliesAndOutputs[i + 1]) { NewLine = "\n" };
+            Outline.Write(output, assembliesAndOutputs[i], root);
         }
         return 0;
     }
@@ -80,6 +92,8 @@ internal static class Program
 
         var discovery = new Discovery(assembly, plan.Instantiations);
         notices.AddRange(discovery.Problems);
+        var selection = new Selection(plan, discovery);
+        List<MethodBase> methods = discovery.Methods.FindAll(method => selection.Includes(method.MetadataToken));
         if (constructors.AreWanted) constructors.RunAll(InitialisedTypes.Of(discovery.Methods, discovery.Definitions, assembly));
 
         // A real process has initialised the pool behind interpolated strings and, as opening the output does, Task.
@@ -88,13 +102,16 @@ internal static class Program
         using (var output = new StreamWriter(args[1]) { NewLine = "\n" })
         {
             // The roles part only after this: what either initialises in the class library would change the code compiled here.
-            List<string> failures = CompileAll(discovery.Methods, args[1] + ".progress");
+            List<string> failures = CompileAll(methods, args[1] + ".progress");
 
             if (args[3] == "facts")
             {
                 using var source = new SourceLines(assembly.Location, plan.SourceRoot, plan.IsJustBuilt);
-                source.Write(args[1] + ".statements");
-                WriteFacts(output, assembly, source, discovery, failures, notices);
+                source.Write(args[1] + ".statements", selection.Includes);
+                using var facts = new MethodFacts(assembly, discovery.Definitions, source);
+                WriteMethods(output, facts, methods, failures, selection, discovery.LoadFailure);
+                selection.Describe(output, facts);
+                WriteRuntime(output, notices);
             }
             else
             {
@@ -109,19 +126,22 @@ internal static class Program
         return 0;
     }
 
-    private static void WriteFacts(TextWriter output, Assembly assembly, SourceLines source, Discovery discovery, List<string> failures, List<string> notices)
+    private static void WriteMethods(TextWriter output, MethodFacts facts, List<MethodBase> methods, List<string> failures, Selection selection, string? loadFailure)
     {
-        using var facts = new MethodFacts(assembly, discovery.Definitions, source);
         // A type argument that was only a guess can be one that the method does not support.
         var described = new HashSet<int>();
         for (int i = 0; i < failures.Count; i++)
-            if (failures[i] == "") described.Add(discovery.Methods[i].MetadataToken);
+            if (failures[i] == "") described.Add(methods[i].MetadataToken);
         for (int i = 0; i < failures.Count; i++)
         {
-            if (failures[i] == "" || described.Add(discovery.Methods[i].MetadataToken))
-                output.WriteLine(facts.Describe(discovery.Methods[i], failures[i]));
+            if (failures[i] == "" || described.Add(methods[i].MetadataToken))
+                output.WriteLine(facts.Describe(methods[i], failures[i]));
         }
-        foreach (string line in facts.DescribeOthers(described, discovery.LoadFailure)) output.WriteLine(line);
+        foreach (string line in facts.DescribeOthers(token => selection.Includes(token) && !described.Contains(token), loadFailure)) output.WriteLine(line);
+    }
+
+    private static void WriteRuntime(TextWriter output, List<string> notices)
+    {
         foreach (string notice in notices) output.WriteLine("notice\t" + MethodFacts.OneLine(notice));
         output.WriteLine("isa\t" + CpuPaths.InstructionSet());
         output.WriteLine("level\t" + CpuPaths.Level());

@@ -64,25 +64,37 @@ internal sealed class SourceLines : IDisposable
         SequencePoint? found = null;
         foreach (SequencePoint point in symbols.GetMethodDebugInformation(MetadataTokens.MethodDefinitionHandle(token)).GetSequencePoints())
             if (!point.IsHidden && (found == null || point.Offset <= offset)) found = point;
-        if (found is not SequencePoint statement) return "";
-        SourceFile file = FileOf(statement.Document);
-        return $"{file.Path}:{statement.StartLine}\t{Quote(file.Lines, statement)}";
+        return found is SequencePoint statement ? StatementLine(statement) : "";
     }
 
-    public void Write(string path)
+    // Differs wherever the method's lines in `Write` would.
+    public ulong HashOfStatements(int token)
+    {
+        ulong hash = Fnv.Start;
+        if (symbols == null) return hash;
+        foreach (SequencePoint point in symbols.GetMethodDebugInformation(MetadataTokens.MethodDefinitionHandle(token)).GetSequencePoints())
+            hash = Fnv.Add(hash, point.Offset) ^ Fnv.Of(StatementLine(point));
+        return hash;
+    }
+
+    public void Write(string path, Predicate<int> isWanted)
     {
         using var output = new StreamWriter(path) { NewLine = "\n" };
         if (symbols == null) return;
         foreach (MethodDebugInformationHandle method in symbols.MethodDebugInformation)
         {
             int token = MetadataTokens.GetToken(method.ToDefinitionHandle());
+            if (!isWanted(token)) continue;
             foreach (SequencePoint point in symbols.GetMethodDebugInformation(method).GetSequencePoints())
-            {
-                SourceFile? file = point.IsHidden ? null : FileOf(point.Document);
-                output.Write($"{token:x}\t{point.Offset}\t");
-                output.WriteLine(file == null ? "" : $"{file.Path}:{point.StartLine}\t{Quote(file.Lines, point)}");
-            }
+                output.WriteLine($"{token:x}\t{point.Offset}\t{StatementLine(point)}");
         }
+    }
+
+    private string StatementLine(SequencePoint point)
+    {
+        if (point.IsHidden) return "";
+        SourceFile file = FileOf(point.Document);
+        return $"{file.Path}:{point.StartLine}\t{Quote(file.Lines, point)}";
     }
 
     // Whole lines, since a `for` is three statements that say little alone.
