@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/commands/bench.h"
+#include "cli/commands/bisect.h"
 #include "cli/commands/compare.h"
 #include "cli/commands/diff.h"
 #include "cli/commands/explain.h"
@@ -12,6 +13,7 @@
 #include "cli/commands/normalize.h"
 #include "cli/commands/record.h"
 #include "cli/commands/show.h"
+#include "cli/commands/watch.h"
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
 #include "normalize/support/error.h"
@@ -43,7 +45,8 @@ Subcommand<CommandOptions> add_command(CLI::App& app, Chosen& chosen, const char
     chosen = {.run = [options, run] { return run(*options); }};
     if constexpr (requires { clear_old_reports(*options); })
       chosen.clear_old_reports = [options] { clear_old_reports(*options); };
-    if constexpr (requires { options->recording.command; }) chosen.program = &options->recording.command;
+    if constexpr (std::same_as<CommandOptions, CompareOptions> || std::same_as<CommandOptions, RecordOptions>)
+      chosen.program = &options->recording.command;
   });
   return {command, *options};
 }
@@ -107,15 +110,22 @@ void add_reports(CLI::App& command, ReportOptions& report) {
   command.add_option("--junit", report.junit, "Write JUnit XML")->type_name("FILE");
   command.add_option("--ci", report.ci, "Annotations and a step summary (default: detected)")
       ->check(CLI::IsMember({"auto", "github", "azure", "none"}));
+}
+
+void add_fail_on(CLI::App& command, ReportOptions& report) {
   command.add_option("--fail-on", report.fail_on, "The least severity that fails (default: error)")
       ->check(CLI::IsMember({"error", "warning", "never"}));
+}
+
+void add_diff_style(CLI::App& command, ReportOptions& report) {
+  command.add_flag("-y,--side-by-side", report.side_by_side, "Print the aligned diff in two columns");
+  command.add_flag("--no-source", report.no_source, "Leave the source lines out of the code and its diffs");
 }
 
 void add_code_reports(CLI::App& command, ReportOptions& report) {
   add_reports(command, report);
   command.add_flag("-u,--unified", report.unified, "Print the full aligned diff");
-  command.add_flag("-y,--side-by-side", report.side_by_side, "The same, in two columns");
-  command.add_flag("--no-source", report.no_source, "Leave the source lines out of those, and of the .diff artifact");
+  add_diff_style(command, report);
   command.add_option("-o,--out", report.out, "Write the base_asm and diff_asm artifacts and all reports")
       ->type_name("DIR");
   command.add_option("--id", report.id, "The artifacts' ID (default: a hash of the code)");
@@ -127,6 +137,7 @@ void add_comparison(CLI::App& command, SelectionOptions& selection, ReportOption
   add_list(command, "--pair", selection.pairs, "OLD=NEW", "Name a renamed method; may be repeated");
   add_allow_partial(command, selection);
   add_code_reports(command, report);
+  add_fail_on(command, report);
 }
 
 void add_running(CLI::App& command, RecordingOptions& record) {
@@ -158,12 +169,12 @@ void add_running(CLI::App& command, RecordingOptions& record) {
       ->check(CLI::Range(1, 100'000'000).description(""));
 }
 
-void add_recording(CLI::App& command, RecordingOptions& record) {
+void add_projects(CLI::App& command, RecordingOptions& record) {
   add_list(command, "--project", record.build.projects, "PATH",
            "A project, solution or folder; may be repeated (default: from jitgate.toml, or every library)");
-  command.add_option("--assembly", record.build.assembly, "An assembly that is already built")
-      ->type_name("FILE")
-      ->excludes("--project");
+}
+
+void add_compiling(CLI::App& command, RecordingOptions& record) {
   add_running(command, record);
   command.add_flag("--no-static-constructors", record.no_constructors,
                    "Do not run static constructors before compiling");
@@ -171,6 +182,14 @@ void add_recording(CLI::App& command, RecordingOptions& record) {
       .add_option("--constructor-timeout", record.constructor_seconds, "Time for one static constructor (default: 5)")
       ->type_name("SECONDS")
       ->check(CLI::Range(0.01, 1e5).description(""));
+}
+
+void add_recording(CLI::App& command, RecordingOptions& record) {
+  add_projects(command, record);
+  command.add_option("--assembly", record.build.assembly, "An assembly that is already built")
+      ->type_name("FILE")
+      ->excludes("--project");
+  add_compiling(command, record);
   command.add_flag("--profile", record.profile, "Sample the command after --");
   command.add_option("--warm-up", record.warm_up_seconds, "Time before samples count (default: 1)")
       ->type_name("SECONDS")
@@ -208,6 +227,14 @@ void add_measuring(CLI::App& command, MeasuringOptions& measuring, const char* f
   command.add_option("--budget", measuring.budget_seconds, "Time for the measuring, without the builds (default: 300)")
       ->type_name("SECONDS")
       ->check(CLI::Range(1.0, 1e7).description(""));
+}
+
+void add_measure_flag(CLI::App& command, MeasuringOptions& measuring, const char* names, const char* help) {
+  command.add_flag_function(names, [&measuring](int64_t count) { measuring.is_wanted = count > 0; }, help);
+  add_measuring(command, measuring, "--bench-filter");
+}
+
+void add_shard(CLI::App& command, MeasuringOptions& measuring) {
   const auto set_shard = [&measuring](const std::string& text) {
     try {
       measuring.shard = shard_named(text);
@@ -238,13 +265,56 @@ void add_diff(CLI::App& app, Chosen& chosen) {
 
 void add_show(CLI::App& app, Chosen& chosen) {
   const auto [command, options] =
-      add_command(app, chosen, "show", run_show, "Describe one run: loops, widths, hot spots and trouble",
-                  "  jitgate show base.asm\n  jitgate show listing.dasm --filter 'Parser.Scan*'");
-  take_paths(command.add_option("run", options.run, "A file, folder, archive or -")->required());
+      add_command(app, chosen, "show", run_show,
+                  "Describe the code of a project, an assembly or a listing: loops, cycles and trouble",
+                  "  jitgate show src/Lib --filter Parser.Scan --code\n  jitgate show Lib.dll --filter Parser.Scan "
+                  "--code --isa arm64\n  jitgate show base.asm");
+  take_paths(
+      command
+          .add_option("run", options.run,
+                      "A project, solution, assembly or package; a listing, archive or -; or a folder of either kind")
+          ->required());
+  command.add_flag("--code", options.with_code, "Print each method's instructions, with their source");
   add_reading(command, options.format);
   add_selection(command, options.selection);
   add_callees(command, options.selection);
+  add_compiling(command, options.compiling);
   add_display(command, options.display);
+}
+
+void add_watch(CLI::App& app, Chosen& chosen) {
+  const auto [command, options] =
+      add_command(app, chosen, "watch", run_watch, "Show a method's code, and after each save what the edit did to it",
+                  "  jitgate watch Parser.Scan\n  jitgate watch Parser.Scan --against main --measure");
+  command.add_option("method", options.selection.filter, "Its name, or a pattern as for --filter")->required();
+  command
+      .add_option("--against", options.against,
+                  "Compare with this git ref, assembly or package (default: with the last edit)")
+      ->type_name("REF");
+  add_measure_flag(command, options.measuring, "--measure",
+                   "Also time the BenchmarkDotNet benchmarks that reach the edit");
+  add_projects(command, options.compiling);
+  add_compiling(command, options.compiling);
+  add_policy_and_threads(command, options.selection);
+  add_display(command, options.display);
+  add_diff_style(command, options.display);
+}
+
+void add_bisect(CLI::App& app, Chosen& chosen) {
+  const auto [command, options] =
+      add_command(app, chosen, "bisect", run_bisect, "Find the first commit that has a regression",
+                  "  jitgate bisect v1.0\n  jitgate bisect v1.0 v2.0 --filter Parser.Scan --rule allocation\n  jitgate "
+                  "bisect v1.0 --measure --bench-filter '*Parse*'");
+  command.add_option("refs", options.sides.refs, "GOOD [BAD] (default: HEAD)")->required()->expected(1, 2);
+  add_measure_flag(command, options.measuring, "--measure",
+                   "Follow the worst benchmark, and not the worst finding in the code");
+  add_projects(command, options.recording);
+  add_compiling(command, options.recording);
+  command.add_flag("--no-cache", options.recording.no_cache, "Build and record the good commit at every step");
+  add_selection(command, options.selection);
+  add_allow_partial(command, options.selection);
+  add_code_reports(command, options.report);
+  command.get_option("--rule")->description("Follow a finding of this rule; may be repeated");
 }
 
 void add_normalize(CLI::App& app, Chosen& chosen) {
@@ -270,12 +340,11 @@ void add_compare(CLI::App& app, Chosen& chosen) {
   add_sides(command, options.sides);
   command.add_option("--runs", options.recording.runs, "Record each side this many times")
       ->check(CLI::Range(1, 20).description(""));
-  command.add_flag("--no-cache", options.recording.no_cache, "Record the base even if it is cached");
-  const auto set_measure = [&measuring = options.measuring](int64_t count) { measuring.is_wanted = count > 0; };
-  command.add_flag_function(
-      "--measure,!--no-measure", set_measure,
-      "Time the BenchmarkDotNet benchmarks that reach the change (default: from jitgate.toml, or no)");
-  add_measuring(command, options.measuring, "--bench-filter");
+  command.add_flag("--no-cache", options.recording.no_cache,
+                   "Build the base and compile every method, even if it is cached");
+  add_measure_flag(command, options.measuring, "--measure,!--no-measure",
+                   "Time the BenchmarkDotNet benchmarks that reach the change (default: from jitgate.toml, or no)");
+  add_shard(command, options.measuring);
   add_comparison(command, options.selection, options.report);
 }
 
@@ -288,10 +357,12 @@ void add_bench(CLI::App& app, Chosen& chosen) {
   add_sides(command, options.sides);
   command.get_option("refs")->description("BASE [DIFF], as for compare; or one or two C# files");
   add_measuring(command, options.measuring, "--filter,--bench-filter");
+  add_shard(command, options.measuring);
   add_running(command, options.running);
   add_policy_and_threads(command, options.selection);
   add_allow_partial(command, options.selection);
   add_code_reports(command, options.report);
+  add_fail_on(command, options.report);
 }
 
 void add_record(CLI::App& app, Chosen& chosen) {
@@ -318,6 +389,7 @@ void add_merge(CLI::App& app, Chosen& chosen) {
       ->required()
       ->check(CLI::Range(1, 10'000).description(""));
   add_reports(command, options.report);
+  add_fail_on(command, options.report);
 }
 
 void add_explain(CLI::App& app, Chosen& chosen) {
@@ -349,7 +421,8 @@ bool parse_words(CLI::App& app, const Strings& words, Chosen& chosen) {
   app.require_subcommand(0, 1);
   // Or else, on Windows, a path that starts with a slash would be an option.
   app.allow_windows_style_options(false);
-  for (const auto add : {add_diff, add_show, add_normalize, add_compare, add_bench, add_record, add_merge, add_explain})
+  for (const auto add : {add_compare, add_bench, add_show, add_watch, add_bisect, add_diff, add_record, add_normalize,
+                         add_merge, add_explain})
     add(app, chosen);
   // A command hands back what follows its `--`, and this keeps that as it is.
   app.prefix_command();
@@ -366,7 +439,9 @@ bool parse_words(CLI::App& app, const Strings& words, Chosen& chosen) {
     fail("{}; see `jitgate --help`", error.what());
   }
   if (!chosen.run)
-    fail("give a command: diff, show, normalize, compare, bench, record, merge or explain; see `jitgate --help`");
+    fail(
+        "give a command: compare, bench, show, watch, bisect, diff, record, normalize, merge or explain; see `jitgate "
+        "--help`");
   const Strings rest = app.remaining();
   const bool takes_program = chosen.program != nullptr;
   const bool follows_dashes = words[words.size() - rest.size() - 1] == "--";

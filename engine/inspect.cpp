@@ -14,12 +14,13 @@ struct Inspector {
   CallWorker worker;
   Analysis analysis;
 
-  InspectedMethod look_at(const Listing& listing, int index, const Policy& policy, const FindCallee& find_callee) {
+  InspectedMethod look_at(const Listing& listing, int index, const Policy& policy, const FindCallee& find_callee,
+                          bool with_code = false) {
     const Method& method = listing.methods[index];
     worker.analyser.load(listing, method, analysis);
     if (!analysis.code.damage.empty()) return {.method = &method, .damage = std::string(analysis.code.damage)};
     const MethodCost cost = cost_of(analysis, find_callee);
-    return inspect_method({method, listing.origin_of(method), analysis, cost}, policy);
+    return inspect_method({method, listing.origin_of(method), analysis, cost}, policy, with_code);
   }
 };
 
@@ -81,9 +82,9 @@ Inspection inspect(const Listing& listing, const Options& options, const Selecti
   Inspector& inspector = inspectors[0];
   for (const Candidate& candidate : candidates) {
     const Text scope = listing.origin_of(listing.methods[candidate.method]).scope;
-    inspection.methods.push_back(inspector.look_at(listing, candidate.method, options.policy, [&](Text symbol) {
-      return run.summary_of(symbol, scope, inspector.worker);
-    }));
+    inspection.methods.push_back(inspector.look_at(
+        listing, candidate.method, options.policy,
+        [&](Text symbol) { return run.summary_of(symbol, scope, inspector.worker); }, selection.with_code));
   }
   for (const Sighting& sighting : check_requirements(run, options.policy)) {
     if (auto finding = judge(sighting, options.policy)) inspection.requirements.findings.push_back(std::move(*finding));

@@ -22,7 +22,7 @@ const Work* work_of(const Body& body, int loop) {
   return found == body.cost.works.end() ? nullptr : &*found;
 }
 
-std::vector<InspectedLoop> inspect_loops(const Body& body, const std::vector<int>& main) {
+std::vector<InspectedLoop> inspect_loops(const Body& body, const std::vector<int>& main, bool estimates_all) {
   const Analysis& analysis = body.analysis;
   std::vector<InspectedLoop> loops;
   for (int loop = 0; loop < analysis.loop_count(); ++loop) {
@@ -31,11 +31,39 @@ std::vector<InspectedLoop> inspect_loops(const Body& body, const std::vector<int
                      .name = loop_name(analysis, loop),
                      .facts = describe_loop(analysis, loop),
                      .never_ran = analysis.code.sampled && analysis.loops[loop].total_share == 0});
-    const Work* const work = std::ranges::binary_search(main, loop) ? work_of(body, loop) : nullptr;
+    const Work* const work = estimates_all || std::ranges::binary_search(main, loop) ? work_of(body, loop) : nullptr;
     if (work != nullptr)
       loops.back().turn = {.cycles_per_turn = work->turn.total(), .bound = std::string(bound_text(work->bound))};
   }
   return loops;
+}
+
+std::string loop_heading(const Body& body, int loop) {
+  const Work* const work = work_of(body, loop);
+  const std::string name = loop_name(body.analysis, loop);
+  return work == nullptr ? name : fmt::format("{}: {} cycles a turn", name, rough_number(work->turn.total()));
+}
+
+std::vector<CodeLine> list_code(const Body& body) {
+  using enum CodeLine::Kind;
+  const Graph& graph = body.analysis.graph;
+  const Code& code = body.analysis.code;
+  std::vector<CodeLine> lines;
+  for (int index = 0; index < code.size(); ++index) {
+    const Block& block = body.analysis.block_at(index);
+    const int depth = block.loop < 0 ? 0 : graph.loops[block.loop].depth;
+    if (block.begin == index && graph.is_header(graph.block_of[index]) && !body.analysis.loops[block.loop].ignored)
+      lines.push_back({loop, depth, loop_heading(body, block.loop)});
+    if (const Statement* const source = code.source.statement_starting_at(index))
+      lines.push_back({statement, depth, statement_line(source->place, source->text)});
+    const std::string label = label_text(code, index);
+    const Text refusal = code.source.refusal_at(index);
+    lines.push_back(
+        {instruction, depth, fmt::format("{:>5} {}", label.empty() ? "" : label + ":", instruction_text(code, index)),
+         refusal.empty() ? "" : fmt::format("not inlined: {}", refusal), code.sampled ? code[index].samples : -1});
+  }
+  for (const DataLine& line : code.data) lines.push_back({data, 0, data_text(code, line)});
+  return lines;
 }
 
 bool is_slow(const Analysis& analysis, int index) {
@@ -144,14 +172,15 @@ std::vector<Suspicion> find_trouble(const Body& body, const std::vector<int>& ma
 
 }  // namespace
 
-InspectedMethod inspect_method(const Body& body, const Policy& policy) {
+InspectedMethod inspect_method(const Body& body, const Policy& policy, bool with_code) {
   const Analysis& analysis = body.analysis;
   const std::vector<int> main = main_loops(body, policy.thresholds);
   InspectedMethod seen = {.method = &body.method,
                           .instruction_count = analysis.code.size(),
-                          .loops = inspect_loops(body, main),
+                          .loops = inspect_loops(body, main, with_code),
                           .hot_spots = find_hot_spots(analysis),
                           .suspicions = find_trouble(body, main, policy)};
+  if (with_code) seen.code = list_code(body);
   if (analysis.code.sampled && !seen.loops.empty()) {
     double share = 0;
     for (const int block : analysis.graph.outside) share += analysis.graph.blocks[block].samples;

@@ -4,7 +4,7 @@
 #include "cli/measure/lone_files.h"
 #include "cli/measure/measure.h"
 #include "cli/output/publish.h"
-#include "engine/gate/measured.h"
+#include "cli/stages/judge_change.h"
 #include "engine/gate/verdict.h"
 #include "engine/model/rule.h"
 #include "normalize/support/error.h"
@@ -44,13 +44,11 @@ int run_bench(const BenchOptions& command) {
                                   .workspace = workspace,
                                   .comparison = compared.comparison,
                                   .takes_all = true};
-  Measured measured = has_files ? measure_suites(request, build_lone_files(named, workspace, scratch), scratch)
-                                : measure(request, sides, scratch);
-  add_sampled_code(compared, std::move(measured.sampled_code), options);
-  judge_measurement(compared.comparison, std::move(measured.measurement), options.policy);
+  add_measured(has_files ? measure_suites(request, build_lone_files(named, workspace, scratch), scratch)
+                         : measure(request, sides, scratch),
+               options, compared);
 
   Outcome& outcome = compared.comparison.outcome;
-  outcome.put_notices_first(measured.notices);
   outcome.put_notices_first(sides.notices);
   outcome.put_notices_first(notices_of_silencing(revisions, {options.policy.path}));
   decide(outcome, options.policy);

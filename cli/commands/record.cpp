@@ -6,9 +6,9 @@
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
 #include "cli/output/report_files.h"
-#include "cli/record/recording.h"
+#include "cli/record/needed_methods.h"
+#include "cli/stages/one_side.h"
 #include "cli/workspace/libraries.h"
-#include "cli/workspace/targets.h"
 #include "normalize/support/error.h"
 
 namespace jitgate {
@@ -33,20 +33,8 @@ std::vector<Built> build_assemblies(const Job& job, const std::optional<Reposito
       projects_in_place(job.source_root, repository, settings, job.parallel, scratch);
   // A run of the projects that were named may become a baseline, which is compared with those alone.
   const bool may_be_baseline = !job.settings.baseline.empty() || !settings.projects.empty();
-  std::vector<Built> assemblies;
-  const FrameworkChoice choice = {settings.framework, newest_runtime_major(job.runtime)};
-  for (const auto& [project, framework] :
-       targets_of(choose_projects(
-                      settings, may_be_baseline ? Projects::OnlyProject::alone : Projects::OnlyProject::with_references,
-                      job.source_root, *projects),
-                  *projects, choice)) {
-    log_step("building " + project);
-    assemblies.push_back(projects->build(project, framework));
-    if (settings.framework.empty() && projects->frameworks_of(project).size() > 1)
-      notices.push_back(notice_of_one_framework({project, framework}));
-  }
-  for (const auto& [project, error] : projects->unreadable()) notices.push_back(notice_of_failure(project, error));
-  return assemblies;
+  const auto only_project = may_be_baseline ? Projects::OnlyProject::alone : Projects::OnlyProject::with_references;
+  return build_targets(choose_targets(job.settings, only_project, job.source_root, *projects, notices), *projects);
 }
 
 void log_what_is_missing(const Listing& run) {
@@ -83,6 +71,11 @@ int run_record(const RecordOptions& command) {
   if (job.command.empty()) job.assemblies = build_assemblies(job, repository, scratch, notices);
   if (job.assemblies.size() > 1 && !settings.keep_listing.empty())
     fail("--keep-listing: there are {} libraries; choose one with --project", job.assemblies.size());
+  Outlines outlines(scratch);
+  job.outlines = &outlines;
+  if (!job.assemblies.empty() && !job.filter.empty() && settings.keep_listing.empty())
+    job.needed =
+        find_needed({{}, outlines.of_all(job.assemblies, job.source_root)}, {.filter = job.filter}, "--filter");
   const fs::path folder = is_baseline ? scratch.make("run") : fs::path(output);
   job.levels = levels_for({job}, scratch, notices);
   const std::set<std::string> reached = record_run(job, folder, scratch).levels;

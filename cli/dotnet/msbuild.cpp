@@ -63,8 +63,10 @@ Strings build_properties(const MsBuild& msbuild, const fs::path& project) {
 
 Answer run_build(const MsBuild& msbuild, const fs::path& project, const std::string& framework, bool needs_restore,
                  Narrowed narrowed) {
-  Strings options = {"-t:Build", "-getProperty:TargetPath,TargetFramework",
-                     "-getItem:ReferencePath,Compile,ProjectReference"};
+  Strings options = {"-t:Build",
+                     "-getProperty:TargetPath,TargetFramework,NETCoreSdkVersion,DefineConstants,Optimize,"
+                     "CheckForOverflowUnderflow,LangVersion",
+                     "-getItem:ReferencePath,Compile,ProjectReference,Analyzer,EmbeddedResource,AdditionalFiles"};
   if (needs_restore) options.emplace_back("-restore");
   // Once restore has properties of its own, it gets no others. The framework would reach every referenced project.
   for (const std::string& setting : build_properties(msbuild, project))
@@ -85,6 +87,23 @@ Answer build_with_least_restore(const MsBuild& msbuild, const fs::path& project,
     if (msbuild.settings.restores == Restores::all_frameworks || !lacks_framework) throw;
     return run_build(msbuild, project, framework, true, Narrowed::only_this);
   }
+}
+
+uint64_t circumstances_of(const MsBuild& msbuild, const Answer& answer) {
+  std::string text;
+  for (const char* name :
+       {"NETCoreSdkVersion", "DefineConstants", "Optimize", "CheckForOverflowUnderflow", "LangVersion"})
+    text.append(answer[name]) += '\n';
+  for (const char* kind : {"ReferencePath", "Analyzer", "Compile", "EmbeddedResource", "AdditionalFiles"}) {
+    for (const Json& item : answer.items(kind)) {
+      const std::string path = item.value("FullPath", "");
+      if (path.starts_with(msbuild.root.string()) || path.starts_with(msbuild.scratch.string())) continue;
+      // The path of a file in a package or a framework has its version.
+      const bool is_versioned = item.contains("NuGetPackageId") || item.contains("FrameworkReferenceName");
+      text += fmt::format("{} {}\n", path, is_versioned || !is_file(path) ? 0 : hash_text(read_file(path)));
+    }
+  }
+  return hash_text(text);
 }
 
 // Its diagnosers and its test adapter bring it with them.
@@ -154,7 +173,8 @@ Built MsBuild::build(const fs::path& project, const std::string& framework, bool
   const Answer answer = build_with_least_restore(*this, project, framework, needs_restore);
   Built built = {.assembly = answer["TargetPath"],
                  .framework = answer["TargetFramework"],
-                 .inputs = answer.paths({"Compile", "ProjectReference"})};
+                 .inputs = answer.paths({"Compile", "ProjectReference"}),
+                 .circumstances = circumstances_of(*this, answer)};
   if (!is_file(built.assembly.string()))
     fail("{}: the build made no assembly; name one of its frameworks with --framework", project.filename().string());
   for (const Json& reference : answer.items("ReferencePath")) {

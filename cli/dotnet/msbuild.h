@@ -32,6 +32,7 @@ struct Built {
   Strings references;            // the assemblies that it needs but does not carry, apart from the framework's
   std::vector<fs::path> inputs;  // its source files, and the projects that it refers to
   std::vector<ReferencedBuild> referenced_builds;
+  uint64_t circumstances = 0;   // a hash of what the compiler got from outside the tree, the SDK and packages included
   std::string other_framework;  // set where it is compared beside its library's newest framework
   // Of the diff: why the files that it runs with may not be the base's. Completes "since"; empty if they are.
   std::string dependency_change;
@@ -51,6 +52,7 @@ struct MsBuild {
   fs::path scratch;
   double timeout_seconds = 0;
   bool may_write_in_tree = false;  // otherwise all output goes to `scratch`
+  bool keeps_server = false;
   BuildSettings settings;
   std::map<fs::path, fs::path> solutions;  // of each project that is in one, for $(SolutionDir)
 

@@ -45,6 +45,10 @@ Answer::Answer(const MsBuild& msbuild, const fs::path& project, const Strings& o
                      dotnet_environment(msbuild.scratch),
                      msbuild.timeout_seconds};
   command.words.insert(command.words.end(), options.begin(), options.end());
+  if (msbuild.keeps_server) {
+    command.environment.erase("MSBUILDDISABLENODEREUSE");
+    command.environment["DOTNET_CLI_USE_MSBUILD_SERVER"] = command.environment["MSBUILDUSESERVER"] = "1";
+  }
   Finished finished = run_process(command);
   if (!finished.ok()) {
     finished.errors = replace_all(errors_in(finished), (msbuild.root / "").string(), "");

@@ -152,6 +152,11 @@ void copy_file_to(const std::string& path, const std::string& original) {
   if (!copied.ok()) fail("{}: cannot copy it to {}: {}", original, path, uv_strerror(copied.result));
 }
 
+void copy_making_folders(const fs::path& path, const fs::path& original) {
+  make_folder(path.parent_path().string());
+  copy_file_to(path.string(), original.string());
+}
+
 void remove_file(const std::string& path) { FileCall(uv_fs_unlink, path).ok(); }
 
 void make_link(const std::string& path, const std::string& target, const std::string& model) {

@@ -46,6 +46,7 @@ void remove_file(const std::string& path);
 void remove_to_write_again(const fs::path& path, const std::string& start_of_name);
 
 void copy_file_to(const std::string& path, const std::string& original);
+void copy_making_folders(const fs::path& path, const fs::path& original);
 
 // Windows has one kind of link for folders and one for files. What `model` leads to decides, so `target` need not
 // exist.

@@ -10,30 +10,6 @@
 namespace jitgate {
 namespace {
 
-Strings choose_benchmark_projects(const Strings& named, const fs::path& user_root, Projects& projects) {
-  Strings chosen;
-  for (const std::string& path : named) {
-    const std::optional<fs::path> inside = path_within(path, user_root);
-    if (!inside || !fs::exists(projects.msbuild().root / *inside))
-      fail("{}: no such project in the repository; check --benchmarks, or `project` under [measure] in jitgate.toml",
-           path);
-    const std::string place = inside->generic_string();
-    Strings found = is_project_file(place) ? Strings{place} : projects.benchmark_projects();
-    std::erase_if(found, [&](const std::string& name) {
-      return name != place && place != "." && !name.starts_with(place + "/");
-    });
-    if (found.empty())
-      fail("{}: holds no project that uses BenchmarkDotNet; name a project file with --benchmarks", path);
-    std::ranges::copy_if(found, std::back_inserter(chosen),
-                         [&](const std::string& name) { return std::ranges::count(chosen, name) == 0; });
-  }
-  if (named.empty()) chosen = projects.benchmark_projects();
-  if (chosen.empty())
-    fail("{}: has no project that uses BenchmarkDotNet, so there is nothing to time; name one with --benchmarks",
-         user_root.string());
-  return chosen;
-}
-
 // --framework is usually the library's, which a benchmark project need not have.
 std::string framework_to_build(const std::string& project, Projects& projects, const FrameworkChoice& choice) {
   const Strings& frameworks = projects.facts_of(project).frameworks;
@@ -41,9 +17,11 @@ std::string framework_to_build(const std::string& project, Projects& projects, c
                                                           : best_framework(frameworks, choice.newest_major);
 }
 
-void copy_making_folders(const fs::path& path, const fs::path& original) {
-  make_folder(path.parent_path().string());
-  copy_file_to(path.string(), original.string());
+// The files in its folder could then be a library's.
+bool shares_its_folder(const std::string& project, const SourceTree& tree) {
+  return std::ranges::any_of(tree.projects->all(), [&](const std::string& other) {
+    return other != project && path_within(tree.root / other, (tree.root / project).parent_path());
+  });
 }
 
 // What the change did not touch stays as the benchmarks' build has it, which may have chosen a newer package.
@@ -206,14 +184,7 @@ class SuiteBuilder {
   std::optional<fs::path> compile_in_base(const Target& target) {
     const SourceTree& base = sides_.trees.base;
     const SourceTree& diff = sides_.trees.diff;
-    const fs::path folder = (diff.root / target.project).parent_path();
-    // The files in its folder could then be a library's.
-    const auto shares_folder = [&](const std::string& other) {
-      return other != target.project && path_within(diff.root / other, folder);
-    };
-    if (std::ranges::any_of(diff.projects->all(), shares_folder) ||
-        std::ranges::any_of(base.projects->all(), shares_folder))
-      return std::nullopt;
+    if (shares_its_folder(target.project, diff) || shares_its_folder(target.project, base)) return std::nullopt;
     Strings files = diff.projects->files_of(target.project);
     for (const fs::path& input : diff.projects->facts_of(target.project).sources) {
       const bool is_data = !is_one_of(input.extension().string(), {".cs", ".fs", ".vb"});
@@ -251,6 +222,30 @@ Both<fs::path> copy_for_each_side(const fs::path& assembly) {
   });
 }
 
+Strings choose_benchmark_projects(const Strings& named, const fs::path& user_root, Projects& projects) {
+  Strings chosen;
+  for (const std::string& path : named) {
+    const std::optional<fs::path> inside = path_within(path, user_root);
+    if (!inside || !fs::exists(projects.msbuild().root / *inside))
+      fail("{}: no such project in the repository; check --benchmarks, or `project` under [measure] in jitgate.toml",
+           path);
+    const std::string place = inside->generic_string();
+    Strings found = is_project_file(place) ? Strings{place} : projects.benchmark_projects();
+    std::erase_if(found, [&](const std::string& name) {
+      return name != place && place != "." && !name.starts_with(place + "/");
+    });
+    if (found.empty())
+      fail("{}: holds no project that uses BenchmarkDotNet; name a project file with --benchmarks", path);
+    std::ranges::copy_if(found, std::back_inserter(chosen),
+                         [&](const std::string& name) { return std::ranges::count(chosen, name) == 0; });
+  }
+  if (named.empty()) chosen = projects.benchmark_projects();
+  if (chosen.empty())
+    fail("{}: has no project that uses BenchmarkDotNet, so there is nothing to time; name one with --benchmarks",
+         user_root.string());
+  return chosen;
+}
+
 BuiltSuites build_suites(const Strings& named, const WorkspaceRequest& request, SideTrees& sides) {
   BuiltSuites built;
   const Strings projects = choose_benchmark_projects(named, sides.user_root, *sides.benchmarks_tree().projects);
@@ -261,6 +256,16 @@ BuiltSuites build_suites(const Strings& named, const WorkspaceRequest& request, 
   if (built.suites.empty())
     fail("{}: is only for the .NET Framework; give it a target framework of .NET 8 or later", projects[0]);
   return built;
+}
+
+BorrowedFiles files_of_benchmarks(const Strings& named, const fs::path& user_root, const SourceTree& tree) {
+  BorrowedFiles found = {tree.root};
+  for (const std::string& project : choose_benchmark_projects(named, user_root, *tree.projects)) {
+    if (shares_its_folder(project, tree)) continue;
+    found.folders.push_back(fs::path(project).parent_path().generic_string());
+    std::ranges::move(tree.projects->files_of(project), std::back_inserter(found.files));
+  }
+  return found;
 }
 
 std::string hint_of_benchmarks(const SideTrees& sides) {

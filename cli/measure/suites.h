@@ -22,12 +22,16 @@ struct BuiltSuites {
   bool has_base = true;  // otherwise both sides are one build with one setting
 };
 
-// `named` are the user's paths of projects; without any, those that use BenchmarkDotNet are built. Fails if there is
-// none.
+// `named` are the user's paths of projects; without any, those that use BenchmarkDotNet. Fails if there is none.
+Strings choose_benchmark_projects(const Strings& named, const fs::path& user_root, Projects& projects);
+
 BuiltSuites build_suites(const Strings& named, const WorkspaceRequest& request, SideTrees& sides);
 
 // Two copies of the folder of a built assembly. Returns the assembly in each.
 Both<fs::path> copy_for_each_side(const fs::path& assembly);
+
+// Those of the projects that `build_suites` would build, where each has a folder to itself.
+BorrowedFiles files_of_benchmarks(const Strings& named, const fs::path& user_root, const SourceTree& tree);
 
 // Says how to use the benchmarks that the repository has. Empty if it has none.
 std::string hint_of_benchmarks(const SideTrees& sides);

@@ -193,6 +193,7 @@ std::optional<NameSet> find_needed(const Both<std::vector<const Outline*>>& outl
   NameSet by_wildcard;
   for (const std::string& pattern : options.filter) {
     NameSet found = calls.matching({pattern});
+    if (found.empty() && options.patterns_may_miss) return std::nullopt;
     if (found.empty()) fail_for_unknown_method(label, pattern, "", calls.names());
     if (has_wildcard(pattern)) by_wildcard.insert(found.begin(), found.end());
     selected.merge(found);
@@ -211,6 +212,13 @@ std::optional<NameSet> find_needed(const Both<std::vector<const Outline*>>& outl
   // A whole recording costs little more, and serves any later comparison.
   if (needed.size() > calls.size() / 2 && !outlines.base.empty()) return std::nullopt;
   return needed;
+}
+
+bool has_match(const Outline& outline, const Patterns& patterns) {
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+    const std::string loose = without_signature(pattern);
+    return std::ranges::any_of(outline.groups, [&](const auto& entry) { return matches_method(loose, entry.first); });
+  });
 }
 
 }  // namespace jitgate

@@ -11,4 +11,7 @@ namespace jitgate {
 std::optional<NameSet> find_needed(const Both<std::vector<const Outline*>>& outlines, const Options& options,
                                    Text label);
 
+// Whether a pattern may select one of its methods.
+bool has_match(const Outline& outline, const Patterns& patterns);
+
 }  // namespace jitgate

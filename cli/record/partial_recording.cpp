@@ -30,21 +30,23 @@ std::string selection_for_change(const Outline& outline, const AffectedMethods& 
   return plan;
 }
 
-// A line names its field as ``Ns.Outer`1+Nested[System.Int32].Field``.
-Text owner_of_folded(Text line) {
-  const Text field = before(line, "\t");
-  return before(field.substr(0, field.rfind('.')), "[");
-}
+// Of ``Ns.Outer`1+Nested[System.Int32].Field``.
+Text owner_of_folded(Text field) { return before(field.substr(0, field.rfind('.')), "["); }
 
-// A value that changed can be folded into any method that reads it, and one that is missing no longer is.
+// A value that changed can be folded into any method that reads it, and one that is missing no longer is. But an
+// instantiation that only one side has is only used by methods whose own instantiations differ.
 std::string doubt_about_values(const Both<Text>& folded, const NameSet& changed_types) {
-  std::map<Text, int> sides_with_line;
+  std::map<Text, Both<Text>> lines;
   for (const Side side : both_sides) {
-    for (Text rest = folded[side]; !rest.empty();) ++sides_with_line[take_line(rest)];
+    for (Text rest = folded[side]; !rest.empty();) {
+      const Text line = take_line(rest);
+      lines[before(line, "\t")][side] = line;
+    }
   }
-  for (const auto& [line, count] : sides_with_line) {
-    if (count == 1 && !changed_types.contains(owner_of_folded(line)))
-      return fmt::format("the value of {} changed", before(line, "\t"));
+  for (const auto& [field, line] : lines) {
+    const bool is_new_instantiation = contains(field, '[') && (line.base.empty() || line.diff.empty());
+    if (line.base != line.diff && !is_new_instantiation && !changed_types.contains(owner_of_folded(field)))
+      return fmt::format("the value of {} changed", field);
   }
   return "";
 }

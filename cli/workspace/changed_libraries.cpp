@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "cli/dotnet/dotnet.h"
+#include "cli/io/terminal.h"
+#include "cli/workspace/build_cache.h"
 #include "cli/workspace/build_difference.h"
 #include "engine/model/wording.h"
 
@@ -13,6 +15,7 @@ struct Library : TargetPair {
   bool must_build = false;
   Both<std::optional<Built>> builds;
   Both<std::optional<ProgramError>> errors;
+  std::optional<CachedBuild> cached_base;
 
   const Target& target() const { return targets.diff ? *targets.diff : targets.base.value(); }
   std::string name() const {
@@ -32,9 +35,7 @@ class LibraryBuilder {
   void run(const Strings& chosen) {
     leave_out_unreadable();
     plan(chosen);
-    // The diff is first, so that its errors are the ones shown.
-    request_.options.parallel.parallel_for(
-        2, [&](size_t index, size_t /*worker*/) { build_side(index == 0 ? Side::diff : Side::base); });
+    build_both_sides();
     leave_out_failures();
     for (Library& library : libraries_) {
       if (is_worth_comparing(library)) compare(library);
@@ -79,19 +80,47 @@ class LibraryBuilder {
     }
   }
 
-  void build_side(Side side) {
-    const bool has_choice = std::ranges::count(libraries_, false, &Library::is_of_other_framework) > 1;
-    for (Library& library : libraries_) {
-      const std::optional<Target>& target = library.targets[side];
-      if (!target) continue;
-      Text advice = has_choice ? "; --project chooses what to build" : "";
-      if (library.is_of_other_framework) advice = "; --framework chooses one framework";
-      try {
-        library.builds[side] = build_target(sides_.trees[side], *target, sides_.user_root, advice);
-      } catch (const ProgramError& error) {
-        if (library.must_build) throw;
-        library.errors[side] = error;
+  void build_both_sides() {
+    const Revisions& revisions = request_.revisions;
+    std::optional<BuildCache> cache;
+    // The diff is first, so that its errors are the ones shown.
+    request_.options.parallel.parallel_for(2, [&](size_t index, size_t /*worker*/) {
+      const Side side = index == 0 ? Side::diff : Side::base;
+      if (side == Side::base && request_.uses_cache && revisions.repository && !revisions.sides.base.commit.empty())
+        cache.emplace(*revisions.repository, revisions.sides.base.commit, sides_.trees.base);
+      for (Library& library : libraries_) {
+        if (side == Side::base && cache && library.targets.base)
+          library.cached_base = cache->recall(*library.targets.base);
+        if (side == Side::diff || !library.cached_base) build(library, side);
       }
+    });
+    for (Library& library : libraries_) {
+      if (cache) take_or_store_base(library, *cache);
+    }
+  }
+
+  void take_or_store_base(Library& library, const BuildCache& cache) {
+    auto& [base, diff] = library.builds;
+    if (library.cached_base && diff && library.cached_base->holds_beside(*diff)) {
+      log_step(fmt::format("{}: using the cached build of {}", sides_.trees.base.label, library.name()));
+      base = library.cached_base->built;
+      return;
+    }
+    if (library.cached_base) build(library, Side::base);
+    if (base && diff) cache.store(library.targets.base.value(), {*base, diff->circumstances});
+  }
+
+  void build(Library& library, Side side) {
+    const std::optional<Target>& target = library.targets[side];
+    if (!target) return;
+    const bool has_choice = std::ranges::count(libraries_, false, &Library::is_of_other_framework) > 1;
+    Text advice = has_choice ? "; --project chooses what to build" : "";
+    if (library.is_of_other_framework) advice = "; --framework chooses one framework";
+    try {
+      library.builds[side] = build_target(sides_.trees[side], *target, sides_.user_root, advice);
+    } catch (const ProgramError& error) {
+      if (library.must_build) throw;
+      library.errors[side] = error;
     }
   }
 

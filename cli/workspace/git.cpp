@@ -1,5 +1,7 @@
 #include "cli/workspace/git.h"
 
+#include <algorithm>
+
 #include "engine/model/nearest.h"
 #include "normalize/support/error.h"
 
@@ -39,6 +41,14 @@ std::optional<Repository> Repository::find(std::string* refusal) {
   return std::nullopt;
 }
 
+Repository Repository::require(Text command) {
+  std::string refusal;
+  if (const std::optional<Repository> repository = find(&refusal)) return *repository;
+  throw ProgramError(fmt::format("{}: git cannot use this folder; run {} inside the project's clone",
+                                 fs::current_path().string(), command),
+                     refusal);
+}
+
 std::optional<std::string> Repository::find_commit(const std::string& ref) const {
   // A CI checkout often has a branch only as origin's.
   for (const std::string& name : {ref, "origin/" + ref}) {
@@ -60,7 +70,7 @@ std::string Repository::commit_of(const std::string& ref) const {
 bool Repository::is_shallow() const { return ask({"rev-parse", "--is-shallow-repository"}) == "true"; }
 
 std::string Repository::merge_base(const std::string& ref) const {
-  if (auto base = ask({"merge-base", commit_of(ref), "HEAD"})) return *base;
+  if (auto base = common_ancestor(commit_of(ref), "HEAD")) return *base;
   if (is_shallow())
     fail("{}: this shallow clone does not reach where the branch left it; run `git fetch --unshallow`", ref);
   fail("{0}: has no history in common with HEAD; name both sides, as in `jitgate compare {0} HEAD`", ref);
@@ -96,6 +106,42 @@ bool Repository::has_file(const std::string& commit, const std::string& name) co
 
 std::optional<std::string> Repository::read_file_in(const std::string& commit, const std::string& name) const {
   return ask({"cat-file", "blob", fmt::format("{}:{}", commit, name)});
+}
+
+std::string Repository::describe_surroundings() const {
+  return ask({"for-each-ref", "refs/tags"}).value_or("") + ask({"submodule", "status", "--recursive"}).value_or("") +
+         ask({"config", "--get-regexp", R"(^(filter\.|core\.(autocrlf|eol|symlinks)$))"}).value_or("") +
+         (is_shallow() ? "shallow" : "");
+}
+
+std::optional<std::string> Repository::common_ancestor(const std::string& commit, const std::string& other) const {
+  return ask({"merge-base", commit, other});
+}
+
+std::vector<Repository::Step> Repository::path_between(const std::string& good, const std::string& bad) const {
+  const std::string list =
+      run_checked(git({"rev-list", "--parents", "--ancestry-path", bad, "^" + good}), "git rev-list");
+  std::map<std::string, Strings> parents = {{good, {}}};
+  for (Text rest = list; !rest.empty();) {
+    Text line = take_line(rest);
+    Strings& own = parents[std::string(take_token(line))];
+    while (!line.empty()) own.emplace_back(take_token(line));
+  }
+  std::vector<Step> path = {{bad}};
+  while (path.back().commit != good) {
+    Strings others = parents.at(path.back().commit);
+    const auto next = std::ranges::find_if(others, [&](const std::string& parent) { return parents.contains(parent); });
+    Step earlier = {*next};
+    others.erase(next);
+    path.back().other_parents = std::move(others);
+    path.push_back(std::move(earlier));
+  }
+  std::ranges::reverse(path);
+  return path;
+}
+
+std::string Repository::describe_commit(const std::string& commit) const {
+  return ask({"log", "-1", "--no-show-signature", "--abbrev=8", "--format=%h %s (%an, %as)", commit}).value_or(commit);
 }
 
 std::string Repository::describe_head() const {

@@ -11,6 +11,9 @@ class Repository {
   // The one that holds the working directory. Without one, `refusal` gets git's reason.
   static std::optional<Repository> find(std::string* refusal = nullptr);
 
+  // The same for a command that cannot do without one.
+  static Repository require(Text command);
+
   const fs::path& root() const { return root_; }
   std::optional<std::string> find_commit(const std::string& ref) const;
   std::string commit_of(const std::string& ref) const;
@@ -31,6 +34,20 @@ class Repository {
 
   // The commit, with `+edits` if the working tree differs; empty before the first commit.
   std::string describe_head() const;
+
+  // What a build of one commit can learn from the clone besides: its tags, submodules and line ends.
+  std::string describe_surroundings() const;
+
+  // From a good commit to a bad one, both included, by first parents wherever those descend from the good one.
+  struct Step {
+    std::string commit;
+    Strings other_parents;
+  };
+  std::vector<Step> path_between(const std::string& good, const std::string& bad) const;
+  std::optional<std::string> common_ancestor(const std::string& commit, const std::string& other) const;
+
+  // "1a2b3c4d Narrow the loop (A. Author, 2024-05-01)"
+  std::string describe_commit(const std::string& commit) const;
 
   // checkout.cpp: fills an empty folder with a repository of its own, submodules included.
   Repository export_to(const std::string& commit, const fs::path& folder, Strings& notices) const;

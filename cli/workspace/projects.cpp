@@ -49,6 +49,14 @@ std::string Projects::text_of(const std::string& name) const {
   return replace_all(read_file((msbuild_.root / name).string()), "\\", "/");
 }
 
+std::string Projects::all_project_text() const {
+  std::string text;
+  for (const Strings* names : {&projects_, &imports_}) {
+    for (const std::string& name : *names) text += lower_case(text_of(name));
+  }
+  return text;
+}
+
 std::optional<std::string> Projects::find_mention_of(const fs::path& folder) const {
   const std::string folder_key = path_key(folder.string());
   for (const Strings* names : {&projects_, &imports_}) {
@@ -206,6 +214,13 @@ Built Projects::build(const std::string& project, const std::string& framework) 
   }
   restored_.insert(project);
   return built;
+}
+
+void Projects::read_again() {
+  facts_.clear();
+  unreadable_.clear();
+  prepared_.clear();
+  restored_.clear();
 }
 
 Strings Projects::frameworks_of(const std::string& project) {

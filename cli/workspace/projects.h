@@ -32,8 +32,17 @@ class Projects {
   // In the order of its solution. Not for two threads at once.
   Built build(const std::string& project, const std::string& framework);
 
+  // Leaves MSBuild running between builds.
+  void keep_warm() { msbuild_.keeps_server = true; }
+
+  // After an edit of a project or an import. No facts that were returned before may be in use.
+  void read_again();
+
   // Empty where the project plainly has only one.
   Strings frameworks_of(const std::string& project);
+
+  // The text of all projects and imports, in lower case.
+  std::string all_project_text() const;
 
   // A project or an import that names something under `folder` by its absolute path.
   std::optional<std::string> find_mention_of(const fs::path& folder) const;

@@ -61,9 +61,9 @@ std::string with_settings(std::string label, const Variant& variant) {
 Revisions choose_revisions(const SideOptions& settings, const BuildOptions& build, const Baseline& baseline) {
   const Strings& refs = settings.refs;
   if (std::ranges::any_of(refs, names_binaries)) return revisions_with_binaries(settings, build, baseline);
-  std::string git_refusal;
-  Revisions revisions = {.repository = Repository::find(&git_refusal),
-                         .sides = {{.variant = settings.variants.base}, {.variant = settings.variants.diff}}};
+  Revisions revisions = {.repository = Repository::find(),
+                         .sides = {{.variant = settings.variants.base},
+                                   {.variant = settings.variants.diff, .borrowed = settings.benchmarks}}};
   const std::optional<Repository>& repository = revisions.repository;
   auto& [base, diff] = revisions.sides;
   const bool has_settings = !base.variant.empty() || !diff.variant.empty();
@@ -76,10 +76,7 @@ Revisions choose_revisions(const SideOptions& settings, const BuildOptions& buil
     fail("--assembly: both sides would be the same file; use --project, or vary the runtime or the settings");
   if (!build.assembly.empty() && base.variant.framework != diff.variant.framework)
     fail("--assembly: is built already, so it cannot have a framework for each side; use --project");
-  if (!repository && (!refs.empty() || !(one_tree || from_baseline)))
-    throw ProgramError(fmt::format("{}: git cannot use this folder; run compare inside the project's clone",
-                                   fs::current_path().string()),
-                       git_refusal);
+  if (!repository && (!refs.empty() || !(one_tree || from_baseline))) Repository::require("compare");
 
   std::string base_ref = refs.empty() ? settings.default_base : refs[0];
   if (repository && !one_tree) {

@@ -7,11 +7,19 @@
 
 namespace jitgate {
 
+// Files from another tree that replace their folders in a side's copy.
+struct BorrowedFiles {
+  fs::path root;
+  Strings folders;  // these two are relative to the root
+  Strings files;
+};
+
 struct SideOptions {
   Strings refs;
   Both<Variant> variants;
   std::string default_base;
   bool refuse_equal_sides = false;
+  BorrowedFiles benchmarks;  // for the diff, in place of its own
 };
 
 struct Baseline {
@@ -24,6 +32,7 @@ struct Revision {
   std::string label;
   Variant variant;
   std::string binaries;  // an assembly or a package, in place of source
+  BorrowedFiles borrowed;
 };
 
 struct Revisions {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/dotnet/dotnet.h"
+#include "cli/io/output.h"
 #include "cli/io/terminal.h"
 #include "cli/workspace/changed_libraries.h"
 #include "cli/workspace/libraries.h"
@@ -95,6 +96,9 @@ SourceTree check_out(const Revision& revision, const WorkspaceRequest& request, 
   log_step(fmt::format("{}: checking out", revision.label));
   const fs::path root = scratch.make("tree");
   const Repository copy = repository->export_to(revision.commit, root, sides.notices);
+  for (const std::string& folder : revision.borrowed.folders) remove_tree(root / folder);
+  for (const std::string& file : revision.borrowed.files)
+    copy_making_folders(root / file, revision.borrowed.root / file);
   MsBuild msbuild = request.build.msbuild_for(root, scratch.make("build"), framework);
   msbuild.may_write_in_tree = true;
   return {revision.label, root, std::make_unique<Projects>(msbuild, copy.files(), parallel)};

@@ -38,6 +38,7 @@ struct WorkspaceRequest {
   const Variant& shared;
   const Options& options;
   bool has_baseline = false;
+  bool uses_cache = true;
 
   // The newest framework that both sides' runtimes can run, unless one is named.
   FrameworkChoice framework_choice(Side side) const;

@@ -38,6 +38,7 @@ void fail_for_unknown_method(Text where, Text pattern, Text key, const std::vect
 }
 
 void require_patterns_match(const std::vector<const Listing*>& listings, const Options& options) {
+  if (options.patterns_may_miss) return;
   const auto require = [&](const Patterns& patterns, Text where, Text key) {
     for (const std::string& pattern : patterns) {
       const auto matches = [&](const Method& method) { return matches_method(pattern, method.name); };

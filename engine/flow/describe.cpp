@@ -13,6 +13,10 @@ std::string labelled_text(const Code& code, int index) {
 }
 
 // The lines of a method that was inlined into the loop can lie anywhere.
+std::string statement_line(Text place, Text text) {
+  return text.empty() ? std::string(place) : fmt::format("{} |  {}", line_in(place), text);
+}
+
 bool is_likelier_loop_head(const Statement& statement, const Statement& other) {
   const auto rank = [](const Statement& each) {
     const bool is_head = starts_with_any(each.text, {"for ", "for(", "foreach ", "foreach(", "while ", "while("});

@@ -8,6 +8,9 @@ namespace jitgate {
 // The instruction with its label, if it has one.
 std::string labelled_text(const Code& code, int index);
 
+// "41 |  sum += x;"
+std::string statement_line(Text place, Text text);
+
 // Of two statements in one loop.
 bool is_likelier_loop_head(const Statement& statement, const Statement& other);
 

@@ -50,6 +50,7 @@ struct Options {
   bool allow_partial = false;
   // The listings are the profiles of benchmarks that were timed, so nothing has to be in them.
   bool only_explains = false;
+  bool patterns_may_miss = false;  // they were checked against another version of the code
   bool is_one_of_several = false;  // pairings, so that another may have reached the methods that this one lacks
 
   // A filter with a wildcard selects methods without asking for each.

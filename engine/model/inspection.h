@@ -18,7 +18,7 @@ struct InspectedLoop {
   std::string name;
   std::string facts;
   bool never_ran = false;  // though the method has samples
-  // For a loop that holds the samples or, without them, does the method's work.
+  // For a loop that holds the samples or, without them, does the method's work. With the code, for every loop.
   std::optional<Estimate::Figures> turn;
 };
 
@@ -29,6 +29,16 @@ struct HotSpot {
   std::string culprit;  // the slow instruction just before it, if there is one
 };
 
+struct CodeLine {
+  enum class Kind : uint8_t { instruction, statement, loop, data };
+
+  Kind kind = Kind::instruction;
+  int depth = 0;  // of the loop that it is in
+  std::string text;
+  std::string remark;
+  float samples = -1;
+};
+
 struct InspectedMethod {
   const Method* method = nullptr;
   std::string damage;
@@ -37,6 +47,7 @@ struct InspectedMethod {
   std::optional<double> share_outside_loops;
   std::vector<HotSpot> hot_spots;
   std::vector<Suspicion> suspicions;
+  std::vector<CodeLine> code;  // only where it was asked for
 };
 
 struct Inspection {

@@ -28,6 +28,10 @@ bool Policy::needs_every_method() const {
          !accepted.empty() || max_growth_percent.has_value();
 }
 
+Policy Policy::without_patterns() const {
+  return {.path = path, .rules = rules, .thresholds = thresholds, .record = record, .measure = measure};
+}
+
 bool Policy::selects(Text method) const {
   return (include.empty() || matches_any(include, method)) && !matches_any(ignore, method);
 }

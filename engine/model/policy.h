@@ -89,6 +89,8 @@ struct Policy {
 
   // Whether it says anything about particular methods, or about all of them together.
   bool needs_every_method() const;
+  // For a look at a few methods, where its patterns about the others would match nothing.
+  Policy without_patterns() const;
   bool selects(Text method) const;
   bool names_as_hot(Text method) const;
   std::optional<Severity> severity_for(Text rule, Text method) const;

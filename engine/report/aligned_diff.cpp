@@ -1,6 +1,7 @@
 // The full aligned difference: unified or side by side for a terminal, and as the .diff artifact.
 #include <algorithm>
 
+#include "engine/flow/describe.h"
 #include "engine/model/wording.h"
 #include "engine/report/aligned_pair.h"
 #include "engine/report/colour.h"

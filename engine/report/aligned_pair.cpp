@@ -51,8 +51,4 @@ bool AlignedPair::is_only_on(Side side, const Statement& statement) const {
   return code(other(side)).size() == 0 || (!others.statements.empty() && !others.has_text(statement.text));
 }
 
-std::string statement_line(Text place, Text text) {
-  return text.empty() ? std::string(place) : fmt::format("{} |  {}", line_in(place), text);
-}
-
 }  // namespace jitgate

@@ -33,7 +33,4 @@ class AlignedPair {
   Alignment alignment_;
 };
 
-// "41 |  sum += x;"
-std::string statement_line(Text place, Text text);
-
 }  // namespace jitgate

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/flow/describe.h"
 #include "engine/model/wording.h"
 #include "engine/report/aligned_pair.h"
 #include "engine/report/benchmarks.h"

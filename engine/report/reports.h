@@ -22,6 +22,8 @@ struct ReportStyle {
 
 // terminal.cpp
 std::vector<Entry> terminal_entries(const Outcome& outcome, const ReportStyle& style);
+// The same without a verdict, for someone who is editing.
+void write_findings(const Outcome& outcome, const ReportStyle& style, const Sink& sink);
 void write_terminal(const Outcome& outcome, const ReportStyle& style, const Sink& sink);
 
 // aligned_diff.cpp
@@ -62,6 +64,8 @@ enum class CiSystem : uint8_t { none, github, azure };
 void write_annotations(const Outcome& outcome, CiSystem system, const Sink& sink);
 std::string azure_value(Text text);
 
+// show.cpp
+void write_inspected_methods(const Inspection& inspection, const ReportStyle& style, const Sink& sink);
 void write_show(const Inspection& inspection, const ReportStyle& style, const Sink& sink);
 
 // explain.cpp; an empty rule lists them all.

@@ -52,6 +52,29 @@ std::string hot_spots_text(const InspectedMethod& seen) {
   return out;
 }
 
+// A bar in the margin for each loop that a line is in.
+std::string code_text(const InspectedMethod& seen, const ReportStyle& style) {
+  using enum CodeLine::Kind;
+  constexpr int most_bars = 6;
+  if (seen.code.empty()) return "";
+  const int margin = std::min(most_bars, std::ranges::max(seen.code, {}, &CodeLine::depth).depth);
+  std::string out = "\n";
+  for (const CodeLine& line : seen.code) {
+    if (line.kind == statement && !style.with_source) continue;
+    out += "  ";
+    if (seen.method->sampled) out += line.samples > 0 ? fmt::format("{:6.2f} ", line.samples) : "       ";
+    out += painted(style.colour, colour::cyan,
+                   fmt::format("{:<{}}", std::string(std::min(line.depth, margin), '|'), margin + 1));
+    const bool is_comment = line.kind == statement || line.kind == loop;
+    out += is_comment
+               ? painted(style.colour, line.kind == loop ? colour::cyan : colour::bold, plain_text("; " + line.text))
+               : plain_text(line.text);
+    if (!line.remark.empty()) out += painted(style.colour, colour::dim, plain_text("  ; " + line.remark));
+    out += '\n';
+  }
+  return out;
+}
+
 std::string method_text(const Listing& listing, const InspectedMethod& seen, const ReportStyle& style) {
   std::string out =
       fmt::format("\n{}\n", painted(style.colour, colour::bold, plain_text(display_name(seen.method->name))));
@@ -62,10 +85,16 @@ std::string method_text(const Listing& listing, const InspectedMethod& seen, con
                        plain_text(suspicion.message));
     for (const ExcerptLine& line : suspicion.lines) out += fmt::format("  {}\n", excerpt_line_text(line));
   }
-  return out;
+  return out + code_text(seen, style);
 }
 
 }  // namespace
+
+void write_inspected_methods(const Inspection& inspection, const ReportStyle& style, const Sink& sink) {
+  for (const InspectedMethod& method : inspection.methods) sink(method_text(inspection.listing, method, style));
+  if (const int64_t rest = inspection.selected - std::ssize(inspection.methods); rest > 0)
+    sink(fmt::format("\n{} not shown; use --count N, or a narrower pattern.\n", counted(rest, "more method")));
+}
 
 void write_show(const Inspection& inspection, const ReportStyle& style, const Sink& sink) {
   const Listing& listing = inspection.listing;
@@ -78,9 +107,7 @@ void write_show(const Inspection& inspection, const ReportStyle& style, const Si
     sink(fmt::format("\n{} {}  {}\n  {}\n", painted(style.colour, colour::bold_red, severity_label(finding)),
                      finding.rule, plain_text(finding.method), plain_text(finding.message)));
   }
-  for (const InspectedMethod& method : inspection.methods) sink(method_text(listing, method, style));
-  if (const int64_t rest = inspection.selected - std::ssize(inspection.methods); rest > 0)
-    sink(fmt::format("\n{} not shown; use --count N or --filter.\n", counted(rest, "more method")));
+  write_inspected_methods(inspection, style, sink);
   if (inspection.unmanaged > 0)
     sink(fmt::format("\nNot shown: {} of runtime stubs, native code or BenchmarkDotNet's harness; use --all.\n",
                      counted(inspection.unmanaged, "symbol")));

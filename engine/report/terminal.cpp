@@ -120,6 +120,22 @@ std::vector<Entry> terminal_entries(const Outcome& outcome, const ReportStyle& s
   return group_findings(outcome, with_notes ? Severity::note : Severity::warning, style.filter);
 }
 
+void write_findings(const Outcome& outcome, const ReportStyle& style, const Sink& sink) {
+  if (outcome.measured) {
+    const Table times = benchmark_table(*outcome.measured, style.count);
+    sink(times.empty() ? "" : painted_table(times, style));
+  }
+  const std::vector<Entry> entries = group_findings(outcome, Severity::note, style.filter);
+  for (const Entry& entry : std::span(entries).first(std::min(entries.size(), style.count)))
+    sink(entry_text(entry, style));
+  if (outcome.measured) sink(untimed_text(*outcome.measured, style.count));
+  const std::string size = outcome.summary.changed > 0 ? size_sentence(outcome) : "";
+  sink(fmt::format("\n{}{}\n",
+                   painted(style.colour, colour::bold,
+                           fmt::format("Against {}: {}.", plain_text(outcome.base_label), headline(outcome))),
+                   size.empty() ? "" : " " + size));
+}
+
 void write_terminal(const Outcome& outcome, const ReportStyle& style, const Sink& sink) {
   sink(fmt::format(
       "{}  {}\n      {}\n",
