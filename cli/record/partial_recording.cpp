@@ -14,6 +14,8 @@
 namespace jitgate {
 namespace {
 
+constexpr Text keep_dictionaries = "keep-dictionaries\t\n";
+
 std::string group_line(Text condition, const MethodGroup& group) {
   std::string line = fmt::format("group\t{}", condition);
   for (const uint64_t token : group.tokens) line += fmt::format(" {:x}", token);
@@ -22,7 +24,7 @@ std::string group_line(Text condition, const MethodGroup& group) {
 
 // The host adds the groups whose instantiations are not the base's.
 std::string selection_for_change(const Outline& outline, const AffectedMethods& affected, const ReuseIndex& of_base) {
-  std::string plan = fmt::format("rows\t{}\n", outline.method_count);
+  std::string plan = fmt::format("rows\t{}\n{}", outline.method_count, keep_dictionaries);
   for (const std::string& type : affected.changed_types) plan += fmt::format("changed-type\t{}\n", type);
   for (const auto& [name, group] : outline.groups)
     plan += group_line(affected.groups.contains(name) ? "always" : fmt::format("{:x}", of_base.at(name).instantiations),
@@ -81,9 +83,12 @@ std::string patched_text(const Recorded& base, const Recorded& fresh, const Para
   Listing whole = read_listing(base.text, "the cached base", &canonical_format);
   Listing part = fresh.text.empty() ? Listing{} : read_listing(fresh.text, "the change", &canonical_format);
   part.context = callees_new_in(part, whole);
+  // Of some groups, only the shared bodies were compiled.
+  std::set<Text> compiled;
+  for (const Method& method : part.methods) compiled.insert(method.name);
   std::erase_if(whole.methods, [&](const Method& method) {
     const auto group = fresh.index.find(dotted_name(method.name));
-    return group == fresh.index.end() || group->second.was_compiled;
+    return group == fresh.index.end() || group->second.was_compiled || compiled.contains(method.name);
   });
   if (!fresh.text.empty()) whole.notices.clear();
   whole.append(std::move(part));
@@ -94,12 +99,14 @@ std::string patched_text(const Recorded& base, const Recorded& fresh, const Para
 
 }  // namespace
 
-std::string selection_of(const Outline& outline, const NameSet& groups) {
+std::string selection_of(const Outline& outline, const NameSet& groups, bool is_for_verdict) {
   std::string plan;
   for (const auto& [name, group] : outline.groups) {
     if (groups.contains(name)) plan += group_line("always", group);
   }
-  return plan.empty() ? "" : fmt::format("rows\t{}\n{}", outline.method_count, plan);
+  return plan.empty()
+             ? ""
+             : fmt::format("rows\t{}\n{}{}", outline.method_count, is_for_verdict ? keep_dictionaries : "", plan);
 }
 
 std::optional<CachedBase> find_cached_base(const Compiling& diff) {

@@ -5,8 +5,9 @@
 
 namespace jitgate {
 
-// For `compile_ahead`. Empty if the assembly has none of those dotted names.
-std::string selection_of(const Outline& outline, const NameSet& groups);
+// For `compile_ahead`. Empty if the assembly has none of those dotted names. A verdict needs the very code of a whole
+// recording, down to the slots of generic dictionaries, and that takes longer.
+std::string selection_of(const Outline& outline, const NameSet& groups, bool is_for_verdict);
 
 struct CachedBase {
   Compiling compiling;

@@ -63,7 +63,7 @@ Recorded compile_or_recall(const Compiling& compiling, TemporaryFolder& scratch)
   }
   std::string selection;
   if (job.needed && !base && !(job.uses_cache && CachedRecording(compiling).read())) {
-    selection = selection_of(job.outlines->of(compiling.built, job.source_root), *job.needed);
+    selection = selection_of(job.outlines->of(compiling.built, job.source_root), *job.needed, job.is_for_verdict);
     if (selection.empty()) return {};
   }
   if (std::optional<Recorded> cached = recall(compiling, selection)) return std::move(*cached);

@@ -34,6 +34,7 @@ struct Job {
   Outlines* outlines = nullptr;
   const Job* base = nullptr;      // whose cached recording has the code of all that the change cannot affect
   std::optional<NameSet> needed;  // the dotted names that a filter needs
+  bool is_for_verdict = true;     // and not only to be looked at
 };
 
 Job make_job(const RecordingOptions& settings, const Strings& filter, const Variant& side, Parallel parallel);

@@ -42,6 +42,7 @@ SelectedRun record_selected(const SourceTree& tree, const RecordingOptions& sett
   job.source_root = tree.root;
   Outlines outlines(scratch);
   job.outlines = &outlines;
+  job.is_for_verdict = false;
   SelectedRun run = {scratch.make("run").string(), std::vector<bool>(job.assemblies.size(), true)};
   if (!options.filter.empty()) {
     const std::vector<const Outline*> of_all = outlines.of_all(job.assemblies, tree.root);

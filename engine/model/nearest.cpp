@@ -28,8 +28,10 @@ std::string nearest_by(const std::vector<std::string>& candidates, const std::fu
   std::set<std::pair<size_t, Text>> ranked;
   for (const std::string& candidate : candidates) ranked.emplace(distance_to(candidate), candidate);
   std::vector<std::string> names;
-  for (auto next = ranked.begin(); next != ranked.end() && names.size() < most_named; ++next)
-    names.emplace_back(next->second);
+  for (const auto& [distance, name] : ranked) {
+    // One that is much further off than the best would only distract from it.
+    if (names.size() < most_named && distance <= ranked.begin()->first + 1) names.emplace_back(name);
+  }
   return nearest_phrase(std::move(names));
 }
 

@@ -24,6 +24,8 @@ internal sealed class Plan
     public int MethodRows { get; }
     // Each is `always`, or the sum of the INSTANTIATIONS (see Selection) with which it need not be compiled; then its tokens.
     public List<string[]> Groups { get; } = new();
+    // See Selection.
+    public bool KeepsDictionaries { get; }
     // A group with an instantiation over one of these is compiled.
     public HashSet<string> ChangedTypes { get; } = new();
 
@@ -39,6 +41,7 @@ internal sealed class Plan
             if (fields[0] == "just-built") IsJustBuilt = true;
             if (fields[0] == "variable") Variables.Add(fields[1]);
             if (fields[0] == "rows") MethodRows = int.Parse(fields[1], CultureInfo.InvariantCulture);
+            if (fields[0] == "keep-dictionaries") KeepsDictionaries = true;
             if (fields[0] == "group") Groups.Add(fields[1].Split(' '));
             if (fields[0] == "changed-type") ChangedTypes.Add(fields[1]);
             if (fields[0] == "target") Target = fields[1];

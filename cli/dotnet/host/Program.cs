@@ -93,7 +93,6 @@ internal static class Program
         var discovery = new Discovery(assembly, plan.Instantiations);
         notices.AddRange(discovery.Problems);
         var selection = new Selection(plan, discovery);
-        List<MethodBase> methods = discovery.Methods.FindAll(method => selection.Includes(method.MetadataToken));
         if (constructors.AreWanted) constructors.RunAll(InitialisedTypes.Of(discovery.Methods, discovery.Definitions, assembly));
 
         // A real process has initialised the pool behind interpolated strings and, as opening the output does, Task.
@@ -102,14 +101,14 @@ internal static class Program
         using (var output = new StreamWriter(args[1]) { NewLine = "\n" })
         {
             // The roles part only after this: what either initialises in the class library would change the code compiled here.
-            List<string> failures = CompileAll(methods, args[1] + ".progress");
+            List<string> failures = CompileAll(selection.Methods, args[1] + ".progress");
 
             if (args[3] == "facts")
             {
                 using var source = new SourceLines(assembly.Location, plan.SourceRoot, plan.IsJustBuilt);
-                source.Write(args[1] + ".statements", selection.Includes);
+                source.Write(args[1] + ".statements", selection.HasBody);
                 using var facts = new MethodFacts(assembly, discovery.Definitions, source);
-                WriteMethods(output, facts, methods, failures, selection, discovery.LoadFailure);
+                WriteMethods(output, facts, selection, failures, discovery.LoadFailure);
                 selection.Describe(output, facts);
                 WriteRuntime(output, notices);
             }
@@ -126,15 +125,16 @@ internal static class Program
         return 0;
     }
 
-    private static void WriteMethods(TextWriter output, MethodFacts facts, List<MethodBase> methods, List<string> failures, Selection selection, string? loadFailure)
+    private static void WriteMethods(TextWriter output, MethodFacts facts, Selection selection, List<string> failures, string? loadFailure)
     {
+        List<MethodBase> methods = selection.Methods;
         // A type argument that was only a guess can be one that the method does not support.
         var described = new HashSet<int>();
         for (int i = 0; i < failures.Count; i++)
             if (failures[i] == "") described.Add(methods[i].MetadataToken);
         for (int i = 0; i < failures.Count; i++)
         {
-            if (failures[i] == "" || described.Add(methods[i].MetadataToken))
+            if (failures[i] == "" || (selection.Includes(methods[i].MetadataToken) && described.Add(methods[i].MetadataToken)))
                 output.WriteLine(facts.Describe(methods[i], failures[i]));
         }
         foreach (string line in facts.DescribeOthers(token => selection.Includes(token) && !described.Contains(token), loadFailure)) output.WriteLine(line);

@@ -2,6 +2,9 @@
 // together or not at all. One line for each method, with tabs between, lets a later recording reuse this one's code:
 //   bodies  Type:Method  INSTANTIATIONS  TRAITS  compiled|spared
 // Both are hashes. TRAITS covers what the rest of the assembly decides, such as who calls the method.
+//
+// Code that is shared between reference types finds its type arguments in a dictionary, whose slots the runtime hands
+// out as it compiles. So one shared body is as in a whole recording only if all are compiled, and the plan can ask for that.
 using System;
 using System.Collections.Generic;
 using System.Globalization;
@@ -15,7 +18,11 @@ internal sealed class Selection
     // By the row of the metadata token, for the reason given in Budget.
     private readonly ulong[] instantiations;
     private readonly bool[] hasChangedArgument;
+    private readonly bool[] isCompiled;
     private readonly bool[]? isWanted;
+
+    // In the order of their discovery.
+    public List<MethodBase> Methods { get; }
 
     public Selection(Plan plan, Discovery discovery)
     {
@@ -29,13 +36,17 @@ internal sealed class Selection
                 Array.Resize(ref instantiations, 2 * row);
                 Array.Resize(ref hasChangedArgument, 2 * row);
             }
-            Type[] arguments = [.. method.DeclaringType!.GenericTypeArguments, .. Discovery.MethodArguments(method)];
-            instantiations[row] += Fnv.Of(Spell(arguments, plan.ChangedTypes, ref hasChangedArgument[row]));
+            instantiations[row] += Fnv.Of(Spell(ArgumentsOf(method), plan.ChangedTypes, ref hasChangedArgument[row]));
         }
-        if (plan.MethodRows == 0) return;
-        isWanted = new bool[instantiations.Length];
-        foreach (string[] group in plan.Groups) Decide(group, isWanted);
+        if (plan.MethodRows > 0) isWanted = new bool[instantiations.Length];
+        foreach (string[] group in plan.Groups) Decide(group, isWanted!);
+        bool needsAllShared = plan.KeepsDictionaries && discovery.Methods.Exists(method => Includes(method.MetadataToken) && IsShared(ArgumentsOf(method)));
+        Methods = discovery.Methods.FindAll(method => Includes(method.MetadataToken) || (needsAllShared && IsShared(ArgumentsOf(method))));
+        isCompiled = new bool[instantiations.Length];
+        foreach (MethodBase method in Methods) isCompiled[RowOf(method.MetadataToken)] = true;
     }
+
+    public bool HasBody(int token) => RowOf(token) < isCompiled.Length && isCompiled[RowOf(token)];
 
     public bool Includes(int token) => isWanted == null || isWanted[RowOf(token)];
 
@@ -49,6 +60,10 @@ internal sealed class Selection
     }
 
     private static int RowOf(int token) => token & 0xFFFFFF;
+
+    private static Type[] ArgumentsOf(MethodBase method) => [.. method.DeclaringType!.GenericTypeArguments, .. Discovery.MethodArguments(method)];
+
+    private static bool IsShared(Type[] arguments) => Array.Exists(arguments, type => !type.IsValueType || IsShared(type.GenericTypeArguments));
 
     private void Decide(string[] group, bool[] wanted)
     {
