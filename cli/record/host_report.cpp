@@ -54,11 +54,16 @@ Asked* find_overload(HostReport& report, Text name) {
   const auto found = report.by_name.find(dotted_name(name));
   if (found == report.by_name.end()) return nullptr;
   const Strings parameters = portable_parameters(name);
+  const NameParts parts = split_name(name);
   const auto likeness = [&](const Asked& asked) {
+    // A dotted name does not tell `Cache<K>` from `Cache<K, V>`, or `Parse(string)` from `Parse<T>(string)`.
+    const bool is_of_type = before(split_name(asked.name).type, "[") == before(parts.type, "[");
+    const bool is_as_generic = contains(asked.traits, "generic") != parts.arguments.empty();
     int equal = 0;
     for (size_t i = 0; i < std::min(parameters.size(), asked.parameters.size()); ++i)
       equal += parameters[i] == asked.parameters[i] ? 1 : 0;
-    return std::tuple(asked.failure.empty(), asked.parameters.size() == parameters.size(), equal, !asked.listed);
+    return std::tuple(asked.failure.empty(), is_of_type, is_as_generic, asked.parameters.size() == parameters.size(),
+                      equal, !asked.listed);
   };
   return &*std::ranges::max_element(found->second, {}, likeness);
 }

@@ -7,8 +7,6 @@
 namespace jitgate {
 namespace {
 
-constexpr Text nuget_prefix = "nuget:";
-
 PackageRequest package_named(Text argument) {
   Text rest = argument;
   if (!consume(rest, nuget_prefix)) return {.file = std::string(argument)};

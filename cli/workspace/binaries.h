@@ -5,6 +5,8 @@
 
 namespace jitgate {
 
+constexpr Text nuget_prefix = "nuget:";
+
 bool is_assembly_file(Text argument);
 bool names_binaries(Text argument);
 

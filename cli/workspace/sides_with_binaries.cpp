@@ -65,6 +65,9 @@ SideTrees build_sides_with_binaries(const WorkspaceRequest& request, TemporaryFo
     });
   }
   auto& [base, diff] = sides.trees;
+  // The user may not know which version is the latest.
+  if (revisions.base.binaries.starts_with(nuget_prefix) || revisions.diff.binaries.starts_with(nuget_prefix))
+    sides.notices.push_back(fmt::format("Compared {} with {}.", base.label, diff.label));
   // Both run on one runtime, unless each has its own.
   Strings frameworks;
   for (const SourceTree* tree : {&base, &diff}) frameworks.push_back(tree->assemblies.at(0).framework);

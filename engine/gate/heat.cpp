@@ -76,13 +76,14 @@ bool is_hot(const Body& body, double share_of_method, const Thresholds& threshol
          (share < 0 || share * share_of_method / 100 >= thresholds.hot_in_run);
 }
 
+bool only_throws(const Analysis& analysis) { return analysis.code.size() > 0 && analysis.graph.blocks[0].throws; }
+
 MethodHeat own_heat(const Body& body, const Policy& policy) {
   if (policy.names_as_hot(body.method.name)) return {.heat = Heat::hot, .is_named = true};
   // Nobody pastes a snippet of code that does not matter.
   if (body.method.name.empty()) return {Heat::hot};
   const Purpose purpose = purpose_of(body.method.name);
-  const bool only_throws = body.analysis.code.size() > 0 && body.analysis.graph.blocks[0].throws;
-  if (purpose.initialises_type || purpose.describes || only_throws) return {Heat::cold};
+  if (purpose.initialises_type || purpose.describes || only_throws(body.analysis)) return {Heat::cold};
   if (purpose.constructs || body.method.setup_only) return {.constructs = true};
   if (purpose.steps_iterator || is_tuned(body, purpose)) return {Heat::hot};
   const bool computes =

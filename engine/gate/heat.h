@@ -19,6 +19,9 @@ struct MethodHeat {
 MethodHeat own_heat(const Body& body, const Policy& policy);
 
 // Whether the loop works through the input of a method with that heat.
+// A throw helper ends the loop that calls it, even where the JIT does not know that it never returns.
+bool only_throws(const Analysis& analysis);
+
 bool is_hot_loop(const Work& work, const MethodHeat& method);
 
 // Of a whole method that there is nothing to compare with, and whose samples are not known.

@@ -63,7 +63,7 @@ class CallReader {
                            .is_tuned = own.heat == Heat::hot,
                            .has_unseen_callers = method.is_public || is_delegate_target,
                            .is_set_up_unless_called = method.setup_only,
-                           .takes_no_heat = purpose.initialises_type});
+                           .takes_no_heat = purpose.initialises_type || only_throws(analysis_)});
     // Code that formats anything would make every ToString hot.
     const bool may_override = method.name.ends_with(":this") && (method.is_public || !origin.compiled_ahead);
     if (may_override && !purpose.constructs && !purpose.describes)

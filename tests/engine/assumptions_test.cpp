@@ -203,6 +203,14 @@ TEST_CASE("a throw that is certain has its cost") {
             .failed);
 }
 
+TEST_CASE("a throw helper is not hot, though a loop calls it") {
+  constexpr Text helper = "Lib.Throw:TooLong(int)";
+  const std::string caller = x64_loop(fmt::format("call [{}]", helper));
+  CHECK(loud(outcome_of(caller + jit_method("call [Other.Throw:Argument(int)] | int3", helper),
+                        caller + jit_method("call CORINFO_HELP_NEWSFAST | call CORINFO_HELP_THROW | int3", helper)))
+            .empty());
+}
+
 TEST_CASE("assumption: heat") {
   const auto getter = [](Text body) {
     return jit_method(fmt::format("{} | ret", body), "Lib.Ring:Slot(int):int:this");

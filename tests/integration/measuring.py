@@ -1,9 +1,5 @@
 """A repository of fixtures/benchmarks, and jitgate's reports on it."""
-import json
-import shutil
-from pathlib import Path
-
-from support import FIXTURES, JITGATE, InOwnFolder, run
+from repository import InRepository
 
 WRITTEN = [
     'Written.Parameters.Run(Size: 7, Text: "a\\"b", Shape: null)',
@@ -29,39 +25,12 @@ def measured_findings(report):
             if finding["rule"].startswith("measured-")}
 
 
-class Measuring(InOwnFolder):
+class Measuring(InRepository):
+    fixture = "benchmarks"
+
     def setUp(self):
         super().setUp()
-        self.repository = Path(shutil.copytree(FIXTURES / "benchmarks", self.folder / "my repository"))
         self.settings["CLEANED"] = str(self.folder / "cleaned")
-        self.git("init", "-qb", "main")
-        self.commit()
-
-    def git(self, *words):
-        return run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", *words, cwd=self.repository,
-                   check=True).stdout
-
-    def commit(self):
-        self.git("add", "-A")
-        self.git("commit", "-qm", "base")
-
-    def write(self, name, text):
-        (self.repository / name).parent.mkdir(exist_ok=True)
-        (self.repository / name).write_text(text)
-
-    def edit(self, name, old, new):
-        text = (self.repository / name).read_text()
-        self.assertIn(old, text)
-        self.write(name, text.replace(old, new, 1))
 
     def change_library(self):
         self.edit("Lib/Lib.cs", "", "#define DIFF\n")
-
-    def jitgate(self, *words, statuses=(0, 1)):
-        done = run(JITGATE, *map(str, words), cwd=self.repository, env=self.settings, timeout=900)
-        self.assertIn(done.returncode, statuses, done.stdout + done.stderr)
-        return done
-
-    def report_of(self, *words, **options):
-        self.done = self.jitgate(*words, "--json", self.folder / "report.json", **options)
-        return json.loads((self.folder / "report.json").read_text())

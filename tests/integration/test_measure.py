@@ -3,8 +3,6 @@ import contextlib
 import json
 import re
 import shutil
-import signal
-import subprocess
 
 from browsers import Chromium
 from measuring import WRITTEN, Measuring, by_name, measured_findings
@@ -150,11 +148,7 @@ class BadInput(Measuring):
         self.change_library()
         mark = self.folder / "mark"
         mark.touch()
-        (self.folder / "tmp").mkdir()
-        jitgate = self.enterContext(subprocess.Popen(
-            [JITGATE, "bench", "main", "-q", "--filter", "*Hangs"], cwd=self.repository,
-            env={**self.settings, **settings, "MARK": str(mark), "TMPDIR": str(self.folder / "tmp")}))
-        self.addCleanup(jitgate.kill)
+        jitgate = self.start("bench", "main", "-q", "--filter", "*Hangs", output=None, MARK=str(mark), **settings)
         wait_until(lambda: mark.read_text() or jitgate.poll() is not None)
         return jitgate, lambda: run("pgrep", "-f", f"{self.folder}/(mark|tmp.*JitgateBench)").stdout.split()
 
@@ -208,9 +202,8 @@ class BadInput(Measuring):
     def test_ctrl_c_leaves_no_process_and_no_file(self):
         jitgate, running = self.start_to_hang(STARTS_CHILD="1")
         self.assertTrue(running())
-        jitgate.send_signal(signal.SIGINT)
-        self.assertEqual(jitgate.wait(60), -signal.SIGINT)
-        self.assertEqual((running(), list((self.folder / "tmp").iterdir())), ([], []))
+        self.check_ctrl_c(jitgate)
+        self.assertEqual(running(), [])
 
     def test_a_hanging_benchmark_does_not_outlive_a_killed_jitgate(self):
         jitgate, running = self.start_to_hang()

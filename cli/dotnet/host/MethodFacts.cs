@@ -1,7 +1,7 @@
 // One line for each method, with tabs between: "method", the name as the JIT spells it but without type arguments,
 // file:line, a hash of the IL, its traits, its overload (see SourceMethods), and why it could not be compiled. The traits
-// are words with spaces between: may-inline (PGO may inline it), aggressive-inlining, and from Callers public,
-// setup-only and delegate-target. The reason is `open` for a generic that nothing closed.
+// are words with spaces between: may-inline (PGO may inline it), aggressive-inlining, generic, and from Callers
+// public, setup-only and delegate-target. The reason is `open` for a generic that nothing closed.
 using System;
 using System.Collections.Generic;
 using System.IO;
@@ -103,6 +103,7 @@ internal sealed class MethodFacts : IDisposable
         var traits = new List<string>();
         if (mayInline) traits.Add("may-inline");
         if ((flags & MethodImplAttributes.AggressiveInlining) != 0) traits.Add("aggressive-inlining");
+        if (method.IsGenericMethod) traits.Add("generic");
         traits.AddRange(TraitsFromCallers(method));
         return string.Join(' ', traits.ToArray());
     }
