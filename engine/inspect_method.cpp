@@ -41,7 +41,7 @@ std::vector<InspectedLoop> inspect_loops(const Body& body, const std::vector<int
 std::string loop_heading(const Body& body, int loop) {
   const Work* const work = work_of(body, loop);
   const std::string name = loop_name(body.analysis, loop);
-  return work == nullptr ? name : fmt::format("{}: {} cycles a turn", name, rough_number(work->turn.total()));
+  return work == nullptr ? name : fmt::format("{}: {} cycles per iteration", name, rough_number(work->turn.total()));
 }
 
 std::vector<CodeLine> list_code(const Body& body) {

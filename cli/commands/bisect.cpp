@@ -108,7 +108,7 @@ class Search {
 
 Strings describe_result(const Found& found, const Regression& regression, const Search& search,
                         const Repository& repository) {
-  const std::string what = fmt::format("{} in {}", regression.rule, regression.subject);
+  const std::string& what = regression.description;
   const std::string bad = repository.describe_commit(found.suspects.back());
   Strings lines;
   if (found.suspects.size() == 1) {
@@ -173,7 +173,7 @@ int run_bisect(const BisectOptions& given) {
                                 measures ? "measured " : "", command.report.rules.empty() ? "" : " of that rule",
                                 good.substr(0, 8), bad.substr(0, 8))};
   if (regression) {
-    log_step(fmt::format("looking for {} in {}", regression->rule, regression->subject));
+    log_step("looking for " + regression->description);
     Search search(repository, command, options, *regression);
     Found found = search.between(good, bad, std::move(whole));
     search.narrow_report(found);

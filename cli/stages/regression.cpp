@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/model/rule.h"
+#include "engine/model/wording.h"
 
 namespace jitgate {
 namespace {
@@ -47,7 +48,12 @@ std::optional<Regression> choose_regression(const Comparison& comparison, const 
                                                       finding.rule != name_of(RuleId::coverage)
                                                 : std::ranges::count(choice.rules, finding.rule) > 0;
     if (is_chosen && is_regression(finding))
-      return Regression{finding.rule, finding.severity, finding.method, names_in(comparison, finding), finding.scope};
+      return Regression{.rule = finding.rule,
+                        .severity = finding.severity,
+                        .subject = finding.method,
+                        .description = fmt::format("{} in {}", finding.rule, subject_of(finding)),
+                        .names = names_in(comparison, finding),
+                        .scope = finding.scope};
   }
   return std::nullopt;
 }

@@ -211,7 +211,7 @@ void observe_kind(const Comparison& comparison, std::vector<const Omission*> omi
       caution(fmt::format("more: {}", next.reason),
               fmt::format("{} that may be hot went unjudged too, such as {}: {}. The JSON report lists them.",
                           counted(rest, "more method"),
-                          dotted_name(comparison.method_of(comparison.pairs[next.pair]).name), next.reason));
+                          callee_text(comparison.method_of(comparison.pairs[next.pair]).name), next.reason));
   seen.size = rest;
   sightings.push_back({.observation = std::move(seen), .listing = &comparison.diff, .name = "(other methods)"});
 }

@@ -34,8 +34,8 @@ void notice_methods(Comparison& comparison, const Predicate& applies, Text text)
     if (!applies(pair) || !seen.insert(dotted_name(comparison.method_of(pair).name)).second || ++count > 3) continue;
     const bool renamed = pair.by >= PairedBy::code && pair.base >= 0;
     names.append(count == 1 ? "" : ", ")
-        .append(renamed ? dotted_name(comparison.base.methods[pair.base].name) + " -> " : "")
-        .append(dotted_name(comparison.method_of(pair).name));
+        .append(renamed ? callee_text(comparison.base.methods[pair.base].name) + " -> " : "")
+        .append(callee_text(comparison.method_of(pair).name));
   }
   if (count > 0)
     comparison.outcome.notices.push_back(

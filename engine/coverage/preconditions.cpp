@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/model/nearest.h"
+#include "normalize/model/csharp_names.h"
 #include "normalize/model/names.h"
 #include "normalize/read/decode.h"
 #include "normalize/support/error.h"
@@ -17,7 +18,7 @@ void require_readable(const Listing& listing) {
     if (code.damage.empty()) return;
   }
   fail("{}: cannot read {}: {}; record or copy the listing again", listing.label,
-       display_name(listing.methods.back().name), code.damage);
+       csharp_name(listing.methods.back().name), code.damage);
 }
 
 void require_same_archs(const Listing& base, const Listing& diff) {

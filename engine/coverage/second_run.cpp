@@ -10,8 +10,8 @@
 #include <set>
 
 #include "engine/model/wording.h"
+#include "normalize/model/csharp_names.h"
 #include "normalize/model/fingerprint.h"
-#include "normalize/model/names.h"
 #include "normalize/read/decode.h"
 #include "normalize/read/formats.h"
 #include "normalize/support/error.h"
@@ -216,7 +216,7 @@ std::optional<SecondRun> find_second_run(const Listing& listing, const Listing* 
     const auto& [repeat, start] = *found;
     return SecondRun{
         {path_of(begin),
-         fmt::format("seems to hold two runs, which both list {}", display_name(listing.methods[repeat.later].name)),
+         fmt::format("seems to hold two runs, which both list {}", csharp_name(listing.methods[repeat.later].name)),
          "the JIT appends, so delete the file before each run"},
         begin,
         start};

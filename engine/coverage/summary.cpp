@@ -83,6 +83,24 @@ std::vector<NamespaceTotal> total_namespaces(const Comparison& comparison) {
   return totals;
 }
 
+// Instantiations and overloads go by one name. An edit explains the methods that only inline it, so it comes first.
+std::vector<std::string> name_changed_methods(const Comparison& comparison) {
+  constexpr size_t most = 100;
+  std::vector<std::string> names;
+  std::set<std::string> seen;
+  for (const bool wants_edit : {true, false}) {
+    for (const PairResult& pair : comparison.pairs) {
+      if (names.size() == most) break;
+      if (pair.status == Status::same || pair.status == Status::skipped || !comparison.is_gating(pair)) continue;
+      const auto [base, diff] = comparison.methods_of(pair);
+      const bool is_edit = base == nullptr || diff == nullptr || base->il_hash != diff->il_hash;
+      const Text name = comparison.method_of(pair).name;
+      if (is_edit == wants_edit && seen.insert(dotted_name(name)).second) names.push_back(display_name(name));
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 void summarise(Comparison& comparison) {
@@ -96,7 +114,10 @@ void summarise(Comparison& comparison) {
     summary.removed += pair.status == Status::removed ? 1 : 0;
     summary.skipped += pair.status == Status::skipped ? 1 : 0;
   }
-  if (summary.changed + summary.added + summary.removed > 0) outcome.namespaces = total_namespaces(comparison);
+  if (summary.changed + summary.added + summary.removed > 0) {
+    outcome.namespaces = total_namespaces(comparison);
+    outcome.changed_methods = name_changed_methods(comparison);
+  }
   add_to_totals(comparison, &Method::code_bytes, summary.base_bytes, summary.diff_bytes, outcome.size_movers);
   add_to_totals(comparison, &Method::perf_score, summary.base_perf_score, summary.diff_perf_score,
                 outcome.score_movers);

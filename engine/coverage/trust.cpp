@@ -5,6 +5,7 @@
 #include <set>
 
 #include "engine/model/wording.h"
+#include "normalize/model/csharp_names.h"
 #include "normalize/model/damage.h"
 #include "normalize/model/names.h"
 
@@ -61,7 +62,7 @@ class Auditor {
 
  private:
   const PairResult& pair_of(const Omission& omission) const { return comparison_.pairs[omission.pair]; }
-  std::string name_in(const PairResult& pair) const { return display_name(comparison_.method_of(pair).name); }
+  std::string name_in(const PairResult& pair) const { return csharp_name(comparison_.method_of(pair).name); }
 
   void check_for_empty_files(Side side) {
     for (const Gap& gap : comparison_[side].gaps) {

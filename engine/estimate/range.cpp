@@ -373,7 +373,8 @@ Range range_of(const Estimated& code, double threshold, std::span<const Observat
           .middle = middle,
           .high = std::max(high.ratio(), low.ratio()),
           .hangs_on = low.ratio_with({}) >= threshold ? strongest_of(low, -1) : strongest_of(high, 1),
-          .is_comparable = std::ranges::none_of(low.allowances, is_unseen)};
+          .is_comparable = std::ranges::none_of(low.allowances, is_unseen),
+          .has_surroundings = code.region.sides.base.companions + code.calling_cycles > 0};
 }
 
 bool is_surely_faster(const Estimated& code, const Observation& gain) {

@@ -13,8 +13,9 @@ struct Range {
   double low = 1;
   double middle = 1;  // with the code that runs along with the region
   double high = 1;
-  Doubt hangs_on;             // the assumption that does most to keep the threshold within the range
-  bool is_comparable = true;  // false for another algorithm, or work that one side may do out of view
+  Doubt hangs_on;                 // the assumption that does most to keep the threshold within the range
+  bool is_comparable = true;      // false for another algorithm, or work that one side may do out of view
+  bool has_surroundings = false;  // other code runs along with the region
 };
 
 // A region, and what is known around it.

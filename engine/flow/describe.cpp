@@ -50,10 +50,10 @@ std::string describe_loop(const Analysis& analysis, int loop) {
   const LoopFacts& facts = analysis.loops[loop];
   const Progress& progress = facts.progress;
   std::string text = replace_all(width_text(progress.bits), " bits", "-bit");
-  if (progress.bytes_per_turn != 0) text += fmt::format(", {} a turn", counted(progress.bytes_per_turn, "byte"));
+  if (progress.bytes_per_turn != 0) text += fmt::format(", {} per iteration", counted(progress.bytes_per_turn, "byte"));
   if (progress.unroll > 1) text += fmt::format(", unrolled {} times", progress.unroll);
   if (progress.turns)
-    text += fmt::format(", {}{}", progress.ends_early ? "up to " : "", counted(*progress.turns, "turn"));
+    text += fmt::format(", {}{}", progress.ends_early ? "up to " : "", counted(*progress.turns, "iteration"));
   if (analysis.code.sampled)
     text += facts.total_share > 0 ? fmt::format(", {:.0f}% of samples", facts.share) : ", no samples";
   if (facts.slow_clone) text += ", the slow copy of a cloned loop";

@@ -78,7 +78,7 @@ std::vector<const Finding*> findings_behind(const Finding& measured, const Bench
 }
 
 std::string method_and_place(Text method, Text source) {
-  return dotted_name(method) + (source.empty() ? "" : fmt::format(" ({})", source));
+  return callee_text(method) + (source.empty() ? "" : fmt::format(" ({})", source));
 }
 
 std::string list_of_methods(const std::vector<const ReachedMethod*>& methods) {

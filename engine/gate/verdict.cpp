@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "engine/gate/fingerprints.h"
 #include "engine/gate/shards.h"
@@ -31,6 +32,16 @@ void join_scopes(std::vector<Finding>& findings) {
   }
 }
 
+// The causes in one loop share its estimate, and the loud ones come first.
+void mark_repeated_estimates(std::vector<Finding>& findings) {
+  std::set<std::pair<Text, Text>> told;
+  for (Finding& finding : findings) {
+    if (!finding.estimate) continue;
+    if (finding.is_loud()) told.emplace(finding.method, finding.estimate->text);
+    finding.repeats_estimate = !finding.is_loud() && told.contains({finding.method, finding.estimate->text});
+  }
+}
+
 void rank(Outcome& outcome) {
   std::vector<Finding>& findings = outcome.findings;
   const auto key = [&](size_t index) {
@@ -49,6 +60,7 @@ void rank(Outcome& outcome) {
     order[at] = at;
   }
   join_scopes(findings);
+  mark_repeated_estimates(findings);
   outcome.failed = std::ranges::any_of(findings, [&](const Finding& finding) { return outcome.fails(finding); });
 }
 
@@ -67,6 +79,9 @@ void add_leg_totals(const std::string& name, const Outcome& leg, Outcome& merged
     auto known = std::ranges::find(merged.namespaces, total.name, &NamespaceTotal::name);
     if (known == merged.namespaces.end()) known = merged.namespaces.insert(known, {total.name});
     known->add_other_target(total);
+  }
+  for (const std::string& method : leg.changed_methods) {
+    if (std::ranges::count(merged.changed_methods, method) == 0) merged.changed_methods.push_back(method);
   }
   for (const auto list : {&Outcome::size_movers, &Outcome::score_movers}) {
     for (const Mover& mover : leg.*list)
@@ -98,7 +113,7 @@ void note_if_stale(Outcome& outcome, const Acceptance& acceptance, const Policy&
   if (finding != outcome.findings.end() && finding->accepted.empty()) {
     outcome.notices.push_back(fmt::format(
         "The fingerprint {:016x} in {} holds no size, and no longer accepts {} in {}. Replace it with {:016x}.",
-        acceptance.fingerprint, policy.path, finding->rule, finding->method, finding->fingerprint));
+        acceptance.fingerprint, policy.path, finding->rule, subject_of(*finding), finding->fingerprint));
   }
   if (finding != outcome.findings.end()) return;
   outcome.notices.push_back(
@@ -144,8 +159,9 @@ void combine_runs(Outcome& first, std::vector<Outcome> others,
   // What one pairing could not judge, another did.
   std::erase_if(first.findings,
                 [](const Finding& finding) { return finding.unstable && finding.rule == name_of(RuleId::coverage); });
-  first.notices.push_back(fmt::format("{} were compared. The counts and the listings are those of the first.",
-                                      counted(static_cast<int64_t>(seen.size()), "pairing")));
+  first.notices.push_back(fmt::format(
+      "Each base run was compared with each diff run, in {}. The counts and the listings are those of the first.",
+      counted(static_cast<int64_t>(seen.size()), "pair")));
 }
 
 Outcome merge_legs(std::vector<std::pair<std::string, Outcome>> legs) {

@@ -14,7 +14,7 @@
 #include <map>
 #include <set>
 
-#include "normalize/model/names.h"
+#include "engine/model/wording.h"
 
 namespace jitgate {
 namespace {
@@ -53,15 +53,11 @@ Attribution attribute(const SampledStacks& profile, const SampledStack& stack) {
   return {*own, is_in_callee ? *own.base() : nullptr, frames.back()};
 }
 
-// `Type.Method`, and for a lambda or a state machine the method that it was written in.
+// A frame is a method, a native library, or words such as "throwing exceptions".
 std::string quoted_name(Text dotted) {
   const bool is_file = contains(dotted, ".so.") || dotted.ends_with(".so") || dotted.ends_with(".dll");
   if (is_file || contains(dotted, ' ')) return std::string(dotted);
-  const std::string owner = owner_of_generated(dotted);
-  Text name = owner.empty() ? dotted : owner;
-  const size_t method = name.ends_with("..ctor") ? name.size() - Text("..ctor").size() : name.rfind('.');
-  if (method != npos && method > 0) name.remove_prefix(name.rfind('.', method - 1) + 1);
-  return contains(dotted, ">b__") ? fmt::format("a lambda of `{}`", name) : fmt::format("`{}`", name);
+  return callee_text(dotted);
 }
 
 struct PartKey {

@@ -80,11 +80,12 @@ struct Finding {
   Direction direction = Direction::change;
   Severity severity = Severity::note;
   bool unstable = false;
-  bool names_culprit = false;  // such as a callee, so that its `cause` in another method is the very same
-  bool is_repeat = false;      // of an earlier finding in another scope, which stands for it
-  int pair = -1;               // in the Comparison
-  float weight = 0;            // for ranking within a severity
-  uint64_t cause = 0;          // the same for the same kind of change in any method
+  bool names_culprit = false;     // such as a callee, so that its `cause` in another method is the very same
+  bool is_repeat = false;         // of an earlier finding in another scope, which stands for it
+  bool repeats_estimate = false;  // a note about the same code as a warning or an error
+  int pair = -1;                  // in the Comparison
+  float weight = 0;               // for ranking within a severity
+  uint64_t cause = 0;             // the same for the same kind of change in any method
   uint64_t fingerprint = 0;
   std::string method;
   std::string message;
@@ -171,7 +172,8 @@ struct Outcome {
   std::vector<Skipped> unaccounted;  // for any other reason
   std::string waived;                // why one of several pairings could not be trusted by itself
   std::vector<std::string> notices;
-  std::vector<Mover> size_movers;  // from the largest growth to the largest shrinkage
+  std::vector<std::string> changed_methods;  // the first few that changed, came or went; those with an edit first
+  std::vector<Mover> size_movers;            // from the largest growth to the largest shrinkage
   std::vector<Mover> score_movers;
   std::vector<NamespaceTotal> namespaces;  // in which something changed
   std::optional<Measurement> measured;
@@ -188,6 +190,9 @@ struct Outcome {
   size_t distinct_findings() const {
     return static_cast<size_t>(std::ranges::count(findings, false, &Finding::is_repeat));
   }
+
+  // No error and no warning, not even an accepted one.
+  bool is_quiet() const { return std::ranges::none_of(findings, &Finding::is_loud); }
 
   bool fails(const Finding& finding) const {
     return fail_on != Severity::off && finding.severity >= fail_on && finding.counts();

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "engine/model/expense.h"
+#include "engine/model/outcome.h"
 #include "normalize/support/text.h"
 
 namespace jitgate {
@@ -16,6 +17,13 @@ std::string counted(int64_t count, Text noun);
 
 // Two significant digits: "0.25", "4.5", "16", "1200"
 std::string rough_number(double value);
+
+// The same, but never above the value, or never below it.
+std::string rough_floor(double value);
+std::string rough_ceiling(double value);
+
+// Three significant digits at least: "0.0625", "0.406", "41.2", "1087"
+std::string cycles_text(double cycles);
 
 // "0.031", "1.08", "140"
 std::string three_digits(double value);
@@ -31,6 +39,12 @@ std::string time_change_text(double base_nanoseconds, double diff_nanoseconds);
 
 // "0 B", "0.024 B", "1048600 B"
 std::string bytes_text(double bytes);
+
+// "`List.Contains`", or for a helper of the runtime what it does: "a write barrier"
+std::string callee_text(Text symbol);
+
+// The finding's benchmark, or its method as C# spells it.
+std::string subject_of(const Finding& finding);
 
 // "range or overflow check"
 Text noun_for(Expense expense);

@@ -9,6 +9,7 @@
 #include "engine/report/excerpts.h"
 #include "engine/report/overview.h"
 #include "engine/report/reports.h"
+#include "normalize/model/csharp_names.h"
 #include "normalize/model/names.h"
 #include "normalize/write/print.h"
 
@@ -178,8 +179,10 @@ class MethodDiff {
   int diff_lines_ = 0;
 };
 
-std::string title_of(const Comparison& comparison, const PairResult& pair) {
-  std::string title = display_name(comparison.method_of(pair).name);
+using Spelling = std::string (*)(Text name);
+
+std::string title_of(const Comparison& comparison, const PairResult& pair, Spelling spell) {
+  std::string title = spell(comparison.method_of(pair).name);
   if (const std::string& scope = comparison.listing_of(pair).origin_of(comparison.method_of(pair)).scope;
       !scope.empty())
     title += fmt::format(" ({})", scope);
@@ -191,7 +194,7 @@ std::string title_of(const Comparison& comparison, const PairResult& pair) {
   return plain_text(title);
 }
 
-void write_pairs(const Comparison& comparison, const std::vector<int>& pairs, const ReportStyle& style,
+void write_pairs(const Comparison& comparison, const std::vector<int>& pairs, const ReportStyle& style, Spelling spell,
                  const Sink& sink) {
   constexpr size_t batch = 256;
   std::vector<AlignedPair> buffers(style.parallel.workers);
@@ -201,7 +204,7 @@ void write_pairs(const Comparison& comparison, const std::vector<int>& pairs, co
       const PairResult& pair = comparison.pairs[pairs[first + index]];
       AlignedPair& aligned = buffers[worker];
       aligned.load(comparison, pair, style.side_by_side ? LabelColumns::two : LabelColumns::one);
-      if (!aligned.rows().empty()) texts[index] = MethodDiff(aligned, style).text(title_of(comparison, pair));
+      if (!aligned.rows().empty()) texts[index] = MethodDiff(aligned, style).text(title_of(comparison, pair, spell));
     });
     for (const std::string& text : texts) sink(text);
   }
@@ -211,7 +214,7 @@ void write_pairs(const Comparison& comparison, const std::vector<int>& pairs, co
 
 void write_aligned_diff(const Comparison& comparison, const ReportStyle& style, const Sink& sink) {
   sink("\n");
-  write_pairs(comparison, pairs_by_interest(comparison, style.all, style.filter), style, sink);
+  write_pairs(comparison, pairs_by_interest(comparison, style.all, style.filter), style, csharp_name, sink);
 }
 
 void write_unified_artifact(const Comparison& comparison, Text id, const ReportStyle& style, const Sink& sink) {
@@ -222,14 +225,16 @@ void write_unified_artifact(const Comparison& comparison, Text id, const ReportS
   for (const Finding& finding : outcome.findings) {
     if (finding.is_repeat) continue;
     const std::string place = finding_place(finding);
-    sink(fmt::format("# {} {} {}{}: {}\n", severity_label(finding), finding.rule, plain_text(finding.method),
+    sink(fmt::format("# {} {} {}{}: {}\n", severity_label(finding), finding.rule, plain_text(subject_of(finding)),
                      place.empty() ? "" : plain_text(" (" + place + ")"), plain_text(full_message(finding))));
+    if (!finding.statement.empty()) sink(fmt::format("#     {}\n", plain_text(quoted_statement(finding))));
   }
   sink(fmt::format("--- base_asm_{0}.asm\n+++ diff_asm_{0}.asm\n", id));
   std::vector<int> pairs = pairs_by_interest(comparison, style.all, {});
   std::ranges::stable_sort(pairs, std::greater<>(),
                            [&](int index) { return comparison.method_of(comparison.pairs[index]).share; });
-  write_pairs(comparison, pairs, {.with_source = style.with_source, .parallel = style.parallel}, sink);
+  // The two listings beside it have these names.
+  write_pairs(comparison, pairs, {.with_source = style.with_source, .parallel = style.parallel}, display_name, sink);
 }
 
 }  // namespace jitgate

@@ -1,6 +1,7 @@
 // Log commands that put findings on the pull request. Both services show ten of each level for a step.
 #include <fmt/core.h>
 
+#include "engine/model/wording.h"
 #include "engine/report/escape.h"
 #include "engine/report/reports.h"
 
@@ -28,11 +29,11 @@ void write_annotations(const Outcome& outcome, CiSystem system, const Sink& sink
     const Text level = fails ? "error" : "warning";
     const std::string scopes = scopes_text(finding);
     // An escape can make one byte four, and the limit is 4,096 characters.
-    const std::string message =
-        shortened(fmt::format("{}{}: {}{}", shortened(finding.method, 300), scopes.empty() ? "" : " (" + scopes + ")",
-                              full_message(finding),
-                              entry.others.empty() ? "" : fmt::format(" The same in {} more.", entry.others.size())),
-                  1000);
+    const std::string message = shortened(
+        fmt::format("{}{}: {}{}{}", shortened(subject_of(finding), 300), scopes.empty() ? "" : " (" + scopes + ")",
+                    full_message(finding), entry.others.empty() ? "" : fmt::format(" {}.", others_phrase(entry)),
+                    finding.statement.empty() ? "" : fmt::format(" Statement: {}", finding.statement)),
+        1000);
     const Text file = file_in(finding.source);
     const uint64_t line = line_in(finding.source);
     if (system == CiSystem::github) {

@@ -15,7 +15,8 @@ constexpr int least_methods_in_group = 6;
 constexpr double telling_gain = 0.9;
 
 uint64_t with_standing(uint64_t cause, const Finding& finding) {
-  const std::array<uint64_t, 3> standing = {static_cast<uint64_t>(finding.severity), finding.unstable ? 1U : 0U,
+  const std::array<uint64_t, 5> standing = {hash_text(finding.rule), static_cast<uint64_t>(finding.direction),
+                                            static_cast<uint64_t>(finding.severity), finding.unstable ? 1U : 0U,
                                             finding.accepted.empty() ? 0U : 1U};
   for (const uint64_t part : standing) cause = mix_hash(cause, part);
   return cause;
@@ -59,10 +60,28 @@ std::vector<Entry> group_findings(const Outcome& outcome, Severity least, const 
   return entries;
 }
 
+std::vector<Entry> measured_gains(const Outcome& outcome) {
+  return group_findings(
+      outcome, Severity::note,
+      {.only_improvements = true,
+       .rules = {std::string(name_of(RuleId::measured_time)), std::string(name_of(RuleId::measured_allocation))}});
+}
+
+std::vector<Skipped> skipped_without_warning(const Outcome& outcome) {
+  std::set<Text> warned;
+  for (const Finding& finding : outcome.findings) {
+    if (finding.is_loud() && finding.rule == name_of(RuleId::coverage)) warned.insert(finding.method);
+  }
+  std::vector<Skipped> skipped = outcome.skipped;
+  std::erase_if(skipped, [&](const Skipped& entry) { return warned.contains(entry.method); });
+  return skipped;
+}
+
 std::vector<const Finding*> best_improvements(const Outcome& outcome, size_t most) {
   std::vector<const Finding*> best;
   std::set<std::string> methods;
-  for (const Finding& finding : outcome.findings) {
+  for (const Entry& entry : group_findings(outcome, Severity::note)) {
+    const Finding& finding = *entry.first;
     if (best.size() == most) break;
     // They come first, and a method that fails is no good example.
     if (finding.is_loud() && finding.direction == Direction::regression) methods.insert(dotted_name(finding.method));

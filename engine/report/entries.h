@@ -14,7 +14,7 @@ struct FindingFilter {
   bool admits(const Finding& finding) const;
 };
 
-// One finding, or several of one cause.
+// One finding, or several of one cause. Reports for people count these.
 struct Entry {
   const Finding* first = nullptr;
   std::vector<const Finding*> others;
@@ -24,7 +24,12 @@ struct Entry {
 // and the benchmarks that have one cause.
 std::vector<Entry> group_findings(const Outcome& outcome, Severity least, const FindingFilter& filter = {});
 
-// Those with the largest estimated gain, one for each method.
+std::vector<Entry> measured_gains(const Outcome& outcome);
+
+// A warning of the rule `coverage` has told of the others.
+std::vector<Skipped> skipped_without_warning(const Outcome& outcome);
+
+// Those with the largest estimated gain, one for each method and each cause.
 std::vector<const Finding*> best_improvements(const Outcome& outcome, size_t most);
 
 }  // namespace jitgate

@@ -22,6 +22,48 @@ size_t printable_length(Text text) {
   return breaks_xml || controls ? 0 : static_cast<size_t>(end - start.begin());
 }
 
+// A word, or what a sentence quotes in backticks, apart from the punctuation around it.
+struct Phrase {
+  Text opening;
+  Text core;
+  Text closing;
+  bool is_quoted = false;
+};
+
+constexpr Text closing_punctuation = ".,:;)?!\"";
+
+Phrase take_phrase(Text& text) {
+  Phrase phrase = {text.substr(0, text.find_first_not_of("(\""))};
+  text.remove_prefix(phrase.opening.size());
+  // The JIT's own backtick, as in List`1, has more of the name after it.
+  if (const size_t close = text.starts_with('`') ? text.find('`', 1) : npos; close != npos && close > 1) {
+    const Text rest = text.substr(close + 1);
+    phrase.closing = before(rest, " ");
+    if (phrase.closing.find_first_not_of(closing_punctuation) == npos) {
+      phrase.core = text.substr(1, close - 1);
+      phrase.is_quoted = true;
+      text = rest.substr(phrase.closing.size());
+      return phrase;
+    }
+  }
+  const Text word = before(text, " ");
+  text.remove_prefix(word.size());
+  size_t end = word.find_last_not_of(closing_punctuation) + 1;
+  // Those of a signature are part of it.
+  auto open = std::ranges::count(word.substr(0, end), '(') - std::ranges::count(word.substr(0, end), ')');
+  for (; open > 0 && end < word.size() && word[end] == ')'; --open) ++end;
+  phrase.core = word.substr(0, end);
+  phrase.closing = word.substr(end);
+  return phrase;
+}
+
+bool is_plain_word(Text word) {
+  if (word.size() > 1 && is_digit(word[word.size() - 2])) consume_suffix(word, "x");
+  return word.empty() || word == "->" || word == ".NET" ||
+         consists_of(word, [](char c) { return is_digit(c) || c == '.' || c == '%' || c == '+'; }) ||
+         consists_of(word, [](char c) { return is_letter(c) || is_digit(c) || c == '-' || c == '\''; });
+}
+
 }  // namespace
 
 std::string plain_text(Text text) {
@@ -78,22 +120,12 @@ std::string markdown_code(Text text, bool in_table) {
 
 std::string markdown_text(Text text, bool in_table) {
   std::string out;
-  while (!text.empty()) {
-    const Text word = take_token(text);
-    Text core = word;
-    consume(core, "(");
-    while (!core.empty() && contains(".,:;)", core.back())) core.remove_suffix(1);
-    // What a sentence quotes as code is code once, not twice.
-    if (Text quoted = core; word.starts_with('`') && consume(quoted, "`") && consume_suffix(quoted, "`")) {
-      out.append(out.empty() ? "" : " ").append(markdown_code(quoted, in_table)).append(word.substr(core.size()));
-      continue;
-    }
-    if (core.size() > 1 && is_digit(core[core.size() - 2])) consume_suffix(core, "x");
-    const bool is_figure = consists_of(core, [](char c) { return is_digit(c) || c == '.' || c == '%'; });
-    const bool is_plain = core.empty() || is_figure || core == "->" || consists_of(core, [](char c) {
-                            return is_letter(c) || is_digit(c) || c == '-' || c == '\'';
-                          });
-    out.append(out.empty() ? "" : " ").append(is_plain ? std::string(word) : markdown_code(word, in_table));
+  while (!(text = trim_left(text)).empty()) {
+    const Phrase phrase = take_phrase(text);
+    out.append(out.empty() ? "" : " ").append(phrase.opening);
+    out.append(phrase.is_quoted || !is_plain_word(phrase.core) ? markdown_code(phrase.core, in_table)
+                                                               : std::string(phrase.core));
+    out.append(phrase.closing);
   }
   return out;
 }

@@ -17,7 +17,8 @@ std::string markup_text(Text text);
 // Inline code, in which Markdown has no mentions, links or markup. Safe in a table's cell too.
 std::string markdown_code(Text text, bool in_table = false);
 
-// Prose that may hold names: each word with anything but plain characters in it becomes inline code.
+// Prose that may hold names: what it has in backticks, and each word with anything but plain characters in it,
+// becomes inline code.
 std::string markdown_text(Text text, bool in_table = false);
 
 // Cuts at a character's boundary, and adds "...".

@@ -7,7 +7,7 @@
 #include "engine/report/colour.h"
 #include "engine/report/escape.h"
 #include "engine/report/reports.h"
-#include "normalize/model/names.h"
+#include "normalize/model/csharp_names.h"
 
 namespace jitgate {
 namespace {
@@ -128,7 +128,7 @@ std::optional<CodeExcerpt> hottest_changed_loop(const Comparison& comparison) {
         if (std::ranges::none_of(rows, [&](size_t row) { return aligned.rows()[row].is_edit(); })) continue;
         most = rank;
         hottest = {fmt::format("the {} of {}, with {:.0f}% of the {}'s time in {}", loop_name(aligned[side], loop),
-                               dotted_name(method.name), share, name_of(side), scope),
+                               callee_text(method.name), share, name_of(side), scope),
                    lines_of_rows(aligned, rows)};
       }
     }
@@ -156,7 +156,7 @@ void write_hot_code(const Comparison& comparison, const ReportStyle& style, cons
     std::ranges::stable_sort(methods, std::greater<>(), &Method::share);
     for (const Method* method : methods) {
       decoder.decode(comparison.diff, *method, code);
-      sink(fmt::format("\n  {} ({:.0f}% of the samples, {})\n{}", plain_text(display_name(method->name)), method->share,
+      sink(fmt::format("\n  {} ({:.0f}% of the samples, {})\n{}", plain_text(csharp_name(method->name)), method->share,
                        tier_name(method->tier), annotated_text(code, style)));
     }
   }

@@ -8,12 +8,14 @@
 
 #include "engine/gate/fingerprints.h"
 #include "engine/model/rule.h"
+#include "engine/model/wording.h"
 #include "engine/report/benchmarks.h"
 #include "engine/report/escape.h"
 #include "engine/report/excerpts.h"
 #include "engine/report/html_code.h"
 #include "engine/report/overview.h"
 #include "engine/report/reports.h"
+#include "normalize/model/csharp_names.h"
 #include "normalize/model/names.h"
 
 namespace jitgate {
@@ -76,16 +78,33 @@ class PageWriter {
     }
     for (const Finding& finding : outcome_.findings)
       findings.append(findings.empty() ? "" : ",").append(json_text(finding_json(finding)));
+    list_unjudged();
     write_data("findings", "[" + findings + "]", sink);
     write_data("methods", json_text(methods_), sink);
     write_data("report", json_text(report_json()), sink);
   }
 
  private:
-  size_t add_method(Text name, Text scope, Text status) {
-    methods_.push_back(Json::array(
-        {method_anchors_.make(hash_text(stable_name(name)), scope), plain_text(name), plain_text(scope), status}));
+  size_t add_method(Text name, Text scope, Text status, bool is_benchmark = false) {
+    methods_.push_back(
+        Json::array({method_anchors_.make(hash_text(stable_name(name)), scope), plain_text(name), plain_text(scope),
+                     status, plain_text(is_benchmark ? std::string(name) : csharp_name(name))}));
     return methods_.size() - 1;
+  }
+
+  // So that a search finds them, with the reason.
+  void list_unjudged() {
+    std::map<std::string, size_t> listed;
+    if (outcome_.skipped.empty() && outcome_.unaccounted.empty()) return;
+    for (size_t index = 0; index < methods_.size(); ++index) listed.emplace(methods_[index][1], index);
+    for (const auto& [entries, status] :
+         {std::pair(&outcome_.skipped, "skipped"), {&outcome_.unaccounted, "not judged"}}) {
+      for (const Skipped& entry : *entries) {
+        const auto [place, is_new] = listed.try_emplace(plain_text(entry.method));
+        if (is_new) place->second = add_method(entry.method, "", status);
+        methods_[place->second][5] = plain_text(fmt::format("{} ({})", entry.reason, entry.side));
+      }
+    }
   }
 
   size_t method_of_pair(int index) {
@@ -101,7 +120,8 @@ class PageWriter {
   size_t method_of(const Finding& finding) {
     if (comparison_ != nullptr && finding.pair >= 0) return method_of_pair(finding.pair);
     const auto [place, is_new] = by_name_.try_emplace({finding.method, finding.scope});
-    return is_new ? place->second = add_method(finding.method, finding.scope, "") : place->second;
+    return is_new ? place->second = add_method(finding.method, finding.scope, "", is_measured_rule(finding.rule))
+                  : place->second;
   }
 
   // The code of errors and warnings comes first, then that of the best improvements; or what was asked for.
@@ -147,7 +167,10 @@ class PageWriter {
                  {"direction", name_of(finding.direction)},
                  {"message", plain_text(finding.message)}};
     if (is_measured_rule(finding.rule)) json["benchmark"] = plain_text(finding.method);
-    set_unless_empty(json, "reasoning", joined(reasoning_sentences(finding), " "));
+    set_unless_empty(json, "estimate", finding.estimate ? finding.estimate->text : "");
+    set_unless_empty(json, "doubts", doubts_sentence(finding));
+    set_unless_empty(json, "advice", finding.reason);
+    if (finding.repeats_estimate) json["repeatsEstimate"] = true;
     set_unless_empty(json, "place", finding_place(finding));
     set_unless_empty(json, "statement", quoted_statement(finding));
     set_unless_empty(json, "accepted", finding.accepted);
@@ -174,7 +197,7 @@ class PageWriter {
       // A benchmark has its own picture, of time.
       if (comparison_->listing_of(pair).origin_of(method).nanoseconds > 0) continue;
       by_scope[comparison_->listing_of(pair).origin_of(method).scope].push_back(
-          {{"name", plain_text(display_name(method.name))},
+          {{"name", plain_text(csharp_name(method.name))},
            {"from", rounded(std::max(0.0, shares.base))},
            {"to", rounded(std::max(0.0, shares.diff))}});
     }
@@ -212,10 +235,8 @@ class PageWriter {
                    {"direction", style_.filter.only_improvements ? name_of(Direction::improvement) : ""},
                    {"rule", style_.filter.rules.size() == 1 ? style_.filter.rules[0] : ""}};
     if (outcome_.measured) report["measured"] = page_measurement_json(*outcome_.measured, methods_);
-    for (const char* list : {"notices", "skipped", "best"}) report[list] = Json::array();
+    for (const char* list : {"notices", "best"}) report[list] = Json::array();
     for (const std::string& notice : outcome_.notices) report["notices"].push_back(plain_text(notice));
-    for (const Skipped& entry : outcome_.skipped)
-      report["skipped"].push_back(plain_text(entry.method + ": " + entry.reason));
     for (const Finding* finding : best_improvements(outcome_, most_improvements))
       report["best"].push_back(places_.at(finding));
     for (const Text rule : rule_names()) {
@@ -244,7 +265,13 @@ class PageWriter {
 }  // namespace
 
 void write_html(const Outcome& outcome, const Comparison* comparison, const ReportStyle& style, const Sink& sink) {
-  sink(replace_all(before(page, "<!--data-->"), "/*styles*/", styles));
+  // Some CI services show an artifact with its scripts turned off.
+  std::string as_text;
+  write_terminal(outcome, {.filter = style.filter}, [&](Text part) { as_text += part; });
+  const Text head = before(page, "<!--data-->");
+  sink(replace_all(before(head, "<!--text-->"), "/*styles*/", styles));
+  for (Text rest = as_text; !rest.empty();) sink(markup_text(take_line(rest)) + "\n");
+  sink(after(head, "<!--text-->"));
   PageWriter(outcome, comparison, style).write(sink);
   sink(replace_all(after(page, "<!--data-->"), "/*scripts*/", joined(scripts, "\n")));
 }

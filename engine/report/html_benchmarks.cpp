@@ -4,6 +4,7 @@
 #include "engine/model/wording.h"
 #include "engine/report/benchmarks.h"
 #include "engine/report/escape.h"
+#include "normalize/model/csharp_names.h"
 
 namespace jitgate {
 namespace {
@@ -13,7 +14,7 @@ Json method_link(Text name, const std::map<std::string, std::string>& anchors, c
   const std::string text = plain_text(name);
   const auto at_level = anchors.find(text + '\n' + scope);
   const auto found = at_level == anchors.end() ? anchors.find(text) : at_level;
-  return Json::array({text, found == anchors.end() ? "" : found->second});
+  return Json::array({plain_text(csharp_name(name)), found == anchors.end() ? "" : found->second});
 }
 
 // The largest first, so that the picture reads from the top.

@@ -140,12 +140,13 @@ void write_json(const Outcome& outcome, const ReportStyle& style, const Sink& si
                  {"base_perf_score", number_or_null(summary.base_perf_score)},
                  {"diff_perf_score", number_or_null(summary.diff_perf_score)},
                  {"sample_coverage", number_or_null(summary.sample_coverage)}}},
-               {"overview", overview_json(overview_of(outcome))},
+               {"overview", overview_json(overview_of_methods(outcome))},
                {"has_unseen_change", outcome.has_unseen_change},
                {"under_base_policy", or_null(outcome.under_base_policy)},
                {"notices", outcome.notices},
                {"skipped", skipped_json(outcome.skipped)},
                {"unaccounted", skipped_json(outcome.unaccounted)},
+               {"changed_methods", outcome.changed_methods},
                {"size_movers", movers_json(outcome.size_movers)},
                {"perf_score_movers", movers_json(outcome.score_movers)}};
   add_measurement_json(outcome.measured, head);

@@ -111,6 +111,7 @@ Outcome read_outcome(const Json& json) {
   for (const Json& row : json.value("overview", Json::object()).value("namespaces", Json::array()))
     outcome.namespaces.push_back(
         {row.at("name"), row.at("methods"), row.at("changed"), {row.at("base_bytes"), row.at("diff_bytes")}});
+  outcome.changed_methods = json.value("changed_methods", std::vector<std::string>());
   outcome.size_movers = read_movers(json.value("size_movers", Json::array()));
   outcome.score_movers = read_movers(json.value("perf_score_movers", Json::array()));
   outcome.measured = read_measurement(json);

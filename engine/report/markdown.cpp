@@ -7,6 +7,7 @@
 #include "engine/report/escape.h"
 #include "engine/report/overview.h"
 #include "engine/report/reports.h"
+#include "normalize/model/csharp_names.h"
 
 namespace jitgate {
 namespace {
@@ -22,11 +23,12 @@ std::string table_row(const Entry& entry) {
   const std::string place = finding_place(finding);
   const std::string label = severity_label(finding);
   return fmt::format(
-      "| {} | {} | {}{}{} | {}{} |\n", label == "error" ? "**error**" : label, finding.rule,
-      name_code(finding.method, true), place.empty() ? "" : "<br>" + name_code(place, true),
+      "| {} | {} | {}{}{} | {}{}{} |\n", label == "error" ? "**error**" : label, finding.rule,
+      name_code(subject_of(finding), true), place.empty() ? "" : "<br>" + name_code(place, true),
       entry.others.empty() ? "" : fmt::format("<br>and {} more", entry.others.size()),
       markdown_text(shortened(full_message(finding), 900), true),
-      finding.accepted.empty() ? "" : " Accepted: " + markdown_text(shortened(finding.accepted, 300), true));
+      finding.accepted.empty() ? "" : " Accepted: " + markdown_text(shortened(finding.accepted, 300), true),
+      finding.statement.empty() ? "" : "<br>" + name_code(trim(finding.statement), true));
 }
 
 std::string fenced(Text language, Text lines) {
@@ -37,22 +39,22 @@ std::string fenced(Text language, Text lines) {
 
 std::string list_of_others(const Entry& entry) {
   constexpr size_t most = 40;
-  std::string list = entry.others.empty() ? "" : fmt::format("\nThe same in {} more:\n\n", entry.others.size());
+  std::string list = entry.others.empty() ? "" : fmt::format("\n{}:\n\n", others_phrase(entry));
   for (const Finding* other : std::span(entry.others).first(std::min(entry.others.size(), most)))
-    list += fmt::format("- {}\n", name_code(other->method));
+    list += fmt::format("- {}\n", name_code(subject_of(*other)));
   return entry.others.size() > most ? list + "- ...\n" : list;
 }
 
 std::string folded_details(const Outcome& outcome, const Entry& entry) {
   const Finding& finding = *entry.first;
-  std::string lines = finding.statement.empty() ? "" : "  " + plain_text(quoted_statement(finding)) + "\n";
+  std::string lines;
   for (const ExcerptLine& line : finding.excerpt) lines.append(excerpt_line_text(line)).append("\n");
   std::string details = (lines.empty() ? "" : fenced("diff", lines)) + list_of_others(entry);
   if (outcome.fails(finding))
     details += "\nTo accept it, add to `jitgate.toml`:\n\n" + fenced("toml", acceptance_lines(finding));
   if (details.empty()) return "";
   return fmt::format("\n<details><summary>{} {}: <code>{}</code></summary>\n\n{}\n</details>\n",
-                     severity_label(finding), finding.rule, markup_text(shortened(finding.method, longest_name)),
+                     severity_label(finding), finding.rule, markup_text(shortened(subject_of(finding), longest_name)),
                      details);
 }
 
@@ -96,8 +98,7 @@ std::string improvements_text(const Outcome& outcome) {
   constexpr size_t most = 5;
   std::string text;
   for (const Finding* finding : best_improvements(outcome, most)) {
-    text += fmt::format("- {}x the time: {} ({})\n", rough_number(finding->estimate->shown_gain()),
-                        name_code(finding->method), finding->rule);
+    text += fmt::format("- {}: {} ({})\n", gain_phrase(*finding), name_code(subject_of(*finding)), finding->rule);
   }
   return text.empty() ? "" : "\n**Best improvements**\n\n" + text;
 }
@@ -135,8 +136,8 @@ std::string name_and_reason(Text name, Text reason) {
 // The methods that were skipped, and what was not timed. Each list gets `room`.
 Remarks omissions_of(const Outcome& outcome, size_t room) {
   std::vector<std::string> skipped;
-  skipped.reserve(outcome.skipped.size());
-  for (const Skipped& entry : outcome.skipped) skipped.push_back(name_and_reason(entry.method, entry.reason));
+  for (const Skipped& entry : skipped_without_warning(outcome))
+    skipped.push_back(name_and_reason(csharp_name(entry.method), entry.reason));
   Remarks all = folded_list("Skipped: " + counted(std::ssize(skipped), "method"), skipped, room);
   if (!outcome.measured) return all;
   std::vector<std::string> reasons;
@@ -144,7 +145,7 @@ Remarks omissions_of(const Outcome& outcome, size_t room) {
     reasons.push_back(name_and_reason(reason.benchmarks, reason.why));
   std::vector<std::string> methods;
   for (const std::string& method : outcome.measured->untimed_hot_methods)
-    methods.push_back(fmt::format("- {}\n", name_code(method)));
+    methods.push_back(fmt::format("- {}\n", name_code(csharp_name(method))));
   for (const Remarks& list :
        {folded_list("Not measured", reasons, room), folded_list(untimed_hot_heading, methods, room)}) {
     all.text += list.text;
@@ -163,15 +164,19 @@ void write_markdown(const Outcome& outcome, const ReportStyle& style, const Sink
   const auto if_it_fits = [](const std::string& text, size_t room) { return text.size() <= room ? text : ""; };
   const Remarks notices = notices_of(outcome, share);
   const Remarks skipped = omissions_of(outcome, share);
-  const std::vector<Entry> entries = group_findings(outcome, Severity::note, style.filter);
-  const std::string overview = if_it_fits(overview_text(outcome), 3 * share);
+  const bool is_brief = is_told_briefly(outcome, style);
+  const std::vector<Entry> entries =
+      is_brief ? measured_gains(outcome) : group_findings(outcome, Severity::note, style.filter);
+  const std::string overview = is_brief ? "" : if_it_fits(overview_text(outcome), 3 * share);
   const std::string head = fmt::format(
       "{}\n### {} jitgate {}: {}\n\n{}\n{}{}", comment_marker, outcome.failed ? "❌" : "✅",
       outcome.failed ? "failed" : "passed", headline(outcome),
       trim(fmt::format("{} {} {}", coverage_sentence(outcome), size_sentence(outcome), filter_sentence(style.filter))),
       benchmarks_text(outcome, 2 * share) + overview, notices.text);
-  const std::string gains =
-      overview.empty() || style.filter.is_set() ? "" : if_it_fits(improvements_text(outcome), share);
+  const bool lists_gains = is_brief || (!overview.empty() && !style.filter.is_set());
+  std::string gains = lists_gains ? if_it_fits(improvements_text(outcome), share) : "";
+  if (const std::string changed = changed_sentence(outcome, is_brief ? style.count : 0); !changed.empty())
+    gains += if_it_fits("\n" + markdown_text(changed) + "\n", 3 * share);
   const std::string loop = if_it_fits(hottest_loop_text(outcome), 2 * share);
   const size_t fixed = head.size() + loop.size() + table_head.size() + gains.size() + skipped.text.size();
   const size_t remarks_left_out = notices.left_out + skipped.left_out;
@@ -190,7 +195,7 @@ void write_markdown(const Outcome& outcome, const ReportStyle& style, const Sink
     const std::string row = left_out > 0 ? "" : table_row(entry);
     const std::string folded = left_out > 0 ? "" : folded_details(outcome, entry);
     if (left_out > 0 || rows.size() + details.size() + row.size() + folded.size() > room) {
-      left_out += 1 + entry.others.size();
+      ++left_out;
       continue;
     }
     rows += row;

@@ -5,20 +5,20 @@
 #include <unordered_set>
 
 #include "engine/model/wording.h"
+#include "engine/report/entries.h"
 #include "engine/report/escape.h"
 #include "normalize/model/names.h"
 
 namespace jitgate {
 namespace {
 
-// Counts each method once in each column of a row.
-class MethodCounter {
+// Counts each subject once in each column of a row.
+class RowCounter {
  public:
-  void add(Text row, const Finding& finding) {
+  void add(Text row, const Finding& finding, uint64_t subject) {
     Counts& counts = rows_[row];
-    const uint64_t method = mix_hash(hash_text(row), hash_text(finding.method));
     const auto count = [&](uint64_t column, int64_t& total) {
-      total += seen_.insert(mix_hash(method, column)).second ? 1 : 0;
+      total += seen_.insert(mix_hash(mix_hash(hash_text(row), subject), column)).second ? 1 : 0;
     };
     if (finding.counts() && finding.severity == Severity::error) count(0, counts.errors);
     if (finding.counts() && finding.severity == Severity::warning) count(1, counts.warnings);
@@ -41,7 +41,7 @@ auto urgency(const Counts& counts) {
 std::string cell(int64_t count) { return count == 0 ? "" : std::to_string(count); }
 
 Table rule_table(const std::vector<RuleRow>& rows) {
-  Table table = {{"Methods by rule", "Errors", "Warnings", "Worse", "Better", "Neither"}};
+  Table table = {{"Findings by rule", "Errors", "Warnings", "Worse", "Better", "Neither"}};
   for (const auto& [rule, counts] : rows) {
     table.push_back({std::string(rule), cell(counts.errors), cell(counts.warnings), cell(counts.worse),
                      cell(counts.better), cell(counts.other)});
@@ -66,7 +66,7 @@ std::vector<std::string> namespace_cells(const NamespaceRow& row) {
 }
 
 Table namespace_table(std::span<const NamespaceRow> rows, size_t most) {
-  Table table = {{"Methods by namespace", "Errors", "Warnings", "Worse", "Better", "Changed", "Code size"}};
+  Table table = {{"By namespace", "Errors", "Warnings", "Worse", "Better", "Methods changed", "Code size"}};
   const size_t shown = rows.size() - 1 <= most ? rows.size() : most;
   for (const NamespaceRow& row : rows.first(shown)) table.push_back(namespace_cells(row));
   NamespaceRow rest = {{.name = fmt::format("({} more)", rows.size() - shown)}};
@@ -79,15 +79,13 @@ Table namespace_table(std::span<const NamespaceRow> rows, size_t most) {
   return table;
 }
 
-}  // namespace
-
-Overview overview_of(const Outcome& outcome) {
-  MethodCounter by_rule;
-  MethodCounter by_namespace;
-  for (const Finding& finding : outcome.findings) {
-    if (finding.is_repeat) continue;
-    by_rule.add(finding.rule, finding);
-    by_namespace.add(namespace_of(finding.method), finding);
+// Each finding comes with what it counts as.
+Overview overview_of(const Outcome& outcome, const std::vector<std::pair<const Finding*, uint64_t>>& subjects) {
+  RowCounter by_rule;
+  RowCounter by_namespace;
+  for (const auto& [finding, subject] : subjects) {
+    by_rule.add(finding->rule, *finding, subject);
+    by_namespace.add(namespace_of(finding->method), *finding, subject);
   }
   Overview overview;
   for (const auto& [rule, counts] : by_rule.rows()) overview.rules.push_back({rule, counts});
@@ -99,13 +97,26 @@ Overview overview_of(const Outcome& outcome) {
   return overview;
 }
 
+}  // namespace
+
+Overview overview_of_methods(const Outcome& outcome) {
+  std::vector<std::pair<const Finding*, uint64_t>> subjects;
+  for (const Finding& finding : outcome.findings) {
+    if (!finding.is_repeat) subjects.emplace_back(&finding, hash_text(finding.method));
+  }
+  return overview_of(outcome, subjects);
+}
+
 std::vector<Table> overview_tables(const Outcome& outcome, size_t most_namespaces) {
   // Twice the entries that a terminal shows.
   constexpr int64_t least_large = 20;
   int64_t changed = 0;
   for (const NamespaceTotal& total : outcome.namespaces) changed += total.changed;
   if (changed < least_large && std::cmp_less(outcome.distinct_findings(), 2 * least_large)) return {};
-  const Overview overview = overview_of(outcome);
+  std::vector<std::pair<const Finding*, uint64_t>> subjects;
+  for (const Entry& entry : group_findings(outcome, Severity::note))
+    subjects.emplace_back(entry.first, subjects.size());
+  const Overview overview = overview_of(outcome, subjects);
   std::vector<Table> tables;
   if (!overview.rules.empty()) tables.push_back(rule_table(overview.rules));
   if (!overview.namespaces.empty()) tables.push_back(namespace_table(overview.namespaces, most_namespaces));

@@ -1,11 +1,10 @@
-// What a change did overall: methods by rule and direction, and totals for each namespace.
+// What a change did overall: findings by rule and direction, and totals for each namespace.
 #pragma once
 
 #include "engine/model/outcome.h"
 
 namespace jitgate {
 
-// Each counts methods.
 struct Counts {
   int64_t errors = 0;
   int64_t warnings = 0;
@@ -30,12 +29,13 @@ struct Overview {
   std::vector<NamespaceRow> namespaces;
 };
 
-Overview overview_of(const Outcome& outcome);
+// For the JSON report.
+Overview overview_of_methods(const Outcome& outcome);
 
 // The first row is the head, and the first column has names.
 using Table = std::vector<std::vector<std::string>>;
 
-// None for a small change, whose findings speak for themselves.
+// They count entries, as the headline does. None for a small change, whose findings speak for themselves.
 std::vector<Table> overview_tables(const Outcome& outcome, size_t most_namespaces);
 
 // In columns, for a font of fixed width.

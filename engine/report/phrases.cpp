@@ -3,11 +3,13 @@
 #include <set>
 
 #include "engine/flow/describe.h"
+#include "engine/model/rule.h"
 #include "engine/model/wording.h"
 #include "engine/report/aligned_pair.h"
 #include "engine/report/benchmarks.h"
 #include "engine/report/escape.h"
 #include "engine/report/reports.h"
+#include "normalize/model/csharp_names.h"
 
 namespace jitgate {
 
@@ -21,7 +23,7 @@ Text noun_of(const Finding& finding) {
 
 std::string findings_phrase(const Outcome& outcome) {
   std::map<Text, int64_t> counts;
-  for (const Finding& finding : outcome.findings) counts[noun_of(finding)] += finding.is_repeat ? 0 : 1;
+  for (const Entry& entry : group_findings(outcome, Severity::note)) ++counts[noun_of(*entry.first)];
   std::string text;
   for (const Text noun : {"error", "warning", "accepted finding", "unstable finding", "improvement", "note"}) {
     if (counts[noun] > 0) text.append(text.empty() ? "" : ", ").append(counted(counts[noun], noun));
@@ -96,7 +98,7 @@ std::string acceptance_lines(const Finding& finding) {
   entries.reserve(fingerprints.size());
   for (const uint64_t fingerprint : fingerprints) {
     entries.push_back(fmt::format("[[accept]]  # {} in {}\nfingerprint = \"{:016x}\"\nreason = \"\"  # say why\n",
-                                  finding.rule, plain_text(shortened(finding.method, 80)), fingerprint));
+                                  finding.rule, plain_text(shortened(subject_of(finding), 80)), fingerprint));
   }
   return joined(entries, "\n");
 }
@@ -124,19 +126,47 @@ std::string quoted_statement(const Finding& finding) {
   return finding.statement.empty() ? "" : statement_line(finding.source, finding.statement);
 }
 
-std::vector<std::string> reasoning_sentences(const Finding& finding) {
-  std::vector<std::string> sentences;
-  if (!finding.reason.empty()) sentences.push_back(finding.reason);
-  if (finding.estimate) sentences.push_back(finding.estimate->text);
+std::string estimate_sentence(const Finding& finding) {
+  return finding.estimate && !finding.repeats_estimate ? finding.estimate->text : "";
+}
+
+std::string doubts_sentence(const Finding& finding) {
   std::string doubts;
   for (const Doubt& doubt : finding.doubts) doubts.append(doubts.empty() ? "" : "; and ").append(doubt.text);
   // The policy can make an error of a finding in doubt.
-  if (!doubts.empty())
-    sentences.push_back((finding.severity == Severity::error || finding.direction == Direction::improvement
-                             ? "Note that "
-                             : "Not an error, since ") +
-                        doubts + ".");
+  const bool is_excused = finding.severity != Severity::error && finding.direction != Direction::improvement;
+  return doubts.empty() ? "" : fmt::format("{} {}.", is_excused ? "Not an error, since" : "Note that", doubts);
+}
+
+std::vector<std::string> reasoning_sentences(const Finding& finding) {
+  std::vector<std::string> sentences = {estimate_sentence(finding), doubts_sentence(finding), finding.reason};
+  std::erase(sentences, "");
   return sentences;
+}
+
+std::string others_phrase(const Entry& entry) {
+  return fmt::format("The same in {}", counted(std::ssize(entry.others),
+                                               is_measured_rule(entry.first->rule) ? "more benchmark" : "more method"));
+}
+
+std::string gain_phrase(const Finding& finding) {
+  return fmt::format("{}x the time", rough_number(finding.estimate->shown_gain()));
+}
+
+std::string changed_sentence(const Outcome& outcome, size_t most) {
+  constexpr size_t longest_name = 100;
+  std::vector<std::string> names;
+  for (const std::string& method : outcome.changed_methods) {
+    std::string name = fmt::format("`{}`", shortened(short_csharp_name(method), longest_name));
+    if (std::ranges::count(names, name) == 0) names.push_back(std::move(name));
+  }
+  if (names.empty() || most == 0) return "";
+  return fmt::format("Changed: {}{}.", joined(std::span(names).first(std::min(names.size(), most)), ", "),
+                     names.size() > most ? " and others" : "");
+}
+
+bool is_told_briefly(const Outcome& outcome, const ReportStyle& style) {
+  return outcome.is_quiet() && !style.all && !style.filter.is_set();
 }
 
 std::string full_message(const Finding& finding) {

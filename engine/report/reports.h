@@ -83,8 +83,18 @@ std::vector<Occurrence> occurrences_of(const Finding& finding);
 std::string scopes_text(const Finding& finding);
 // "41 |  sum += x;", or empty.
 std::string quoted_statement(const Finding& finding);
-// The reason, the estimate, and then the doubts; any may be missing.
+std::string estimate_sentence(const Finding& finding);
+std::string doubts_sentence(const Finding& finding);
+// Those two, and then the reason with its advice; any may be missing.
 std::vector<std::string> reasoning_sentences(const Finding& finding);
+// "The same in 3 more methods"
+std::string others_phrase(const Entry& entry);
+// "0.25x the time", of one of the best improvements.
+std::string gain_phrase(const Finding& finding);
+// "Changed: `Parser.Scan`, `Parser.Skip` and others.", or empty.
+std::string changed_sentence(const Outcome& outcome, size_t most);
+// Where nothing needs a look, the gains and the names of the changed methods say enough.
+bool is_told_briefly(const Outcome& outcome, const ReportStyle& style);
 std::string full_message(const Finding& finding);
 std::string finding_place(const Finding& finding);
 std::string severity_label(const Finding& finding);

@@ -7,7 +7,7 @@
 #include "engine/report/colour.h"
 #include "engine/report/escape.h"
 #include "engine/report/reports.h"
-#include "normalize/model/names.h"
+#include "normalize/model/csharp_names.h"
 
 namespace jitgate {
 namespace {
@@ -33,7 +33,7 @@ std::string loops_text(const InspectedMethod& seen) {
     out += fmt::format("{}{}: {}{}\n", indent, plain_text(loop.name), loop.facts,
                        loop.never_ran ? ", so it never runs, or hardly" : "");
     if (loop.turn)
-      out += fmt::format("{}  estimate: {} cycles a turn, bound by {}\n", indent,
+      out += fmt::format("{}  estimate: {} cycles per iteration, bound by {}\n", indent,
                          rough_number(loop.turn->cycles_per_turn), loop.turn->bound);
   }
   if (seen.share_outside_loops) out += fmt::format("  outside loops: {:.0f}% of samples\n", *seen.share_outside_loops);
@@ -77,7 +77,7 @@ std::string code_text(const InspectedMethod& seen, const ReportStyle& style) {
 
 std::string method_text(const Listing& listing, const InspectedMethod& seen, const ReportStyle& style) {
   std::string out =
-      fmt::format("\n{}\n", painted(style.colour, colour::bold, plain_text(display_name(seen.method->name))));
+      fmt::format("\n{}\n", painted(style.colour, colour::bold, plain_text(csharp_name(seen.method->name))));
   if (!seen.damage.empty()) return out + fmt::format("  skipped: {}\n", plain_text(seen.damage));
   out += facts_line(listing, seen) + loops_text(seen) + hot_spots_text(seen);
   for (const Suspicion& suspicion : seen.suspicions) {
@@ -105,7 +105,8 @@ void write_show(const Inspection& inspection, const ReportStyle& style, const Si
                    inspection.skipped > 0 ? fmt::format("; {} skipped", inspection.skipped) : ""));
   for (const Finding& finding : inspection.requirements.findings) {
     sink(fmt::format("\n{} {}  {}\n  {}\n", painted(style.colour, colour::bold_red, severity_label(finding)),
-                     finding.rule, plain_text(finding.method), plain_text(finding.message)));
+                     finding.rule, plain_text(subject_of(finding)), plain_text(finding.message)));
+    if (!finding.statement.empty()) sink(fmt::format("  {}\n", plain_text(quoted_statement(finding))));
   }
   write_inspected_methods(inspection, style, sink);
   if (inspection.unmanaged > 0)

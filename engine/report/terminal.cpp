@@ -7,6 +7,7 @@
 #include "engine/report/escape.h"
 #include "engine/report/overview.h"
 #include "engine/report/reports.h"
+#include "normalize/model/csharp_names.h"
 
 namespace jitgate {
 namespace {
@@ -25,7 +26,7 @@ std::string entry_text(const Entry& entry, const ReportStyle& style) {
   const std::string place = plain_text(finding_place(finding));
   std::string out =
       fmt::format("\n{} {}  {}{}\n{}{}\n", paint(colour_of(finding), fmt::format("{:<8}", severity_label(finding))),
-                  paint(colour::bold, finding.rule), plain_text(finding.method),
+                  paint(colour::bold, finding.rule), plain_text(subject_of(finding)),
                   place.empty() ? "" : paint(colour::dim, "  (" + place + ")"), indent, plain_text(finding.message));
   for (const std::string& sentence : reasoning_sentences(finding))
     out.append(indent).append(plain_text(sentence)) += "\n";
@@ -39,9 +40,9 @@ std::string entry_text(const Entry& entry, const ReportStyle& style) {
     out.append(indent).append(paint(line.sign == ' ' ? colour::dim : code, excerpt_line_text(line))).append("\n");
   }
   const size_t shown = style.all ? entry.others.size() : std::min<size_t>(entry.others.size(), 2);
-  if (!entry.others.empty()) out += fmt::format("{}The same in {} more:\n", indent, entry.others.size());
+  if (!entry.others.empty()) out += fmt::format("{}{}:\n", indent, others_phrase(entry));
   for (const Finding* other : std::span(entry.others).first(shown)) {
-    out += fmt::format("{}  {}{}\n", indent, plain_text(shortened(other->method, 140)),
+    out += fmt::format("{}  {}{}\n", indent, plain_text(shortened(subject_of(*other), 140)),
                        finding_place(*other).empty() ? "" : plain_text("  (" + finding_place(*other) + ")"));
   }
   if (shown < entry.others.size()) out += fmt::format("{}  ... (--all lists them)\n", indent);
@@ -58,20 +59,32 @@ std::string movers_text(const std::vector<Mover>& movers, Text what, size_t coun
       if (shown++ == 0) out += fmt::format("\nTop {} by {}:\n", grew ? "regressions" : "improvements", what);
       out += fmt::format("{:>+9g} ({:+.1f}%)  {}\n", mover.diff - mover.base,
                          100 * (mover.diff - mover.base) / std::max(mover.base, 0.01),
-                         plain_text(shortened(mover.method, 140)));
+                         plain_text(shortened(csharp_name(mover.method), 140)));
     }
   }
   return out;
 }
 
-std::string improvements_text(const Outcome& outcome, std::span<const Entry> shown, size_t count) {
+std::string gains_text(Text heading, const std::vector<const Finding*>& gains) {
   std::string out;
-  for (const Finding* finding : best_improvements(outcome, count)) {
-    if (std::ranges::count(shown, finding, &Entry::first) > 0) return "";
-    out += fmt::format("{:>9}x the time  {}  {}\n", rough_number(finding->estimate->shown_gain()), finding->rule,
-                       plain_text(shortened(finding->method, 140)));
+  for (const Finding* finding : gains) {
+    out += fmt::format("{:>18}  {}  {}{}\n", gain_phrase(*finding), finding->rule,
+                       plain_text(shortened(subject_of(*finding), 140)),
+                       finding->source.empty() ? "" : plain_text("  (" + finding->source + ")"));
   }
-  return out.empty() ? "" : "\nBest improvements (--improvements shows more):\n" + out;
+  return out.empty() ? "" : fmt::format("\n{}:\n{}", heading, out);
+}
+
+std::string brief_text(const Outcome& outcome, const ReportStyle& style, size_t most_gains) {
+  const std::vector<Entry> measured = measured_gains(outcome);
+  std::string out;
+  for (const Entry& entry : std::span(measured).first(std::min(measured.size(), most_gains)))
+    out += entry_text(entry, style);
+  out += gains_text("Estimated gains", best_improvements(outcome, most_gains));
+  if (const std::string changed = changed_sentence(outcome, style.count); !changed.empty())
+    out += fmt::format("\n{}\n", plain_text(changed));
+  if (!outcome.findings.empty()) out += "--all shows every finding, and -u the code.\n";
+  return out;
 }
 
 std::string painted_table(const Table& table, const ReportStyle& style) {
@@ -93,8 +106,29 @@ std::string untimed_text(const Measurement& measurement, size_t most) {
     reasons.push_back(fmt::format("{}: {}", reason.benchmarks, reason.why));
   std::vector<std::string> methods;
   methods.reserve(measurement.untimed_hot_methods.size());
-  for (const std::string& method : measurement.untimed_hot_methods) methods.push_back(shortened(method, 140));
+  for (const std::string& method : measurement.untimed_hot_methods)
+    methods.push_back(shortened(csharp_name(method), 140));
   return headed_list("Not measured", reasons, most) + headed_list(untimed_hot_heading, methods, most);
+}
+
+std::string skipped_text(const Outcome& outcome, size_t most) {
+  std::vector<std::string> lines;
+  for (const Skipped& entry : skipped_without_warning(outcome))
+    lines.push_back(fmt::format("{}: {} ({})", shortened(csharp_name(entry.method), 140), entry.reason, entry.side));
+  return headed_list("Skipped", lines, most);
+}
+
+void write_entries(const Outcome& outcome, const ReportStyle& style, size_t most_gains, const Sink& sink) {
+  const std::vector<Entry> entries = terminal_entries(outcome, style);
+  const std::span<const Entry> shown = std::span(entries).first(std::min(entries.size(), style.count));
+  for (const Entry& entry : shown) sink(entry_text(entry, style));
+  const int64_t rest = std::ssize(group_findings(outcome, Severity::note, style.filter)) - std::ssize(shown);
+  if (rest == 0) return;
+  sink(fmt::format("\n{} not shown; use {}.\n", counted(rest, "more finding"),
+                   entries.size() > style.count ? "--count N, --rule NAME or --all" : "--all"));
+  std::vector<const Finding*> gains = best_improvements(outcome, style.filter.is_set() ? 0 : most_gains);
+  std::erase_if(gains, [&](const Finding* gain) { return std::ranges::count(shown, gain, &Entry::first) > 0; });
+  sink(gains_text("Best improvements (--improvements shows more)", gains));
 }
 
 void write_acceptances(const Outcome& outcome, const Sink& sink) {
@@ -113,11 +147,9 @@ void write_acceptances(const Outcome& outcome, const Sink& sink) {
 
 }  // namespace
 
-// Notes fill the screen only when nothing more important does.
 std::vector<Entry> terminal_entries(const Outcome& outcome, const ReportStyle& style) {
-  const bool has_loud = !outcome.findings.empty() && outcome.findings[0].is_loud();
-  const bool with_notes = style.all || style.filter.is_set() || !has_loud;
-  return group_findings(outcome, with_notes ? Severity::note : Severity::warning, style.filter);
+  if (is_told_briefly(outcome, style)) return measured_gains(outcome);
+  return group_findings(outcome, style.all || style.filter.is_set() ? Severity::note : Severity::warning, style.filter);
 }
 
 void write_findings(const Outcome& outcome, const ReportStyle& style, const Sink& sink) {
@@ -142,7 +174,8 @@ void write_terminal(const Outcome& outcome, const ReportStyle& style, const Sink
       painted(style.colour, outcome.failed ? colour::bold_red : colour::bold_green, outcome.failed ? "FAIL" : "PASS"),
       headline(outcome), coverage_sentence(outcome)));
   if (const std::string size = size_sentence(outcome); !size.empty()) sink(fmt::format("      {}\n", size));
-  std::vector<Table> tables = overview_tables(outcome, style.count);
+  const bool is_brief = is_told_briefly(outcome, style);
+  std::vector<Table> tables = is_brief ? std::vector<Table>() : overview_tables(outcome, style.count);
   if (outcome.measured) {
     // Without a comparison of all the code, the times are the main report.
     const bool shows_all = outcome.summary.paired == 0 || outcome.has_only_profiles;
@@ -156,30 +189,18 @@ void write_terminal(const Outcome& outcome, const ReportStyle& style, const Sink
 
   const size_t few = style.all ? style.count : std::max<size_t>(1, style.count / 3);
   if (style.filter.is_set()) sink(fmt::format("\n{}\n", filter_sentence(style.filter)));
-  const std::vector<Entry> entries = terminal_entries(outcome, style);
-  const std::span<const Entry> shown = std::span(entries).first(std::min(entries.size(), style.count));
-  int64_t rest = std::ranges::count_if(
-      outcome.findings, [&](const Finding& finding) { return !finding.is_repeat && style.filter.admits(finding); });
-  for (const Entry& entry : shown) {
-    sink(entry_text(entry, style));
-    rest -= 1 + std::ssize(entry.others);
-  }
-  if (rest > 0) {
-    sink(fmt::format("\n{} not shown; use {}.\n", counted(rest, "more finding"),
-                     entries.size() > style.count ? "--count N, --rule NAME or --all" : "--all"));
+  if (is_brief) {
+    sink(brief_text(outcome, style, few));
+  } else {
+    write_entries(outcome, style, few, sink);
   }
   if (style.filter.is_set()) return;
 
   if (outcome.measured) sink(untimed_text(*outcome.measured, style.count));
-  if (rest > 0) sink(improvements_text(outcome, shown, few));
-  if (outcome.summary.changed > 1)
+  if (outcome.summary.changed > 1 && !is_brief)
     sink(movers_text(outcome.size_movers, "code size in bytes", few) +
          movers_text(outcome.score_movers, "PerfScore", few));
-  std::vector<std::string> skipped;
-  skipped.reserve(outcome.skipped.size());
-  for (const Skipped& entry : outcome.skipped)
-    skipped.push_back(fmt::format("{}: {} ({})", shortened(entry.method, 140), entry.reason, entry.side));
-  sink(headed_list("Skipped", skipped, style.count));
+  sink(skipped_text(outcome, style.count));
   write_acceptances(outcome, sink);
 }
 

@@ -59,6 +59,20 @@ SitesByExpense find_sites(const Scene& scene) {
 
 Text callee_at(const Analysis& analysis, int index) { return before(before(analysis.code[index].symbol, "("), "["); }
 
+// "gained 1 call (`List.Contains`) in every iteration: 0 -> 1"
+std::string count_predicate(Expense expense, Both<int> counts, Side more, Text callee, Text where) {
+  const int change = std::abs(counts.diff - counts.base);
+  if (helper_named(callee) == Helper::allocation) {
+    const Text verb = more == Side::diff ? "now allocates" : "no longer allocates";
+    return fmt::format("{} {}{}: {} -> {}", verb, what_helper_allocates(callee), where, counts.base,
+                       counted(counts.diff, "allocation"));
+  }
+  const std::string example =
+      callee.empty() ? "" : fmt::format(" ({}{})", change > 1 ? "such as " : "", callee_text(callee));
+  return fmt::format("{} {}{}{}: {} -> {}", more == Side::diff ? "gained" : "lost", counted(change, noun_for(expense)),
+                     example, where, counts.base, counts.diff);
+}
+
 class Counter {
  public:
   Counter(const Scene& scene, const CountedRule& rule, const Both<Sites>& sites)
@@ -164,24 +178,20 @@ class Counter {
 
   Observation describe(Side more, std::vector<int> marks, Both<int> counts, Text where) const {
     const Analysis& analysis = scene_.body(more).analysis;
-    const bool names_callee = !marks.empty() && analysis.is_call(marks[0]) && !analysis.code[marks[0]].symbol.empty();
-    const std::string name = names_callee ? dotted_name(analysis.code[marks[0]].symbol) : "";
+    const Text callee = !marks.empty() && analysis.is_call(marks[0]) ? analysis.code[marks[0]].symbol : Text{};
     const int loop = marks.empty() ? -1 : analysis.block_at(marks[0]).loop;
     const int change = std::abs(counts.diff - counts.base);
-    Observation seen = {
-        .rule = rule_.rule,
-        .claim = Claim::cause,
-        .direction = worse_if(more == Side::diff),
-        .kind = name,
-        .message = fmt::format("{} {} {}{}{}: {} -> {}.", loop < 0 ? "The method" : loop_subject(scene_, more, loop),
-                               more == Side::diff ? "gained" : "lost", counted(change, noun_for(rule_.expense)),
-                               name.empty() ? "" : fmt::format(" ({}{})", name, change > 1 ? ", ..." : ""), where,
-                               counts.base, counts.diff),
-        .evidence = {{.count = counts.base}, {.count = counts.diff}},
-        .region = scene_.index,
-        .names_culprit = names_callee && helper_named(analysis.code[marks[0]].symbol) == Helper::none,
-        .size = change,
-        .starts_at = rule_.expense == Expense::stack ? 0 : counts.base};
+    Observation seen = {.rule = rule_.rule,
+                        .claim = Claim::cause,
+                        .direction = worse_if(more == Side::diff),
+                        .kind = callee.empty() ? "" : dotted_name(callee),
+                        .message = fmt::format("{} {}.", loop < 0 ? "The method" : loop_subject(scene_, more, loop),
+                                               count_predicate(rule_.expense, counts, more, callee, where)),
+                        .evidence = {{.count = counts.base}, {.count = counts.diff}},
+                        .region = scene_.index,
+                        .names_culprit = !callee.empty() && helper_named(callee) == Helper::none,
+                        .size = change,
+                        .starts_at = rule_.expense == Expense::stack ? 0 : counts.base};
     seen.evidence[more].marks = std::move(marks);
     return seen;
   }
@@ -201,7 +211,7 @@ class Counter {
     }
     Text where;
     if (!marks.empty() && analysis.block_at(marks[0]).loop >= 0)
-      where = analysis.block_at(marks[0]).frequency > 0.9F ? " on every turn" : " on some turns";
+      where = analysis.block_at(marks[0]).frequency > 0.9F ? " in every iteration" : " in some iterations";
     if (!is_own) where = " in what it calls";
     Observation seen = describe(more, std::move(marks), counts, where);
     seen.executions = executed(more) - expected(more);

@@ -31,7 +31,7 @@ void check_stride(const Scene& scene, const Both<Portion::Counted>& kernels, Obs
   const double factor =
       elements_per_turn(*works.base, scene.region().scale) / elements_per_turn(*works.diff, scene.region().scale);
   const std::string subject = work_subject(scene.body(Side::diff), *works.diff);
-  const std::string bytes = fmt::format("{} -> {} bytes a turn", base.bytes_per_turn, diff.bytes_per_turn);
+  const std::string bytes = fmt::format("{} -> {} bytes per iteration", base.bytes_per_turn, diff.bytes_per_turn);
   const auto times = [](int unroll) { return unroll == 1 ? "not unrolled" : fmt::format("unrolled {} times", unroll); };
   if (base.takes_one_element() && diff.takes_one_element()) {
     add(scene, Direction::change, "element", fmt::format("{} has elements of another size: {}.", subject, bytes),
@@ -136,7 +136,7 @@ void check_loop_count(const Scene& scene, Observations& observations) {
   const Side own = leads.base->is_own() ? Side::base : Side::diff;
   add(scene, Direction::change, "moved",
       fmt::format("{} {} {}.", loop_subject(scene, own, leads[own]->loop),
-                  own == Side::base ? "left its work to" : "does the work of", leads[other(own)]->owner),
+                  own == Side::base ? "left its work to" : "does the work of", owner_text(*leads[other(own)])),
       observations)
       .evidence = for_both([&](Side side) { return shape_evidence(scene.body(side), *leads[side]); });
 }

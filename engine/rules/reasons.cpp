@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "engine/model/wording.h"
 #include "engine/rules/blame.h"
 #include "normalize/model/helpers.h"
 #include "normalize/model/inlining.h"
@@ -10,11 +11,6 @@
 
 namespace jitgate {
 namespace {
-
-std::string short_name(Text symbol) {
-  const NameParts parts = split_name(symbol);
-  return parts.method.starts_with('.') || parts.method.empty() ? dotted_name(symbol) : std::string(parts.method);
-}
 
 void explain_call(const Scene& scene, Observation& seen) {
   const Body& diff = scene.body(Side::diff);
@@ -36,8 +32,8 @@ void explain_call(const Scene& scene, Observation& seen) {
   const InliningAdvice advice = advice_for(reason);
   const bool can_follow =
       !advice.what_to_try.empty() && (!advice.changes_callee || scene.context.own_callee(symbol) != nullptr);
-  seen.reason = fmt::format("`{}` is {} inlined: {}.{}{}", short_name(symbol), was_inlined ? "no longer" : "not",
-                            reason, can_follow ? " " : "", can_follow ? advice.what_to_try : "");
+  seen.reason = fmt::format("{} is {} inlined: {}.{}{}", callee_text(symbol), was_inlined ? "no longer" : "not", reason,
+                            can_follow ? " " : "", can_follow ? advice.what_to_try : "");
 }
 
 // In the loop, on any path that comes back to it.
@@ -94,7 +90,7 @@ void explain_spills(const Scene& scene, Observation& seen) {
     const bool is_usual = diff.block_at(*call).traffic == Traffic::usual;
     seen.reason =
         fmt::format("A call{}{} keeps values out of the registers that it may overwrite. Move it out of the loop.",
-                    symbol.empty() ? "" : " to `" + short_name(symbol) + "`", is_usual ? "" : " on a cold path");
+                    symbol.empty() ? "" : " (" + callee_text(symbol) + ")", is_usual ? "" : " on a cold path");
     seen.culprit = call;
   }
 }

@@ -7,6 +7,7 @@
 #include "engine/flow/describe.h"
 #include "engine/model/wording.h"
 #include "engine/rules/run_rules.h"
+#include "normalize/model/csharp_names.h"
 #include "normalize/model/damage.h"
 #include "normalize/model/levels.h"
 #include "normalize/model/names.h"
@@ -84,7 +85,7 @@ class RequirementChecker {
     worker_.analyser.load(listing_, method, analysis_);
     if (!analysis_.code.damage.empty()) {
       fail("{}: cannot check the requirement on {}: {}; record the listing again", origin.path,
-           display_name(method.name), analysis_.code.damage);
+           csharp_name(method.name), analysis_.code.damage);
     }
     if (!gates(method))
       return violate(
@@ -125,7 +126,7 @@ class RequirementChecker {
     const std::string found =
         analysis_.notes[marks[0]].expense == expense
             ? fmt::format("has {}", marks.size())
-            : fmt::format("calls {}, which has one", dotted_name(analysis_.code[marks[0]].symbol));
+            : fmt::format("calls {}, which has one", callee_text(analysis_.code[marks[0]].symbol));
     const int64_t count = std::ssize(marks);
     violate(index, noun_for(expense),
             fmt::format("The policy forbids any {}, but the {} {}.", noun_for(expense), place, found),

@@ -27,14 +27,16 @@ Sentence about_callees(const Scene& scene, const std::vector<CalleeCycles>& call
   Sentence sentence = {.rule = RuleId::callee_cost};
   if (lost.change() < 0) sentence.marks.base = lost.calls.base;
   if (gained.change() > 0) sentence.marks.diff = gained.calls.diff;
-  const Both<std::string> names = for_both([&](Side side) {
+  const Both<Text> symbols = for_both([&](Side side) {
     std::vector<int>& marks = sentence.marks[side];
     marks.resize(std::min(marks.size(), most_residue_marks));
-    return marks.empty() ? "" : dotted_name(scene.body(side).analysis.code[marks[0]].symbol);
+    return marks.empty() ? Text{} : scene.body(side).analysis.code[marks[0]].symbol;
   });
+  const Both<std::string> names =
+      for_both([&](Side side) { return symbols[side].empty() ? "" : callee_text(symbols[side]); });
   const Text adjective = worse ? "slower" : "faster";
   if (!names.diff.empty() && gained.calls.base.empty()) {
-    sentence.kind = names.diff;
+    sentence.kind = dotted_name(symbols.diff);
     sentence.predicate = fmt::format("now calls {}, which is {} than {}", names.diff, adjective,
                                      !names.base.empty() && names.base != names.diff ? names.base : "what it replaces");
   } else if (const std::string& name = worse ? names.diff : names.base; !name.empty()) {
@@ -62,7 +64,7 @@ Sentence about_own_instructions(const Scene& scene, Bound bound, bool worse) {
     sentence.rule = RuleId::dependency_chain;
     sentence.kind = bound.kind == Bound::chain ? "registers" : "memory";
     sentence.predicate =
-        fmt::format("hands a {} chain of results from each turn to the next{}", longer,
+        fmt::format("hands a {} chain of results from each iteration to the next{}", longer,
                     worse && bound.kind == Bound::memory_chain ? ", through a store and its reload" : "");
   } else if (bound.kind == Bound::stall) {
     sentence = {RuleId::dependency_chain, "stall",
@@ -70,7 +72,7 @@ Sentence about_own_instructions(const Scene& scene, Bound bound, bool worse) {
                 sentence.marks};
   } else if (bound.kind == Bound::cache) {
     sentence.kind = "cache";
-    sentence.predicate = fmt::format("{} jumps to another cache line in each turn", worse ? "now" : "no longer");
+    sentence.predicate = fmt::format("{} jumps to another cache line in each iteration", worse ? "now" : "no longer");
   } else {
     sentence.kind = bound_text(bound);
     sentence.predicate = bound.busiest == Unit::issue

@@ -5,8 +5,8 @@
 
 #include "engine/model/wording.h"
 #include "engine/rules/rules.h"
+#include "normalize/model/csharp_names.h"
 #include "normalize/model/levels.h"
-#include "normalize/model/names.h"
 
 namespace jitgate {
 namespace {
@@ -64,7 +64,7 @@ void check_shift_between_methods(const Comparison& comparison, const Thresholds&
               ? time_change_text(run.nanoseconds.base * weight.from / 100, run.nanoseconds.diff * weight.to / 100) +
                     " an operation"
               : fmt::format("{:.0f}% -> {:.0f}% of the run", weight.from, weight.to);
-      return fmt::format("{} ({}, {})", display_name(comparison.method_of(pair).name), amounts,
+      return fmt::format("`{}` ({}, {})", short_csharp_name(comparison.method_of(pair).name), amounts,
                          states[static_cast<size_t>(pair.status)]);
     };
     const Weight& subject = moved(sink) && sink.to > sink.from ? sink : source;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/flow/describe.h"
+#include "engine/model/wording.h"
 
 namespace jitgate {
 
@@ -21,8 +22,10 @@ std::string loop_subject(const Scene& scene, Side side, int loop) {
   return "The former " + std::string(after(loop_subject(analysis, loop), "The "));
 }
 
+std::string owner_text(const Work& work) { return contains(work.owner, ' ') ? work.owner : callee_text(work.owner); }
+
 std::string work_subject(const Body& body, const Work& work) {
-  return work.is_own() ? loop_subject(body.analysis, work.loop) : "The loop in " + work.owner;
+  return work.is_own() ? loop_subject(body.analysis, work.loop) : "The loop in " + owner_text(work);
 }
 
 std::string region_subject(const Scene& scene) {

@@ -12,7 +12,10 @@ std::string loop_subject(const Analysis& analysis, int loop);
 // loop at ...".
 std::string loop_subject(const Scene& scene, Side side, int loop);
 
-// That, or "The loop in Lib.Parser.Scan"
+// The callee that has the loop: "`Parser.Scan`"
+std::string owner_text(const Work& work);
+
+// The loop's subject, or "The loop in `Parser.Scan`"
 std::string work_subject(const Body& body, const Work& work);
 
 // The diff's heaviest loop, or "The method".

@@ -48,7 +48,7 @@ Observation width_change(const Scene& scene, const std::string& subject, Both<Ev
           : fmt::format("{} {} from {} to {}", subject, direction == Direction::regression ? "narrowed" : "widened",
                         before(width_text(base.bits), " "), width_text(diff.bits));
   if (base.bytes_per_turn > 0 && diff.bytes_per_turn > 0)
-    message += fmt::format(": {} -> {} bytes a turn", base.bytes_per_turn, diff.bytes_per_turn);
+    message += fmt::format(": {} -> {} bytes per iteration", base.bytes_per_turn, diff.bytes_per_turn);
   return {.rule = RuleId::vector_width,
           .claim = Claim::shape,
           .direction = direction,
@@ -70,9 +70,9 @@ void check_kernels(const Scene& scene, const Both<Portion::Counted>& kernels, Ob
   Observation seen = width_change(
       scene, subject, {work_evidence(scene.body(Side::base), base), work_evidence(scene.body(Side::diff), diff)});
   if (!base.is_listed && base.progress.bits != 0)
-    seen.message = fmt::format("{} is scalar, and does the work of the vectorised {}.", subject, base.owner);
+    seen.message = fmt::format("{} is scalar, and does the work of the vectorised {}.", subject, owner_text(base));
   if (!diff.is_listed && diff.progress.bits != 0)
-    seen.message = fmt::format("The vectorised {} does the work of a scalar loop.", diff.owner);
+    seen.message = fmt::format("The vectorised {} does the work of a scalar loop.", owner_text(diff));
   double factor = elements_per_turn(base, scene.region().scale) / elements_per_turn(diff, scene.region().scale);
   if (base.progress.bytes_per_turn == 0 || diff.progress.bytes_per_turn == 0) factor = std::max(factor, 2.0);
   seen.explains = seen.direction == Direction::regression ? cycles_of_more_turns(scene, kernels, factor) : 0;

@@ -86,6 +86,33 @@ Helper helper_named(Text callee) {
   return contains_any(callee, {"IndexOutOfRange", "ArgumentOutOfRange"}) ? Helper::range_throw : Helper::throws;
 }
 
+Text purpose_of_helper(Text callee) {
+  switch (helper_named(callee)) {
+    case Helper::range_failure:
+    case Helper::range_throw:
+    case Helper::throws: return "a throw";
+    case Helper::allocation: return "an allocation";
+    case Helper::write_barrier: return "a write barrier";
+    case Helper::cast: return "a cast or type test";
+    case Helper::array_store: return "an array's type check";
+    case Helper::static_base: return "a lookup of static fields";
+    case Helper::generic_lookup: return "a lookup of a type argument";
+    case Helper::bookkeeping: return "the runtime's bookkeeping";
+    case Helper::none: break;
+  }
+  if (!consume(callee, "CORINFO_HELP_")) return "";
+  if (starts_with_any(callee, {"MEMCPY", "MEMMOVE"})) return "a block copy";
+  if (starts_with_any(callee, {"MEMSET", "MEMZERO"})) return "a block fill";
+  if (callee.starts_with("MON_")) return "a lock";
+  if (contains_any(callee, {"REM", "MOD", "DIV"})) return "a division in software";
+  return starts_with_any(callee, {"DBL2", "LNG2", "ULNG2"}) ? "a conversion in software" : "a helper of the runtime";
+}
+
+Text what_helper_allocates(Text callee) {
+  if (contains_any(callee, {"BOX", "Box"})) return "a box";
+  return contains_any(callee, {"NEWARR", "MDARR"}) ? "an array" : "an object";
+}
+
 Text cause_of_helper(Text callee) {
   switch (helper_named(callee)) {
     case Helper::static_base:

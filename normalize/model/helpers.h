@@ -22,6 +22,12 @@ enum class Helper : uint8_t {
 Helper helper_named(Text callee);
 constexpr bool never_returns(Helper helper) { return helper >= Helper::range_failure && helper <= Helper::throws; }
 
+// What that helper does, in a few words: "a write barrier". Empty if nothing is known.
+Text purpose_of_helper(Text callee);
+
+// "an object", "an array" or "a box"
+Text what_helper_allocates(Text callee);
+
 // What in the source makes the JIT call that helper, and what to try; empty if nothing is known.
 Text cause_of_helper(Text callee);
 constexpr Text class_check_cause =

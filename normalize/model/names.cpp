@@ -3,26 +3,14 @@
 #include <algorithm>
 #include <array>
 
+#include "normalize/model/csharp_names.h"
+
 namespace jitgate {
 namespace {
 
 int nesting_step(char c) {
   if (c == '[' || c == '<' || c == '(') return 1;
   return c == ']' || c == '>' || c == ')' ? -1 : 0;
-}
-
-// The first, or last, `wanted` that no bracket encloses.
-size_t find_outside_brackets(Text text, char wanted, bool last = false) {
-  size_t found = npos;
-  int depth = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (depth <= 0 && text[at] == wanted) {
-      if (!last) return at;
-      found = at;
-    }
-    depth += nesting_step(text[at]);
-  }
-  return found;
 }
 
 // perf's names start with a return type and an assembly, which has a blank on both sides.
@@ -162,6 +150,19 @@ std::string portable_parameter(Text type) {
 std::string with_dots(Text text) { return replace_all(replace_all(replace_all(text, "::", "."), ":", "."), "+", "."); }
 
 }  // namespace
+
+size_t find_outside_brackets(Text text, char wanted, bool last) {
+  size_t found = npos;
+  int depth = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (depth <= 0 && text[at] == wanted) {
+      if (!last) return at;
+      found = at;
+    }
+    depth += nesting_step(text[at]);
+  }
+  return found;
+}
 
 NameParts split_name(Text name) {
   name = without_return_type(name);
@@ -309,6 +310,7 @@ bool matches_method(Text pattern, Text name) {
   if (pattern == name) return true;
   // Most names fail on the pattern's first word, which is cheap to look for.
   Text word = pattern.substr(std::min(pattern.size(), pattern.find_first_not_of("*?")));
+  if (!consume(word, "new ")) consume(word, "static ");
   word = word.substr(0, static_cast<size_t>(std::ranges::find_if_not(word, is_word_char) - word.begin()));
   if (!contains(name, word)) return false;
 
@@ -317,6 +319,12 @@ bool matches_method(Text pattern, Text name) {
     return matches_glob(wanted, text) || matches_glob("*." + wanted, text);
   };
   if (matches_tail(dotted_name(name))) return true;
+  if (contains_any(pattern, {"(", "<", " "})) {
+    const std::string written = csharp_name(name);
+    if (matches_glob(pattern, written) || matches_glob(pattern, short_csharp_name(name)) ||
+        matches_glob(std::string(pattern) + "(*)", written))
+      return true;
+  }
   if (!contains_any(pattern, {"(", "[", "`"})) return false;
   const std::string full = with_dots(display_name(name));
   return matches_tail(full) || matches_tail(full.substr(0, full.rfind(')') + 1)) ||

@@ -12,6 +12,9 @@ struct NameParts {
   Text parameters;  // without the parentheses
 };
 
+// The first, or last, `wanted` that no bracket encloses.
+size_t find_outside_brackets(Text text, char wanted, bool last = false);
+
 NameParts split_name(Text name);
 
 // `Lib.Type.Method`: no signature or type arguments, and the same in every format.
@@ -20,7 +23,7 @@ std::string dotted_name(Text name);
 // Empty for a type that has none.
 Text namespace_of(Text name);
 
-// For reports: without perf's return type, assemblies and IL keywords.
+// As listed, but without perf's return type, assemblies and IL keywords.
 std::string display_name(Text name);
 
 // The hash of a path in a `file` type's name, and the line in an F# closure's.
@@ -53,6 +56,7 @@ bool has_users_type_argument(Text name);
 Role role_of(Text name);
 
 // `*` and `?` are wildcards. A pattern may leave out the namespace and signature; `.`, `:` and `::` are alike.
+// It may also be spelled as reports spell the method.
 bool matches_method(Text pattern, Text name);
 bool matches_glob(Text pattern, Text text);
 

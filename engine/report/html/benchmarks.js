@@ -79,7 +79,7 @@ function drawMeasurement() {
   return [
     ...section("Benchmarks", timed.length ? [...(hasBase ? [legend] : []), ...rows(0, mostInView)] : []),
     ...(more > 0 ? [disclosure("benchmarks", counted(more, "more benchmark"), () => rows(mostInView, timed.length))] : []),
-    ...section("Not measured", notMeasured.map((line) => element("div", "notice", line))),
+    ...section("Not measured", notMeasured.map((line) => element("div", "notice", ...prose(line)))),
     ...(untimed.length ? [disclosure("untimed", `${untimedHeading}: ${counted(untimed.length, "method")}`, () => untimed.map(drawMethodLink))] : []),
   ];
 }

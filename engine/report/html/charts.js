@@ -38,7 +38,7 @@ function drawShares(whose, moves, sampled, restName) {
   const rows = [...shown, { name: restName, from: rest("from"), to: rest("to") }].filter((move) => largest(move) >= 1);
   const bar = (/** @type {number} */ share, /** @type {number} */ side) => (sampled[side] ? [drawBar(share, side)] : []);
   const cells = rows.flatMap((move) => [
-    element("div", "name", withoutNamespaces(move.name)),
+    element("div", "name", move.name),
     element("div", "", ...bar(move.from, 0), ...bar(move.to, 1)),
     element("div", "figures", sharesOf(move).map((share) => `${share.toFixed(0)}%`).join(" → ")),
   ]);

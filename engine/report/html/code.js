@@ -3,7 +3,7 @@
 const REMARKS = ["", "renamed", "inverted"];
 const CONTEXT_ROWS = 2;
 
-/** @typedef {{method: Method, code: Code, marked: Set<number>, card: {row: number, element: HTMLElement} | null}} Showing */
+/** @typedef {{method: Method, code: Code, marked: Set<number>, cardRows: number[], card: {row: number, element: HTMLElement} | null}} Showing */
 
 /** @param {Row} row @returns {boolean} whether the sides would look alike without their namespaces */
 function needsNamespaces(row) {
@@ -59,7 +59,8 @@ function loopStartingAt(code, row, side) {
 /** The title of a loop that starts at this row, and the statement that does. @param {Code} code @param {Row} row @returns {HTMLElement[]} */
 function drawHeadings(code, row) {
   const beside = (/** @type {(HTMLElement | null)[]} */ parts) =>
-    parts.some(Boolean) ? [element("div", "heading", ...parts.map((part) => element("div", "cell", part ?? "")))] : [];
+    parts.some(Boolean) ? [element("div", parts[0]?.textContent === parts[1]?.textContent ? "heading alike" : "heading",
+      ...parts.map((part, side) => element("div", `cell ${SIDE_NAMES[side]}`, ...(part ? [part] : []))))] : [];
   const titles = [0, 1].map((side) => loopStartingAt(code, row, side)).map((loop) => loop && element("span", "loop-title", `${loop.name}: ${loop.facts}`));
   const sources = [0, 1].map((side) => lineOf(row, side)).map((line) => (line?.[7] ? element("span", line[8] ? "source edited" : "source", line[7]) : null));
   return [...beside(titles), ...beside(sources)];
@@ -76,7 +77,7 @@ function rowsOfMarkedLoops({ code, marked }) {
 /** Edits that are not cold, hot lines, loop heads and findings stay in view. @param {Showing} showing @returns {boolean[]} */
 function visibleRows(showing) {
   const { code } = showing;
-  const marked = new Set([...showing.marked, ...rowsOfMarkedLoops(showing)]);
+  const marked = new Set([...showing.marked, ...rowsOfMarkedLoops(showing), ...showing.cardRows]);
   const [hotLine, hotLoop] = [2, 10];
   const visible = code.rows.map(() => false);
   const isWarm = (/** @type {Row} */ row) => row[2]?.[6] === 0 || row[3]?.[6] === 0;

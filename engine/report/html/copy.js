@@ -1,5 +1,20 @@
 // One side of the code as clean text: whole instructions with their labels, and no samples or remarks.
 
+/** A sandboxed frame is denied `navigator.clipboard`, but may copy on a click. @param {string} label @param {() => string} text @returns {HTMLElement} */
+function copyButton(label, text) {
+  return button(label, "copy", (pressed) => {
+    const fill = (/** @type {ClipboardEvent} */ event) => {
+      event.clipboardData?.setData("text/plain", text());
+      event.preventDefault();
+      event.stopPropagation();
+    };
+    addEventListener("copy", fill, { capture: true });
+    pressed.textContent = document.execCommand("copy") ? "Copied" : "The browser refused";
+    removeEventListener("copy", fill, { capture: true });
+    setTimeout(() => (pressed.textContent = label), 1500);
+  });
+}
+
 /** @param {Row[]} rows @param {number} side @returns {string} */
 function sideText(rows, side) {
   const lines = rows.flatMap((row) => lineOf(row, side) ? [/** @type {Line} */ (lineOf(row, side))] : []);
@@ -24,10 +39,10 @@ function copySelectedRows(code, event) {
   const selection = getSelection();
   const side = sideAt(selection?.anchorNode ?? null);
   if (!selection || side < 0) return;
-  const rows = code.rows.filter((_, at) => {
-    const text = document.querySelector(`#row-${at} .${SIDE_NAMES[side]} .text`);
-    return text && selection.containsNode(text, true);
-  });
+  const isSelected = (/** @type {Element} */ node) => selection.containsNode(node, true);
+  const ends = [...document.querySelectorAll(".row .text")].filter(isSelected).map((text) => Number(text.closest(".row")?.id.replace("row-", "")));
+  // What is folded between them is selected too.
+  const rows = code.rows.slice(ends[0], (ends.at(-1) ?? -1) + 1).filter((row) => lineOf(row, side));
   if (rows.length < 2) return;
   event.clipboardData?.setData("text/plain", sideText(rows, side));
   event.preventDefault();

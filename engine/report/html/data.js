@@ -5,17 +5,21 @@
 /** @typedef {{name: string, facts: string, depth: number, header: number, share: number}} Loop */
 /** @typedef {{share: number, bytes: number, tier: string, sampled: boolean, loops: Loop[]}} Side */
 /** @typedef {{coarse: boolean, sides: Side[], rows: Row[]}} Code */
-/** @typedef {{id: string, name: string, scope: string, status: string, findings: Finding[]}} Method */
+/**
+ * `name` is as C# spells it, and `listed` as the listing does. `unjudged` says why it was not judged.
+ * @typedef {{id: string, name: string, listed: string, scope: string, status: string, unjudged?: string, findings: Finding[]}} Method
+ */
 /**
  * @typedef {{id: string, method: number, rule: string, label: string, direction: string, message: string,
- *   reasoning?: string, place?: string, statement?: string, accepted?: string, accept?: string, repeat?: boolean,
+ *   estimate?: string, repeatsEstimate?: boolean, doubts?: string, advice?: string,
+ *   place?: string, statement?: string, accepted?: string, accept?: string, repeat?: boolean,
  *   benchmark?: string, leader?: number, marks?: number[][], excerpt?: string[]}} Finding
  */
 /** @typedef {{name: string, from: number, to: number}} Move */
 /**
  * @typedef {{failed: boolean, merged: boolean, headline: string, coverage: string, base: string, diff: string,
  *   tables: string[][][], movers: string[][][], shares: {scope: string, moves: Move[]}[], direction: string,
- *   rule: string, notices: string[], skipped: string[], best: number[], rules: Record<string, string>,
+ *   rule: string, notices: string[], best: number[], rules: Record<string, string>,
  *   measured?: Measured}} Summary
  */
 
@@ -36,8 +40,17 @@ const report = embedded("report");
 /** @type {Finding[]} */
 const findings = embedded("findings");
 /** @type {Method[]} */
-const methods = embedded("methods").map((/** @type {string[]} */ [id, name, scope, status]) => ({ id, name, scope, status, findings: [] }));
+const methods = embedded("methods")
+  .map((/** @type {string[]} */ [id, listed, scope, status, name, unjudged]) => ({ id, name, listed, scope, status, unjudged, findings: [] }));
 for (const finding of findings) methods[finding.method].findings.push(finding);
+
+/** The first finding of the entry that this one is in. @param {Finding} finding @returns {Finding} */
+function leaderOf(finding) {
+  return finding.leader === undefined ? finding : findings[finding.leader];
+}
+
+/** One for each cause, as the headline counts them. */
+const allEntries = findings.filter((finding) => !finding.repeat && finding.leader === undefined);
 
 /** @param {Method} method @returns {boolean} */
 function hasCode(method) {
@@ -68,6 +81,11 @@ function element(tag, className, ...children) {
   return made;
 }
 
+/** What is in backticks becomes code. The JIT's own, as in List`1, stay. @param {string} text @returns {(Node | string)[]} */
+function prose(text) {
+  return text.split(/(?<=^|[\s("])`([^`]+)`(?=$|[\s.,:;)?!"'])/).map((part, at) => (at % 2 ? element("code", "", part) : part));
+}
+
 /** @param {string} hash @param {string} className @param {(Node | string)[]} children @returns {HTMLElement} */
 function link(hash, className, ...children) {
   const made = element("a", className, ...children);
@@ -80,14 +98,6 @@ function button(text, className, act) {
   const made = element("button", className, text);
   made.onclick = () => act(made);
   return made;
-}
-
-/** @param {string} label @param {() => string} text @returns {HTMLElement} */
-function copyButton(label, text) {
-  return button(label, "copy", async (pressed) => {
-    pressed.textContent = await navigator.clipboard.writeText(text()).then(() => "Copied", () => "The browser refused");
-    setTimeout(() => (pressed.textContent = label), 1500);
-  });
 }
 
 /** A method's own name comes last, so this keeps it in view. @param {string} text @returns {string} */

@@ -1,20 +1,21 @@
 // Narrowing by severity, rule, direction and text.
 
-const SEVERITIES = ["error", "warning", "accepted", "unstable", "note"];
+const SEVERITIES = ["error", "warning", "accepted", "unstable", "better", "note"];
 /** @type {Record<string, string>} */
 const DIRECTIONS = { regression: "worse", improvement: "better", change: "neither" };
 /** @type {Map<Finding | Method | string, string>} */
 const searchTexts = new Map();
 
-/** @param {Finding} finding @returns {string} */
-function severityOf(finding) {
-  return finding.label === "better" ? "note" : finding.label;
-}
-
 /** @param {Finding | Method | string} key @param {() => string} make @returns {string} */
 function searchText(key, make) {
   if (!searchTexts.has(key)) searchTexts.set(key, make().toLowerCase());
   return searchTexts.get(key) ?? "";
+}
+
+/** As C#, the listing and messages spell it. @param {Method} method @returns {string} */
+function namesOf({ name, listed }) {
+  const dotted = listed.split("(")[0].replace(/`\d+|\[.*?\]+(?=[:+]|$)/g, "").replace(/::?|\+/g, ".");
+  return `${name} ${listed} ${dotted}`;
 }
 
 /** @param {Method} method @param {string} word @returns {boolean} */
@@ -26,27 +27,30 @@ function codeHas(method, word) {
 
 /** The name of a severity or a rule, in lower case, means that and no other text. @param {string} word @returns {boolean} */
 function isKeyword(word) {
-  return !state.filter.inCode && (SEVERITIES.includes(word) || word === "better" || Object.hasOwn(report.rules, word));
+  return !state.filter.inCode && (SEVERITIES.includes(word) || Object.hasOwn(report.rules, word));
 }
 
-/** @returns {{findings: Finding[], methods: Method[]}} the findings that match, and the methods without one that do */
+/** @typedef {{entries: Finding[][], methods: Method[]}} Matches the findings that match, by cause, and the methods without one that do */
+
+/** @returns {Matches} */
 function findMatches() {
   const { search, severity, rule, direction } = state.filter;
   const words = search.split(/\s+/).filter(Boolean);
   const keywords = words.filter(isKeyword);
   const texts = words.filter((word) => !isKeyword(word)).map((word) => word.toLowerCase());
   const admits = (/** @type {Finding} */ finding) => {
-    if (finding.repeat || (severity && severityOf(finding) !== severity) || (rule && finding.rule !== rule)) return false;
+    if (finding.repeat || (severity && finding.label !== severity) || (rule && finding.rule !== rule)) return false;
     if (direction && finding.direction !== direction) return false;
     if (!keywords.every((word) => word === finding.label || word === finding.rule)) return false;
     const method = methods[finding.method];
-    const describe = () => [finding.label, finding.rule, method.name, finding.message, finding.reasoning, finding.place, finding.statement].join(" ");
+    const describe = () => [finding.label, finding.rule, namesOf(method), finding.benchmark, finding.message, finding.estimate,
+      finding.doubts, finding.advice, finding.place, finding.statement].join(" ");
     return texts.every((word) => searchText(finding, describe).includes(word) || codeHas(method, word));
   };
   const wantsFinding = Boolean(severity || rule || direction || keywords.length);
   const isWanted = (/** @type {Method} */ method) =>
-    method.findings.length === 0 && texts.every((word) => searchText(method, () => method.name).includes(word) || codeHas(method, word));
-  return { findings: findings.filter(admits), methods: wantsFinding ? [] : methods.filter(isWanted) };
+    method.findings.length === 0 && texts.every((word) => searchText(method, () => `${namesOf(method)} ${method.status}`).includes(word) || codeHas(method, word));
+  return { entries: [...Map.groupBy(findings.filter(admits), leaderOf).values()], methods: wantsFinding ? [] : methods.filter(isWanted) };
 }
 
 /** @returns {boolean} */
@@ -64,14 +68,14 @@ function control(id) {
 function fillChoices(id, any, values, valueOf) {
   /** @type {Map<string, number>} */
   const counts = new Map(values.map((value) => [value, 0]));
-  for (const finding of findings) counts.set(valueOf(finding), (counts.get(valueOf(finding)) ?? 0) + (finding.repeat ? 0 : 1));
+  for (const finding of allEntries) counts.set(valueOf(finding), (counts.get(valueOf(finding)) ?? 0) + 1);
   const offered = [...counts].filter(([value, count]) => count > 0 || value === report.rule || value === report.direction);
   byId(id).replaceChildren(new Option(any, ""), ...offered.map(([value, count]) => new Option(`${DIRECTIONS[value] ?? value} (${count})`, value)));
 }
 
 /** @param {(filter: Filter) => void} narrow */
 function setUpFilters(narrow) {
-  fillChoices("severity", "Any severity", SEVERITIES, severityOf);
+  fillChoices("severity", "Any severity", SEVERITIES, (finding) => finding.label);
   fillChoices("rule", "Any rule", Object.keys(report.rules), (finding) => finding.rule);
   fillChoices("direction", "Any direction", Object.keys(DIRECTIONS), (finding) => finding.direction);
   const read = () => narrow({

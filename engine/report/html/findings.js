@@ -1,18 +1,24 @@
 // A finding as a card in a list, and in full beside its lines.
 
-/** @param {string | undefined} text @param {string} className @param {string} [tag] @returns {HTMLElement[]} */
-function unlessEmpty(text, className, tag = "div") {
-  return text ? [element(tag, className, text)] : [];
+/** @param {string | undefined} text @param {string} className @returns {HTMLElement[]} */
+function drawSentence(text, className) {
+  return text ? [element("div", className, ...prose(text))] : [];
 }
 
-/** @param {Finding} finding @returns {HTMLElement[]} */
-function drawAccount(finding) {
+/** The ratio is what a reader looks for. @param {string} text @returns {HTMLElement} */
+function drawEstimate(text) {
+  const [, ratio, figures] = text.match(/^(Estimate: [^:]*)?(.*)$/) ?? [];
+  return element("div", "estimate", element("b", "", ratio ?? ""), ...prose(figures));
+}
+
+/** @param {Finding} finding @param {boolean} standsAlone @returns {HTMLElement[]} */
+function drawAccount(finding, standsAlone) {
+  const unstable = finding.label === "unstable" ? "This does not hold in every run, so it does not fail the gate." : "";
   return [
-    element("div", "message", finding.message),
-    ...unlessEmpty(finding.reasoning, "reasoning"),
-    ...unlessEmpty(finding.accepted && `Accepted: ${finding.accepted}`, "reasoning"),
-    ...(finding.label === "unstable" ? [element("div", "reasoning", "This does not hold in every run, so it does not fail the gate.")] : []),
-    ...unlessEmpty(finding.statement, "statement"),
+    ...drawSentence(finding.message, "message"),
+    ...(finding.estimate && (standsAlone || !finding.repeatsEstimate) ? [drawEstimate(finding.estimate)] : []),
+    ...[finding.doubts, finding.advice, finding.accepted && `Accepted: ${finding.accepted}`, unstable].flatMap((text) => drawSentence(text, "reasoning")),
+    ...(finding.statement ? [element("div", "statement", finding.statement)] : []),
   ];
 }
 
@@ -26,18 +32,18 @@ function drawTitle(finding, more) {
 function drawCard(finding) {
   const method = methods[finding.method];
   const title = drawTitle(finding, hasCode(method) || report.merged || !method.status ? "" : "code left out of this page");
-  return link(`#f/${finding.id}`, "finding", title, element("code", "", finding.benchmark ?? method.name), ...drawAccount(finding));
+  return link(`#f/${finding.id}`, "finding", title, element("code", "subject", finding.benchmark ?? method.name), ...drawAccount(finding, isNarrowed()));
 }
 
-/** @param {Finding} finding @param {string} text @returns {HTMLElement} */
-function drawBriefly(finding, text) {
-  return link(`#f/${finding.id}`, "brief", element("strong", finding.label, finding.label), element("span", "rule", finding.rule), element("span", "", text));
+/** @param {Finding} finding @param {(Node | string)[]} text @returns {HTMLElement} */
+function drawBriefly(finding, ...text) {
+  return link(`#f/${finding.id}`, "brief", element("strong", finding.label, finding.label), element("span", "rule", finding.rule), element("span", "", ...text));
 }
 
 /** @param {Finding} first @param {Finding[]} others @returns {HTMLElement[]} */
 function drawGroup(first, others) {
   const members = () => others.map((other) => drawBriefly(other, other.benchmark ?? methods[other.method].name));
-  return others.length ? [disclosure(`group-${first.id}`, `The same in ${others.length} more`, members)] : [];
+  return others.length ? [disclosure(`group-${first.id}`, `The same in ${counted(others.length, first.benchmark ? "more benchmark" : "more method")}`, members)] : [];
 }
 
 /** @param {string[]} lines @returns {HTMLElement} */
@@ -51,7 +57,7 @@ function drawExcerpt(lines) {
 function drawOtherScopes(finding) {
   const own = methods[finding.method];
   const others = findings.filter((other) => other.rule === finding.rule && other.direction === finding.direction &&
-    other.benchmark === finding.benchmark && methods[other.method].name === own.name && methods[other.method].scope !== own.scope);
+    other.benchmark === finding.benchmark && methods[other.method].listed === own.listed && methods[other.method].scope !== own.scope);
   const links = others.map((other) => link(`#f/${other.id}`, "scope", methods[other.method].scope || "native"));
   return links.length ? [element("div", "quiet", "See it at: ", ...links)] : [];
 }
@@ -60,9 +66,13 @@ function drawOtherScopes(finding) {
 function drawInFull(finding) {
   const lines = finding.accept;
   const place = findings.indexOf(finding);
-  return element("section", "card", drawTitle(finding, finding.benchmark), ...drawAccount(finding), ...drawOtherScopes(finding),
+  const card = element("section", "card", drawTitle(finding, finding.benchmark), ...drawAccount(finding, true),
     ...(finding.excerpt ? [drawExcerpt(finding.excerpt)] : []),
+    disclosure("rule", `What to try, and what ${finding.rule} means`, () => [element("pre", "explanation", ...prose(report.rules[finding.rule]))]),
+    ...drawOtherScopes(finding),
     ...drawGroup(finding, findings.filter((other) => other.leader === place)),
-    disclosure("rule", `What ${finding.rule} means, and what to try`, () => [element("pre", "explanation", report.rules[finding.rule])]),
     ...(lines ? [disclosure("accept", "To accept it, add this to jitgate.toml", () => [element("pre", "accept", lines), copyButton("Copy", () => lines)])] : []));
+  // It gets the focus, so that Tab goes on from here.
+  card.tabIndex = -1;
+  return card;
 }

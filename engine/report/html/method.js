@@ -22,9 +22,8 @@ function startOfEdit(code, row) {
 /** @param {Method} method @param {Code | null} code @returns {HTMLElement} */
 function drawMethodHead(method, code) {
   const facts = [method.status, method.scope, code?.coarse && "too long or too different for an exact alignment"];
-  const longestWhole = 160;
-  const name = element("h1", "", method.name.length > longestWhole ? withoutNamespaces(method.name) : method.name);
-  name.title = method.name;
+  const name = element("h1", "", method.name);
+  name.title = method.listed;
   const columns = (code?.sides ?? []).map(({ tier, bytes, share }, side) => {
     const text = [SIDE_NAMES[side], tier, bytes >= 0 && `${bytes} bytes`, share >= 0 && `${share.toFixed(1)}% of the run`];
     return element("div", "", element("span", "", text.filter(Boolean).join(" · ")), copyButton("Copy", () => sideText(code?.rows ?? [], side)));
@@ -35,9 +34,10 @@ function drawMethodHead(method, code) {
 
 /** @param {Method} method @returns {HTMLElement[]} */
 function drawAbsence(method) {
+  if (method.unjudged) return [element("p", "notice", `This method was not judged: ${method.unjudged}.`)];
   if (report.merged) return [element("p", "notice", "The report of that leg has the method's whole code.")];
   if (!method.status || method.status === "skipped") return [];
-  const option = `--filter '${method.name.replaceAll("'", "'\\''")}'`;
+  const option = `--filter '${method.listed.replaceAll("'", "'\\''")}'`;
   return [element("div", "notice", "This method's code was left out, so that the page opens quickly. To get it, run the same command with:",
     element("pre", "", option), copyButton("Copy", () => option))];
 }
@@ -48,16 +48,21 @@ function markRows(rows) {
   for (const row of rows) row.classList.add("target");
 }
 
-/** The card is shown above the row if there is room for both. @param {Element | undefined} row @param {Element | null} [card] */
-function scrollToRow(row, card) {
-  if (!row) return;
+/** Below the method's name, where that stays in view. @returns {number} */
+function topOfCode() {
   const view = byId("view");
-  const top = view.querySelector(".method-head")?.getBoundingClientRect().bottom ?? 0;
-  const room = view.getBoundingClientRect().bottom - top;
-  const [roomBelow, gap] = [120, 8];
-  const rowTop = row.getBoundingClientRect().top;
-  const above = card ? Math.min(rowTop - card.getBoundingClientRect().top + gap, room - roomBelow) : room / 3;
-  view.scrollTop += rowTop - top - above;
+  return Math.max(view.getBoundingClientRect().top, view.querySelector(".method-head")?.getBoundingClientRect().bottom ?? 0);
+}
+
+/** @param {Element | undefined} node @param {number} share of the view that stays above it */
+function bringIntoView(node, share) {
+  if (!node) return;
+  const view = byId("view");
+  const gap = 8;
+  // The first step can take the method's name out of view.
+  for (let step = 0; step < 2; step++) {
+    view.scrollTop += node.getBoundingClientRect().top - topOfCode() - gap - share * (view.getBoundingClientRect().bottom - topOfCode());
+  }
 }
 
 /** @param {Place} place @param {Code} code @param {HTMLElement[]} content what is drawn above the code @returns {() => void} */
@@ -70,6 +75,8 @@ function showCode({ method, finding, jump }, code, content) {
     method,
     code,
     marked: new Set(method.findings.flatMap((each) => rowsOf(code, each))),
+    // Of all its findings, so that the folds stay where they are from one to the next.
+    cardRows: method.findings.flatMap((each) => rowsOf(code, each).slice(0, 1)).map((row) => startOfEdit(code, row)),
     card: card && targets.length ? { row: startOfEdit(code, targets[0]), element: card } : null,
   };
   const frame = element("div", "");
@@ -93,7 +100,8 @@ function showCode({ method, finding, jump }, code, content) {
   const shares = drawShares("its", movesWithin(code), code.sides.map((side) => side.sampled), "outside loops");
   byId("view").replaceChildren(...content, ...(card && !showing.card ? [card] : []), ...shares, frame);
   redraw();
-  scrollToRow(byId("view").querySelector(".target") ?? undefined, showing.card?.element);
+  if (card) bringIntoView(card, 0);
+  else bringIntoView(byId("view").querySelector(".target") ?? undefined, 1 / 3);
   return () => unfold(folds.map(([start]) => start));
 }
 
@@ -101,9 +109,9 @@ function showCode({ method, finding, jump }, code, content) {
 function showMethod(place) {
   const { method, finding } = place;
   const code = codeOf(method);
-  const others = method.findings.filter((each) => each !== finding).map((each) => drawBriefly(each, each.message));
+  const others = method.findings.filter((each) => each !== finding).map((each) => drawBriefly(each, ...prose(each.message)));
   const head = drawMethodHead(method, code);
-  if (code) return { code, unfoldAll: showCode(place, code, [head, ...others]) };
+  if (code) return { code, unfoldAll: showCode(place, code, [head, ...(method.unjudged ? drawAbsence(method) : []), ...others]) };
   byId("view").replaceChildren(head, ...(finding ? [drawInFull(finding)] : []), ...drawAbsence(method), ...others);
   return { code };
 }
@@ -112,7 +120,7 @@ function showMethod(place) {
 function stepChange(step) {
   const view = byId("view");
   const rows = [...view.querySelectorAll(".row")];
-  const top = view.querySelector(".method-head")?.getBoundingClientRect().bottom ?? 0;
+  const top = topOfCode();
   const isInView = (/** @type {Element} */ row) => row.getBoundingClientRect().top >= top && row.getBoundingClientRect().top < innerHeight;
   const pointed = rows.findIndex((row) => row.matches(".target") && isInView(row));
   const from = pointed >= 0 ? pointed : rows.findIndex(isInView) - (step > 0 ? 1 : 0);
@@ -120,5 +128,5 @@ function stepChange(step) {
   const next = starts.at(step > 0 ? 0 : -1);
   if (!next) return;
   markRows([next]);
-  scrollToRow(next);
+  bringIntoView(next, 1 / 3);
 }

@@ -17,15 +17,15 @@ function placeOfAddress() {
 
 /** @returns {(Finding | Method)[]} */
 function listedItems() {
-  return [...matches.findings, ...matches.methods];
+  return [...matches.entries.map(([first]) => first), ...matches.methods];
 }
 
 /** @param {(Finding | Method)[]} items @returns {number} -1 on the overview */
 function currentItem(items) {
   if (!place) return -1;
   const { method, finding } = place;
-  const exact = items.indexOf(finding ?? method);
-  return exact >= 0 ? exact : items.findIndex((item) => "rule" in item && methods[item.method].name === method.name);
+  const exact = finding ? items.findIndex((item) => "rule" in item && leaderOf(item) === leaderOf(finding)) : items.indexOf(method);
+  return exact >= 0 ? exact : items.findIndex((item) => "rule" in item && methods[item.method].listed === method.listed);
 }
 
 function showList() {
@@ -37,6 +37,12 @@ function showList() {
 function openList(isOpen) {
   document.body.classList.toggle("listing", isOpen);
   byId("menu").setAttribute("aria-expanded", String(isOpen));
+}
+
+function closeList() {
+  if (!document.body.classList.contains("listing")) return;
+  openList(false);
+  byId("menu").focus();
 }
 
 /** @param {Filter} filter */
@@ -70,7 +76,7 @@ function route() {
   if (wasShown) view.scrollTop = state.scroll;
   openList(false);
   showList();
-  view.focus({ preventScroll: true });
+  /** @type {HTMLElement} */ (view.querySelector(".card") ?? view).focus({ preventScroll: true });
   saveStateSoon();
 }
 
@@ -96,6 +102,7 @@ const keys = {
   e: () => shownMethod?.unfoldAll?.(),
   o: () => go(""),
   t: switchTheme,
+  Escape: closeList,
   "/": () => byId("search").focus(),
 };
 
@@ -103,6 +110,7 @@ document.addEventListener("keydown", (event) => {
   if (event.target === byId("search")) {
     const [first] = listedItems();
     if (event.key === "Enter" && first) go(hashOf(first));
+    if (event.key === "Escape") openList(false);
     if (event.key === "Enter" || event.key === "Escape") byId("view").focus();
   } else if (Object.hasOwn(keys, event.key) && !(event.target instanceof HTMLSelectElement) && !event.ctrlKey && !event.metaKey && !event.altKey) {
     event.preventDefault();
@@ -111,9 +119,11 @@ document.addEventListener("keydown", (event) => {
 });
 document.addEventListener("click", (event) => {
   saveState();
-  // The browser does nothing for the address that it is at already.
-  if (!(event.target instanceof Element) || event.target.closest("a")?.hash !== location.hash || event.ctrlKey || event.metaKey) return;
+  const hash = event.target instanceof Element ? event.target.closest("a")?.getAttribute("href") : null;
+  if (!hash || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  // In a frame that was given the page as text, a link would lead to the frame's parent.
   event.preventDefault();
+  if (hash !== (location.hash || "#")) return go(hash);
   history.replaceState(null, "");
   route();
 }, { capture: true });
@@ -122,7 +132,11 @@ addEventListener("hashchange", route);
 addEventListener("beforeunload", saveState);
 byId("view").addEventListener("scroll", saveStateSoon);
 byId("theme").onclick = switchTheme;
-byId("menu").onclick = () => openList(!document.body.classList.contains("listing"));
+byId("list").addEventListener("keydown", moveInList);
+byId("menu").onclick = () => {
+  openList(!document.body.classList.contains("listing"));
+  focusList();
+};
 
 history.scrollRestoration = "manual";
 document.title = `jitgate: ${report.headline}`;
