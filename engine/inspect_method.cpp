@@ -32,8 +32,10 @@ std::vector<InspectedLoop> inspect_loops(const Body& body, const std::vector<int
                      .facts = describe_loop(analysis, loop),
                      .never_ran = analysis.code.sampled && analysis.loops[loop].total_share == 0});
     const Work* const work = estimates_all || std::ranges::binary_search(main, loop) ? work_of(body, loop) : nullptr;
-    if (work != nullptr)
-      loops.back().turn = {.cycles_per_turn = work->turn.total(), .bound = std::string(bound_text(work->bound))};
+    if (work == nullptr) continue;
+    loops.back().turn = {.cycles_per_turn = work->turn.total(), .bound = std::string(bound_text(work->bound))};
+    loops.back().has_inner_loops =
+        std::ranges::count(body.cost.works, work - body.cost.works.data(), &Work::parent) > 0;
   }
   return loops;
 }
@@ -114,9 +116,10 @@ void suspect_round_trips(const Body& body, int loop, std::vector<Suspicion>& fou
   const auto trip = std::ranges::find(body.cost.round_trips, loop,
                                       [&](const RoundTrip& each) { return analysis.block_at(each.load).loop; });
   if (trip == body.cost.round_trips.end()) return;
-  std::string message = fmt::format("The {} {}.", loop_name(analysis, loop),
-                                    trip->picks_lane ? "stores a vector to the stack and reloads one lane of it"
-                                                     : "reloads whole what it stored in parts, which stalls");
+  std::string message =
+      fmt::format("The {} {}.", loop_name(analysis, loop),
+                  trip->picks_lane ? "stores a vector to the stack and reloads one lane of it"
+                                   : "loads a value whole that it stored in parts, which stalls store forwarding");
   std::vector<int> marks = {trip->store, trip->load};
   if (analysis.code.sampled) {
     if (trip->load + 1 < analysis.code.size()) marks.push_back(trip->load + 1);

@@ -72,7 +72,8 @@ int run_merge(const MergeOptions& command) {
   for (size_t i = 0; i < reports.size(); ++i) {
     const bool counts = reports[i].legs == 0 || are_merges_legs(merges, reports.size());
     if (counts) legs.emplace_back(leg_name(paths[i]), std::move(reports[i]));
-    names += fmt::format("{}{}{}", names.empty() ? " (" : ", ", paths[i], counts ? "" : " is a merge and no leg");
+    names += fmt::format("{}{}{}", names.empty() ? " (" : ", ", paths[i],
+                         counts ? "" : " is the output of a merge, and not of a leg");
   }
   if (legs.size() != command.expect) {
     fail("expected {} reports but found {}{}; a leg that could not compare writes none, so check its log",

@@ -28,7 +28,8 @@ void require_same_target(const std::string& baseline, const std::string& run, co
   const std::string current = targets(run);
   if (stored != current)
     fail(
-        "{}: the baseline is of {}, but this run is of {}; use the same runtime and --isa, or run `jitgate record "
+        "{}: the baseline was recorded with {}, but this run with {}; use the same runtime and --isa, or run `jitgate "
+        "record "
         "--update-baseline`",
         baseline, stored, current);
 }

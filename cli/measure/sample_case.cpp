@@ -13,7 +13,7 @@ namespace {
 constexpr int64_t least_samples = 100;
 
 std::string why_too_few(size_t with_warm_up) {
-  if (with_warm_up == 0) return "this machine allows no way to take any";
+  if (with_warm_up == 0) return "this machine does not allow sampling";
   return fmt::format(
       "it got fewer than {}, as when a benchmark mostly waits or its time is in the kernel or in its iteration's setup",
       least_samples);

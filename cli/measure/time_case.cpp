@@ -103,7 +103,7 @@ Benchmark time_case(Benchmark benchmark, const BenchCase& chosen, const Budget& 
   benchmark.time = conclusion->time;
   benchmark.allocated = conclusion->allocated;
   if (benchmark.result == BenchmarkResult::unsure) {
-    benchmark.why = fmt::format("After {} launches it is not plain whether that is over the threshold of {}.",
+    benchmark.why = fmt::format("After {} launches it is not clear whether that is over the threshold of {}.",
                                 launches.size(), ratio_text(benchmark.threshold));
     if (!conclusion->is_final) benchmark.why.append(" ").append(out_of_budget(budget));
   }

@@ -4,6 +4,7 @@
 
 #include "cli/input/inputs.h"
 #include "cli/io/output.h"
+#include "engine/report/earlier_reports.h"
 #include "engine/report/reports.h"
 #include "normalize/model/canonical.h"
 #include "normalize/support/error.h"
@@ -38,9 +39,8 @@ Strings reports_in(const std::string& folder) {
                         : Strings{report_in(folder, "json"), report_in(folder, "md"), report_in(folder, "html")};
 }
 
-// The report says which artifacts are its own. jitgate 0.1 did not, but made up an ID of eight hex digits.
+// The report says which artifacts are its own.
 Strings last_artifact_ids(const std::string& folder) {
-  constexpr size_t made_up_length = 8;
   const std::optional<ReportHead> head = read_json_head(read_start(report_in(folder, "json"), telling_bytes));
   if (!head) return {};
   if (!head->artifact_id.empty()) return {fs::path(head->artifact_id).filename().string()};
@@ -49,8 +49,7 @@ Strings last_artifact_ids(const std::string& folder) {
   for (fs::directory_iterator it(folder, error), end; !error && it != end; it.increment(error)) {
     const std::string name = it->path().filename().string();
     Text id = name;
-    if (consume(id, "diff_asm_") && consume_suffix(id, ".diff") && id.size() == made_up_length && is_hex(id))
-      ids.emplace_back(id);
+    if (consume(id, "diff_asm_") && consume_suffix(id, ".diff") && is_id_of_earlier_artifact(id)) ids.emplace_back(id);
   }
   return ids;
 }

@@ -35,7 +35,7 @@ NameSet find_changed_types(const Outline& base, const Outline& diff) {
 
 // The JIT can know an object's class without any IL naming it, as from a `static readonly` field.
 std::string doubt_about_types(const Outline& base, const Outline& diff) {
-  if (!base.is_readable() || !diff.is_readable()) return "it is not plain IL";
+  if (!base.is_readable() || !diff.is_readable()) return "it holds more than IL";
   if (diff.has_unnamed_data) return "its constant data cannot be compared";
   for (const auto& [name, type] : diff.types) {
     const auto earlier = base.types.find(name);

@@ -51,7 +51,7 @@ std::optional<Regression> choose_regression(const Comparison& comparison, const 
       return Regression{.rule = finding.rule,
                         .severity = finding.severity,
                         .subject = finding.method,
-                        .description = fmt::format("{} in {}", finding.rule, subject_of(finding)),
+                        .description = fmt::format("the {} regression in {}", finding.rule, subject_of(finding)),
                         .names = names_in(comparison, finding),
                         .scope = finding.scope};
   }

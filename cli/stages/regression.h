@@ -10,7 +10,7 @@ struct Regression {
   Text rule;
   Severity severity = Severity::error;
   std::string subject;          // a method or a benchmark, as the JSON report names it
-  std::string description;      // "allocation in Parser.Scan(string)"
+  std::string description;      // "the allocation regression in Parser.Scan(string)"
   std::set<std::string> names;  // that it has on either side, without ordinals
   std::string scope;
 };

@@ -2,7 +2,6 @@
 #include <set>
 
 #include "engine/align/methods.h"
-#include "normalize/model/damage.h"
 #include "normalize/model/names.h"
 
 namespace jitgate {
@@ -45,24 +44,6 @@ size_t drop_surplus_instantiations(const Both<const Listing*>& listings, const s
     });
   }
   return dropped;
-}
-
-size_t drop_newly_reached(const Both<const Listing*>& listings, const Both<std::vector<int>*>& unpaired) {
-  if (listings.base->origins[0].recorder == listings.diff->origins[0].recorder ||
-      !listings.base->origins[0].compiled_ahead)
-    return 0;
-  std::set<std::string> dropped;
-  const size_t count = std::erase_if(*unpaired.diff, [&](int index) {
-    const Method& method = listings.diff->methods[index];
-    const bool is_generic =
-        is_recorded_instantiation(*listings.diff, index) || method.damage == damage::not_instantiated;
-    if (is_generic) dropped.insert(dotted_name(method.name));
-    return is_generic;
-  });
-  return count + std::erase_if(*unpaired.base, [&](int index) {
-           return is_recorded_instantiation(*listings.base, index) &&
-                  dropped.contains(dotted_name(listings.base->methods[index].name));
-         });
 }
 
 }  // namespace jitgate

@@ -8,6 +8,7 @@
 #include <numeric>
 #include <set>
 
+#include "engine/align/earlier_recordings.h"
 #include "engine/align/likeness.h"
 #include "normalize/model/fingerprint.h"
 #include "normalize/model/names.h"

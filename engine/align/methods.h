@@ -27,7 +27,4 @@ bool is_recorded_instantiation(const Listing& listing, int method);
 size_t drop_surplus_instantiations(const Both<const Listing*>& listings, const std::vector<MethodPair>& pairs,
                                    const Both<std::vector<int>*>& unpaired);
 
-// Likewise those that an earlier recorder may just not have reached.
-size_t drop_newly_reached(const Both<const Listing*>& listings, const Both<std::vector<int>*>& unpaired);
-
 }  // namespace jitgate

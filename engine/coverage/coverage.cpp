@@ -132,7 +132,7 @@ class Accountant {
       add(index, Lack::absent, fmt::format("nothing in the {} is like it", side));
     } else if (std::ranges::binary_search(paired_names_, hash_text(method.name))) {
       add(index, Lack::absent,
-          fmt::format("the {} has fewer bodies of that name, so this may be of another run", side));
+          fmt::format("the {} lists that name fewer times, so this may come from another run", side));
     } else {
       add(index, Lack::absent, fmt::format("the {} does not list it", side),
           pair.lacking == Side::diff || method.sampled || may_be_cut_off(pair.diff));

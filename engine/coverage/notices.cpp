@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/align/earlier_recordings.h"
 #include "engine/coverage/summary.h"
 #include "engine/model/wording.h"
 #include "engine/rules/rules.h"
@@ -90,7 +91,7 @@ void add_notices(Comparison& comparison) {
       changed_somewhere.insert(source_of(pair));
   }
   const auto has_only_new_il = [&](const PairResult& pair) {
-    return pair.status == Status::same && comparison.base.origins[0].recorder == comparison.diff.origins[0].recorder &&
+    return pair.status == Status::same && have_one_recorder(comparison.base, comparison.diff) &&
            comparison.base.methods[pair.base].il_hash != 0 && comparison.diff.methods[pair.diff].il_hash != 0 &&
            comparison.base.methods[pair.base].il_hash != comparison.diff.methods[pair.diff].il_hash &&
            !changed_somewhere.contains(source_of(pair));

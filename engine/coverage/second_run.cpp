@@ -217,7 +217,7 @@ std::optional<SecondRun> find_second_run(const Listing& listing, const Listing* 
     return SecondRun{
         {path_of(begin),
          fmt::format("seems to hold two runs, which both list {}", csharp_name(listing.methods[repeat.later].name)),
-         "the JIT appends, so delete the file before each run"},
+         "the JIT appends to its output file, so delete that and record again"},
         begin,
         start};
   }

@@ -119,11 +119,11 @@ class Auditor {
         std::ranges::any_of(options_.filter, spells_it_out) || std::ranges::any_of(options_.policy.hot, spells_it_out);
     const bool has_failed = omission.reason.starts_with(damage::not_compiled);
     if (!is_named && !(has_failed && omission.is_edited)) return;
-    found_.push_back(
-        {comparison_[pair.lacking].label,
-         fmt::format("cannot compare {}, which {}: {}", name_in(pair), is_named ? "was selected" : "changed",
-                     omission.reason),
-         has_failed ? "make what it needs loadable" : "name type arguments with `instantiate` in the policy"});
+    found_.push_back({comparison_[pair.lacking].label,
+                      fmt::format("cannot compare {}, which {}: {}", name_in(pair),
+                                  is_named ? "was selected" : "changed", omission.reason),
+                      has_failed ? "put the assemblies that it needs beside it"
+                                 : "name type arguments with `instantiate` in the policy"});
   }
 
   // A body that was replaced by a better one, or not selected, is in no pair.
@@ -284,7 +284,7 @@ std::string Distrust::as_error() const {
 }
 
 std::string Distrust::as_notice() const {
-  return fmt::format("Partial, as --allow-partial allows. {}: {}.", path, fault);
+  return fmt::format("The comparison is incomplete (--allow-partial). {}: {}.", path, fault);
 }
 
 Distrust distrust_of(const Gap& empty_file) {

@@ -39,9 +39,9 @@ struct Observed {
 
 std::string allocation_sentence(const MeasuredAllocation& allocated) {
   const auto [base, diff] = allocated.bytes;
-  if (base != diff) return fmt::format("Allocates {} -> {} an operation.", bytes_text(base), bytes_text(diff));
+  if (base != diff) return fmt::format("Allocates {} -> {} per operation.", bytes_text(base), bytes_text(diff));
   return base == 0 ? "Allocates nothing on either side."
-                   : fmt::format("Allocates {} an operation on both sides.", bytes_text(base));
+                   : fmt::format("Allocates {} per operation on both sides.", bytes_text(base));
 }
 
 std::optional<Observed> observe_time(const Benchmark& benchmark) {

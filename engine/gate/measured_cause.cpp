@@ -131,9 +131,10 @@ void explain_measured(Finding& finding, const Benchmark& benchmark, std::span<co
     sentences.push_back(fmt::format("Against that, {}.", part_text(*against[0])));
   for (const Finding* cause : causes) {
     const std::string found = fmt::format("{} in {}", cause->rule, method_and_place(cause->method, cause->source));
-    sentences.push_back(
-        cause == causes[0] ? fmt::format("{}: {}. {}", part == nullptr ? "Cause" : "In the code", found, cause->message)
-                           : fmt::format("Also {}.", found));
+    const Text lead = cause != causes[0] ? "Also" : part == nullptr ? "Cause:" : "In the code:";
+    sentences.push_back(fmt::format("{} {}.", lead, found));
+    // A warning or an error follows with its own words.
+    if (cause == causes[0] && !cause->is_loud()) sentences.push_back(cause->message);
   }
   if (!others.empty()) {
     sentences.push_back(fmt::format("It {}runs the {} {}.", causes.empty() ? "" : "also ",

@@ -20,6 +20,7 @@ struct InspectedLoop {
   bool never_ran = false;  // though the method has samples
   // For a loop that holds the samples or, without them, does the method's work. With the code, for every loop.
   std::optional<Estimate::Figures> turn;
+  bool has_inner_loops = false;  // of its own or in callees, which that leaves out
 };
 
 struct HotSpot {

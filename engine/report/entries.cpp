@@ -77,6 +77,11 @@ std::vector<Skipped> skipped_without_warning(const Outcome& outcome) {
   return skipped;
 }
 
+bool is_telling_gain(const Finding& finding) {
+  return finding.direction == Direction::improvement && finding.estimate && finding.doubts.empty() &&
+         finding.estimate->shown_gain() < telling_gain;
+}
+
 std::vector<const Finding*> best_improvements(const Outcome& outcome, size_t most) {
   std::vector<const Finding*> best;
   std::set<std::string> methods;
@@ -85,11 +90,19 @@ std::vector<const Finding*> best_improvements(const Outcome& outcome, size_t mos
     if (best.size() == most) break;
     // They come first, and a method that fails is no good example.
     if (finding.is_loud() && finding.direction == Direction::regression) methods.insert(dotted_name(finding.method));
-    const bool is_gain = finding.direction == Direction::improvement && finding.estimate && finding.doubts.empty() &&
-                         finding.estimate->shown_gain() < telling_gain;
-    if (is_gain && methods.insert(dotted_name(finding.method)).second) best.push_back(&finding);
+    if (is_telling_gain(finding) && methods.insert(dotted_name(finding.method)).second) best.push_back(&finding);
   }
   return best;
+}
+
+std::vector<const Finding*> gains_in_code(const Outcome& outcome, size_t most) {
+  std::vector<const Finding*> gains = best_improvements(outcome, most);
+  for (const Entry& entry : group_findings(outcome, Severity::note, {.only_improvements = true})) {
+    if (gains.size() == most) break;
+    if (!is_measured_rule(entry.first->rule) && std::ranges::count(gains, entry.first->method, &Finding::method) == 0)
+      gains.push_back(entry.first);
+  }
+  return gains;
 }
 
 }  // namespace jitgate

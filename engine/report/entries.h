@@ -29,7 +29,13 @@ std::vector<Entry> measured_gains(const Outcome& outcome);
 // A warning of the rule `coverage` has told of the others.
 std::vector<Skipped> skipped_without_warning(const Outcome& outcome);
 
+// Whether it is estimated to save enough time to be held up.
+bool is_telling_gain(const Finding& finding);
+
 // Those with the largest estimated gain, one for each method and each cause.
 std::vector<const Finding*> best_improvements(const Outcome& outcome, size_t most);
+
+// Those, and then the other methods that got better.
+std::vector<const Finding*> gains_in_code(const Outcome& outcome, size_t most);
 
 }  // namespace jitgate

@@ -1,6 +1,7 @@
 // Reads a JSON report back, of this release or an earlier one.
 #include "engine/model/rule.h"
 #include "engine/report/benchmarks.h"
+#include "engine/report/earlier_reports.h"
 #include "engine/report/reports.h"
 #include "normalize/isa/isa.h"
 #include "normalize/support/error.h"
@@ -73,13 +74,8 @@ std::vector<Mover> read_movers(const Json& list) {
   return movers;
 }
 
-// jitgate 0.1 marked a merge only by its labels: "base" against "diff on 2 legs".
 int64_t legs_of(const Json& json) {
-  if (json.contains("legs")) return optional_at<int64_t>(json, "legs").value_or(0);
-  const std::string label = optional_at<std::string>(json, "diff").value_or("");
-  Text count = label;
-  const bool is_merge = json.value("base", "") == "base" && consume(count, "diff on ");
-  return is_merge ? static_cast<int64_t>(parse_decimal(first_token(count)).value_or(0)) : 0;
+  return json.contains("legs") ? optional_at<int64_t>(json, "legs").value_or(0) : legs_of_earlier_report(json);
 }
 
 Outcome read_outcome(const Json& json) {

@@ -94,13 +94,13 @@ std::string hottest_loop_text(const Outcome& outcome) {
       markdown_text(shortened(outcome.hottest_loop->title, 2 * longest_name)), fenced("diff", lines));
 }
 
-std::string improvements_text(const Outcome& outcome) {
+std::string improvements_text(const Outcome& outcome, bool is_brief) {
   constexpr size_t most = 5;
   std::string text;
-  for (const Finding* finding : best_improvements(outcome, most)) {
+  for (const Finding* finding : is_brief ? gains_in_code(outcome, most) : best_improvements(outcome, most)) {
     text += fmt::format("- {}: {} ({})\n", gain_phrase(*finding), name_code(subject_of(*finding)), finding->rule);
   }
-  return text.empty() ? "" : "\n**Best improvements**\n\n" + text;
+  return text.empty() ? "" : fmt::format("\n**{}**\n\n{}", is_brief ? "Gains in the code" : "Best improvements", text);
 }
 
 // Lines that are kept from the first on, as far as they fit.
@@ -174,7 +174,7 @@ void write_markdown(const Outcome& outcome, const ReportStyle& style, const Sink
       trim(fmt::format("{} {} {}", coverage_sentence(outcome), size_sentence(outcome), filter_sentence(style.filter))),
       benchmarks_text(outcome, 2 * share) + overview, notices.text);
   const bool lists_gains = is_brief || (!overview.empty() && !style.filter.is_set());
-  std::string gains = lists_gains ? if_it_fits(improvements_text(outcome), share) : "";
+  std::string gains = lists_gains ? if_it_fits(improvements_text(outcome, is_brief), share) : "";
   if (const std::string changed = changed_sentence(outcome, is_brief ? style.count : 0); !changed.empty())
     gains += if_it_fits("\n" + markdown_text(changed) + "\n", 3 * share);
   const std::string loop = if_it_fits(hottest_loop_text(outcome), 2 * share);

@@ -89,7 +89,7 @@ std::string doubts_sentence(const Finding& finding);
 std::vector<std::string> reasoning_sentences(const Finding& finding);
 // "The same in 3 more methods"
 std::string others_phrase(const Entry& entry);
-// "0.25x the time", of one of the best improvements.
+// "0.25x the time", of an improvement.
 std::string gain_phrase(const Finding& finding);
 // "Changed: `Parser.Scan`, `Parser.Skip` and others.", or empty.
 std::string changed_sentence(const Outcome& outcome, size_t most);

@@ -33,8 +33,9 @@ std::string loops_text(const InspectedMethod& seen) {
     out += fmt::format("{}{}: {}{}\n", indent, plain_text(loop.name), loop.facts,
                        loop.never_ran ? ", so it never runs, or hardly" : "");
     if (loop.turn)
-      out += fmt::format("{}  estimate: {} cycles per iteration, bound by {}\n", indent,
-                         rough_number(loop.turn->cycles_per_turn), loop.turn->bound);
+      out += fmt::format("{}  estimate: {} cycles per iteration, bound by {}{}\n", indent,
+                         rough_number(loop.turn->cycles_per_turn), loop.turn->bound,
+                         loop.has_inner_loops ? "; the loops that it runs come on top" : "");
   }
   if (seen.share_outside_loops) out += fmt::format("  outside loops: {:.0f}% of samples\n", *seen.share_outside_loops);
   return out.empty() ? "  no loops\n" : out;

@@ -1,6 +1,8 @@
 // The verdict first, then the findings that matter, each with its proof.
 #include <algorithm>
+#include <set>
 
+#include "engine/model/rule.h"
 #include "engine/model/wording.h"
 #include "engine/report/benchmarks.h"
 #include "engine/report/colour.h"
@@ -20,7 +22,7 @@ Text colour_of(const Finding& finding) {
   return finding.severity == Severity::error ? colour::bold_red : colour::bold_yellow;
 }
 
-std::string entry_text(const Entry& entry, const ReportStyle& style) {
+std::string entry_text(const Entry& entry, const ReportStyle& style, bool with_excerpt = true) {
   const Finding& finding = *entry.first;
   const auto paint = [&](Text code, Text text) { return painted(style.colour, code, text); };
   const std::string place = plain_text(finding_place(finding));
@@ -35,7 +37,7 @@ std::string entry_text(const Entry& entry, const ReportStyle& style) {
     out += fmt::format("{}This does not hold in every run, so it does not fail the gate.\n", indent);
   if (!finding.statement.empty())
     out.append(indent).append(paint(colour::bold, plain_text(quoted_statement(finding)))) += "\n";
-  for (const ExcerptLine& line : finding.excerpt) {
+  for (const ExcerptLine& line : std::span(finding.excerpt).first(with_excerpt ? finding.excerpt.size() : 0)) {
     const Text code = line.sign == '-' ? colour::red : colour::green;
     out.append(indent).append(paint(line.sign == ' ' ? colour::dim : code, excerpt_line_text(line))).append("\n");
   }
@@ -80,7 +82,7 @@ std::string brief_text(const Outcome& outcome, const ReportStyle& style, size_t 
   std::string out;
   for (const Entry& entry : std::span(measured).first(std::min(measured.size(), most_gains)))
     out += entry_text(entry, style);
-  out += gains_text("Estimated gains", best_improvements(outcome, most_gains));
+  out += gains_text("Gains in the code", gains_in_code(outcome, most_gains));
   if (const std::string changed = changed_sentence(outcome, style.count); !changed.empty())
     out += fmt::format("\n{}\n", plain_text(changed));
   if (!outcome.findings.empty()) out += "--all shows every finding, and -u the code.\n";
@@ -121,7 +123,13 @@ std::string skipped_text(const Outcome& outcome, size_t most) {
 void write_entries(const Outcome& outcome, const ReportStyle& style, size_t most_gains, const Sink& sink) {
   const std::vector<Entry> entries = terminal_entries(outcome, style);
   const std::span<const Entry> shown = std::span(entries).first(std::min(entries.size(), style.count));
-  for (const Entry& entry : shown) sink(entry_text(entry, style));
+  // A benchmark's finding has the instructions of its cause.
+  std::set<std::pair<int, std::vector<int>>> shown_by_benchmarks;
+  for (const Entry& entry : shown) {
+    const std::pair code(entry.first->pair, entry.first->diff.marks);
+    sink(entry_text(entry, style, !shown_by_benchmarks.contains(code)));
+    if (is_measured_rule(entry.first->rule) && !code.second.empty()) shown_by_benchmarks.insert(code);
+  }
   const int64_t rest = std::ssize(group_findings(outcome, Severity::note, style.filter)) - std::ssize(shown);
   if (rest == 0) return;
   sink(fmt::format("\n{} not shown; use {}.\n", counted(rest, "more finding"),
@@ -131,11 +139,18 @@ void write_entries(const Outcome& outcome, const ReportStyle& style, size_t most
   sink(gains_text("Best improvements (--improvements shows more)", gains));
 }
 
+// Accepting a benchmark's time covers what was found only in the code that it ran.
+bool is_only_in_sampled_code(const Outcome& outcome, const Finding& finding) {
+  return outcome.measured && !finding.occurrences &&
+         std::ranges::count(outcome.measured->benchmarks, finding.scope, &Benchmark::title) > 0;
+}
+
 void write_acceptances(const Outcome& outcome, const Sink& sink) {
   constexpr size_t most = 3;
   std::vector<uint64_t> shown;
   for (const Finding& finding : outcome.findings) {
     if (!outcome.fails(finding) || finding.is_repeat || std::ranges::count(shown, finding.fingerprint) > 0) continue;
+    if (is_only_in_sampled_code(outcome, finding)) continue;
     if (shown.size() == most) return sink("# ... --json has the fingerprint of every finding.\n");
     if (shown.empty())
       sink(fmt::format("\n`jitgate explain {}` says what to try. To accept a regression, add this to jitgate.toml:\n",

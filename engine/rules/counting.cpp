@@ -315,11 +315,11 @@ void check_round_trip(const Scene& scene, Observations& observations) {
       .claim = Claim::cause,
       .direction = worse_if(more == Side::diff),
       .kind = "round trip",
-      .message =
-          fmt::format("{} {} {}.", loop < 0 ? "The method" : loop_subject(scene, more, loop),
-                      more == Side::diff ? "now" : "no longer",
-                      trip.picks_lane ? "stores a vector to the stack to reload one lane"
-                                      : "stores a value to the stack in parts and reloads it whole, which stalls"),
+      .message = fmt::format(
+          "{} {} {}.", loop < 0 ? "The method" : loop_subject(scene, more, loop),
+          more == Side::diff ? "now" : "no longer",
+          trip.picks_lane ? "stores a vector to the stack to reload one lane"
+                          : "stores a value to the stack in parts and loads it whole, which stalls store forwarding"),
       .region = scene.index,
       .explains = std::max(0.0, growth),
       .potential = std::max(0.0, growth),

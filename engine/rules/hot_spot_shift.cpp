@@ -42,8 +42,8 @@ std::string describe(const Context& context, const Spot& spot) {
       [&](Side side) { return context.sides[side].origin.nanoseconds * context.sides[side].method.share / 100; });
   const std::string shares =
       of_method.base > 0 && of_method.diff > 0
-          ? fmt::format("({} an operation)", time_change_text(of_method.base * spot.shares.base / 100,
-                                                              of_method.diff * spot.shares.diff / 100))
+          ? fmt::format("({} per operation)", time_change_text(of_method.base * spot.shares.base / 100,
+                                                               of_method.diff * spot.shares.diff / 100))
           : fmt::format("({:.0f}% -> {:.0f}%)", spot.shares.base, spot.shares.diff);
   if (spot.loops.base < 0 && spot.loops.diff < 0) return "the code outside loops " + shares;
   if (spot.loops.diff < 0)

@@ -64,11 +64,12 @@ Sentence about_own_instructions(const Scene& scene, Bound bound, bool worse) {
     sentence.rule = RuleId::dependency_chain;
     sentence.kind = bound.kind == Bound::chain ? "registers" : "memory";
     sentence.predicate =
-        fmt::format("hands a {} chain of results from each iteration to the next{}", longer,
+        fmt::format("has a {} dependency chain from one iteration to the next{}", longer,
                     worse && bound.kind == Bound::memory_chain ? ", through a store and its reload" : "");
   } else if (bound.kind == Bound::stall) {
     sentence = {RuleId::dependency_chain, "stall",
-                fmt::format("{} reloads whole what it stored in parts, which stalls", worse ? "now" : "no longer"),
+                fmt::format("{} loads a value whole that it stored in parts, which stalls store forwarding",
+                            worse ? "now" : "no longer"),
                 sentence.marks};
   } else if (bound.kind == Bound::cache) {
     sentence.kind = "cache";

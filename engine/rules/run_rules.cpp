@@ -62,7 +62,7 @@ void check_shift_between_methods(const Comparison& comparison, const Thresholds&
       const std::string amounts =
           run.nanoseconds.base > 0 && run.nanoseconds.diff > 0
               ? time_change_text(run.nanoseconds.base * weight.from / 100, run.nanoseconds.diff * weight.to / 100) +
-                    " an operation"
+                    " per operation"
               : fmt::format("{:.0f}% -> {:.0f}% of the run", weight.from, weight.to);
       return fmt::format("`{}` ({}, {})", short_csharp_name(comparison.method_of(pair).name), amounts,
                          states[static_cast<size_t>(pair.status)]);

@@ -65,7 +65,9 @@ void check_kernels(const Scene& scene, const Both<Portion::Counted>& kernels, Ob
   // The class library picks its own width, so only its being vectorised at all is known.
   const bool library_meets_vectors =
       (!base.is_listed || !diff.is_listed) && base.progress.bits != 0 && diff.progress.bits != 0;
-  if (base.progress.bits == diff.progress.bits || library_meets_vectors) return;
+  // Nor is it known that the library gets input that is long enough for vectors.
+  const bool saves_library_call = !base.is_listed && base.progress.bits != 0 && scene.region().ratio() < 1;
+  if (base.progress.bits == diff.progress.bits || library_meets_vectors || saves_library_call) return;
   const std::string subject = work_subject(scene.body(Side::diff), diff);
   Observation seen = width_change(
       scene, subject, {work_evidence(scene.body(Side::base), base), work_evidence(scene.body(Side::diff), diff)});

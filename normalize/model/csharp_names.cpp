@@ -118,7 +118,7 @@ std::string written_method(Text method) {
 
 std::string member_of(const std::string& type, Text method) {
   if (method == ".ctor") return "new " + type;
-  return method == ".cctor" ? "static " + type : type + "." + written_method(method);
+  return method == ".cctor" ? type + " (static constructor)" : type + "." + written_method(method);
 }
 
 // Of `<Scan>b__3_1`: the method that it was written in, and what it is to that method.
@@ -170,7 +170,7 @@ std::string spell(Text listed_name, Detail detail) {
   const std::string type = nested_type(path, csharp_types(is_whole ? type_arguments : "", 0));
   if (std::optional<std::string> generated = generated_name(type, path, parts.method)) return *generated;
   std::string text = member_of(type, parts.method);
-  if (!is_whole) return text;
+  if (!is_whole || parts.method == ".cctor") return text;
   if (parts.arguments.size() > 2)
     text += in_angle_brackets(csharp_types(parts.arguments.substr(1, parts.arguments.size() - 2), 0));
   return contains(name, '(') ? text + "(" + joined(csharp_types(parts.parameters, 0), ", ") + ")" : text;

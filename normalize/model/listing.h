@@ -46,7 +46,7 @@ struct Origin {
   Arch arch = Arch::unknown;
   bool complete = false;        // lists every compiled method, unless the file was cut between two
   bool compiled_ahead = false;  // compiled without running, so without the inlining of dynamic PGO
-  uint8_t recorder = 1;         // of such a run: 2 since generics are on a budget, which also changed their IL hashes
+  uint8_t recorder = 1;         // the version of what made such a run; see earlier_recordings.h
   double run_samples = 0;
   double nanoseconds = 0;  // that an operation took, where this is the whole profile of a benchmark that was timed
 

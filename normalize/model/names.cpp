@@ -310,7 +310,7 @@ bool matches_method(Text pattern, Text name) {
   if (pattern == name) return true;
   // Most names fail on the pattern's first word, which is cheap to look for.
   Text word = pattern.substr(std::min(pattern.size(), pattern.find_first_not_of("*?")));
-  if (!consume(word, "new ")) consume(word, "static ");
+  consume(word, "new ");
   word = word.substr(0, static_cast<size_t>(std::ranges::find_if_not(word, is_word_char) - word.begin()));
   if (!contains(name, word)) return false;
 

@@ -73,7 +73,7 @@ void apply_perf_report(Text text, Listing& listing) {
     add_unlisted(rows, listing);
   } else {
     listing.notices.push_back(
-        fmt::format("The perf report beside {} is of another run, so it was not used.", listing.label));
+        fmt::format("The perf report beside {} comes from another run, so it was not used.", listing.label));
   }
 }
 

@@ -92,7 +92,8 @@ TEST_CASE("merge does not take its own output for a leg") {
   for (int run = 0; run < 2; ++run)
     CHECK(box.shell("jitgate merge --expect 2 legs/*.json --json legs/all.json").status == 0);
   CHECK(box.shell("cp legs/all.json other.json; jitgate merge --expect 2 legs/all.json other.json").status == 0);
-  CHECK_HAS(box.shell("rm legs/b.json; jitgate merge --expect 2 legs").errors, "all.json is a merge and no leg");
+  CHECK_HAS(box.shell("rm legs/b.json; jitgate merge --expect 2 legs").errors,
+            "all.json is the output of a merge, and not of a leg");
   CHECK(box.shell("jq 'del(.legs)' other.json >old.json; jitgate merge --expect 2 legs/a.json old.json").status == 2);
 }
 

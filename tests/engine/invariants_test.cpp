@@ -217,6 +217,30 @@ TEST_CASE("renaming, reordering, extracting and inlining neither change a verdic
   }
 }
 
+void check_printed_figures(const Estimate& estimate) {
+  static const std::regex sentence(
+      R"(Estimate: (?:([\d.]+)x the|about the same) time[a-z ]*(?:\(([\d.]+)x to ([\d.]+)x\))?: ([\d.]+) -> ([\d.]+) )"
+      R"(cycles per (\w+)(?:, ([\d.]+) of them)?.*?\.(?: With.*, that is ([\d.]+)x(?: \(([\d.]+)x to ([\d.]+)x\))?\.)?)");
+  enum Group : uint8_t { ratio = 1, low, high, base, diff, unit, in_callee, overall, overall_low, overall_high };
+  INFO(estimate.text);
+  std::smatch match;
+  REQUIRE(std::regex_match(estimate.text, match, sentence));
+  const auto number = [&](Group group, double otherwise) {
+    return match[group].matched ? std::stod(match[group]) : otherwise;
+  };
+  const double printed = number(ratio, 1);
+  CHECK(estimate.sides.diff.cycles / estimate.sides.base.cycles == doctest::Approx(estimate.ratio));
+  // A ratio has two digits.
+  CHECK(number(diff, 0) / number(base, 0) == doctest::Approx(printed).epsilon(0.06).scale(0));
+  CHECK(number(in_callee, 0) <= number(diff, 0));
+  if (match[ratio].matched) CHECK(std::clamp(printed, number(low, printed), number(high, printed)) == printed);
+  const double whole = number(overall, printed);
+  CHECK(std::clamp(whole, number(overall_low, whole), number(overall_high, whole)) == whole);
+  if (estimate.high > 1.1 * estimate.low) CHECK((match[low].matched || match[overall_low].matched));
+  if (match[unit] != "call") CHECK_HAS(estimate.text, "on an input of ");
+  CHECK(number(high, number(overall_high, estimate.high)) >= 0.999 * estimate.high);
+}
+
 TEST_CASE("the figures beside a ratio divide to that ratio") {
   std::vector<Outcome> outcomes = {outcome_of(fixture("pairs/base.asm"), fixture("pairs/diff.asm")),
                                    outcome_of(fixture("pairs/diff.asm"), fixture("pairs/base.asm"))};
@@ -225,18 +249,12 @@ TEST_CASE("the figures beside a ratio divide to that ratio") {
     const Kernel base = dice.kernel();
     outcomes.push_back(outcome_of(base.listing(), dice.edited(base).listing()));
   }
-  const std::regex figures(R"(([\d.]+)x the time.*?([\d.]+) -> ([\d.]+) cycles)");
   int read = 0;
   for (const Outcome& outcome : outcomes) {
     for (const Finding& finding : outcome.findings) {
-      std::smatch match;
-      if (!finding.estimate || !std::regex_search(finding.estimate->text, match, figures)) continue;
-      const Estimate& estimate = *finding.estimate;
-      INFO(estimate.text);
+      if (!finding.estimate) continue;
       ++read;
-      CHECK(estimate.sides.diff.cycles / estimate.sides.base.cycles == doctest::Approx(estimate.ratio));
-      // A ratio has two digits.
-      CHECK(std::stod(match[3]) / std::stod(match[2]) == doctest::Approx(std::stod(match[1])).epsilon(0.06).scale(0));
+      check_printed_figures(*finding.estimate);
     }
   }
   CHECK(read > 100);

@@ -2,6 +2,8 @@
 #include <algorithm>
 
 #include "engine/model/wording.h"
+#include "engine/report/earlier_reports.h"
+#include "engine/report/escape.h"
 #include "engine/report/overview.h"
 #include "engine/report/reports.h"
 #include "normalize/model/names.h"
@@ -29,7 +31,7 @@ TEST_CASE("an entry joins methods that gained one callee, and not those that eac
 TEST_CASE("the overview counts methods by rule, direction and namespace") {
   const Outcome outcome =
       outcome_of(many("nop") + many("div r14d", "Lib.Text"), many("div r14d") + many("nop", "Lib.Text"));
-  const Overview overview = overview_of(outcome);
+  const Overview overview = overview_of_methods(outcome);
   REQUIRE(overview.namespaces.size() == 2);
   CHECK(overview.rules.at(0).rule == "division");
   CHECK(overview.rules[0].counts.errors == 12);
@@ -39,6 +41,85 @@ TEST_CASE("the overview counts methods by rule, direction and namespace") {
   CHECK(overview.namespaces[1].counts.worse == 0);
   CHECK(overview_tables(outcome, 5).size() == 2);
   CHECK(overview_tables(outcome_of(many("nop"), many("div r14d")), 5).empty());
+}
+
+std::string terminal_of(const Outcome& outcome, const ReportStyle& style = {}) {
+  std::string text;
+  write_terminal(outcome, style, [&](Text part) { text += part; });
+  return text;
+}
+
+std::string markdown_of(const Outcome& outcome) {
+  std::string text;
+  write_markdown(outcome, {}, [&](Text part) { text += part; });
+  return text;
+}
+
+TEST_CASE("one removed call in a generic is one improvement, and a pass takes a few lines") {
+  const auto instantiations = [](Text extra) {
+    std::string listing = x64_loop(extra.empty() ? "nop" : "inc r15d", "Lib.Other:Run(int)");
+    for (int number = 0; number < 50; ++number)
+      listing += x64_loop(extra.empty() ? "nop" : extra, fmt::format("Lib.Demo`1[Lib.S{}]:Run(int)", number));
+    return listing;
+  };
+  const Outcome outcome = outcome_of(instantiations("call [Lib.Log:Write(int)]"), instantiations(""));
+  REQUIRE(outcome.findings.size() >= 50);
+  CHECK(headline(outcome) == "1 improvement");
+  for (const std::string& text : {terminal_of(outcome), markdown_of(outcome)}) {
+    INFO(text);
+    CHECK(std::ranges::count(text, '\n') <= 10);
+    CHECK(text.find("x the time") < text.find("Changed: "));
+    CHECK_HAS(text, "`Other.Run`");
+    CHECK_HAS(text, "`Demo.Run`");
+  }
+  CHECK_HAS(terminal_of(outcome, {.all = true, .count = 100}), "The same in 49 more methods");
+  CHECK(overview_tables(outcome, 5).at(0).at(1) == std::vector<std::string>{"call", "", "", "", "1", ""});
+}
+
+TEST_CASE("a note does not repeat the estimate or the reason of a warning") {
+  Outcome outcome = outcome_of(x64_loop("nop"), x64_loop("div r14d | call [Lib.Log:Write(int)]"));
+  REQUIRE(std::ranges::count_if(outcome.findings, [](const Finding& found) { return found.estimate != nullptr; }) > 1);
+  for (const std::string& text : {terminal_of(outcome, {.all = true}), markdown_of(outcome)})
+    CHECK(text.find("Estimate") == text.rfind("Estimate"));
+
+  outcome.skipped = {{"Lib.Torn:Run()", "diff", "it is torn"}};
+  CHECK_HAS(terminal_of(outcome), "Skipped:\n  Torn.Run(): it is torn");
+  outcome.findings.push_back({.rule = "coverage", .severity = Severity::warning, .method = "Lib.Torn:Run()"});
+  CHECK_FALSE(contains(terminal_of(outcome), "Skipped"));
+}
+
+TEST_CASE("every report quotes the statement, and spells names as C# does") {
+  Outcome outcome = outcome_of(x64_loop("nop", "Lib.K:Sum(System.ReadOnlySpan`1[byte]):int"),
+                               x64_loop("call CORINFO_HELP_NEWARR_1_VC", "Lib.K:Sum(System.ReadOnlySpan`1[byte]):int"));
+  std::tie(outcome.findings.at(0).source, outcome.findings[0].statement) = std::pair("K.cs:7", "copy = Clone();");
+  std::string annotation;
+  write_annotations(outcome, CiSystem::github, [&](Text part) { annotation += part; });
+  for (const std::string& text : {terminal_of(outcome), markdown_of(outcome), annotation}) {
+    CHECK_HAS(text, "K.Sum(ReadOnlySpan<byte>)");
+    CHECK_HAS(text, "now allocates an array in every iteration");
+    CHECK_HAS(text, "copy = Clone();");
+    CHECK_FALSE(contains(text, "Lib.K:"));
+  }
+}
+
+TEST_CASE("Markdown keeps punctuation out of its code spans") {
+  CHECK(markdown_text("A call (`List.Add`), at K.cs:7.") == "A call (`List.Add`), at `K.cs:7`.");
+  CHECK(markdown_text("In `K.Sum (lambda)`: see K.Sum(int), (or K.Add()).") ==
+        "In `K.Sum (lambda)`: see `K.Sum(int)`, (or `K.Add()`).");
+  CHECK(markdown_text("Of List`1 and Span`1, on .NET 10 (+3.5%).") ==
+        "Of `` List`1 `` and `` Span`1 ``, on .NET 10 (+3.5%).");
+  CHECK(markdown_text("`a`@b `[x](y)") == "`` `a`@b `` `` `[x](y) ``");
+}
+
+TEST_CASE("a report of jitgate 0.1 is known as a merge by its labels, and its artifacts by their ID") {
+  const auto is_merge = [](Text label) {
+    const std::string head = R"({"schema":1,"verdict":"pass","fail_on":"error","base":"base","diff":"LABEL","summary")";
+    return read_json_head(replace_all(head, "LABEL", label)).value().is_merged;
+  };
+  CHECK(is_merge("diff on 2 legs"));
+  CHECK_FALSE(is_merge("diff"));
+  CHECK(is_id_of_earlier_artifact("0a1b2c3d"));
+  CHECK_FALSE(is_id_of_earlier_artifact("my-notes"));
 }
 
 TEST_CASE("a namespace is found in each format's names") {
@@ -61,10 +142,9 @@ TEST_CASE("the largest gain comes first") {
 TEST_CASE("Markdown has its findings before what was skipped") {
   Outcome outcome = outcome_of(many("nop"), many("div r14d"));
   outcome.skipped.assign(40, {"Lib.Torn:Run()", "diff", "it is torn"});
-  std::string text;
-  write_markdown(outcome, {}, [&](Text part) { text += part; });
-  REQUIRE(contains(text, "Lib.Torn"));
-  CHECK(text.rfind("division") < text.find("Lib.Torn"));
+  const std::string text = markdown_of(outcome);
+  REQUIRE(contains(text, "Torn.Run"));
+  CHECK(text.rfind("division") < text.find("Torn.Run"));
 }
 
 TEST_CASE("one column has one set of labels, and no change for another runtime's spelling") {

@@ -141,7 +141,7 @@ TEST_CASE("a finding in sampled code is no more severe than its benchmark's time
 TEST_CASE("a benchmark without samples keeps its time, and the report says what is missing") {
   Benchmark benchmark = sampled(BenchmarkResult::slower, 2, {}, {});
   benchmark.profile.reset();
-  benchmark.why_no_profile = "this machine allows no way to take any";
+  benchmark.why_no_profile = "this machine does not allow sampling";
   const Outcome outcome = judged(benchmark, "add eax, ecx");
   CHECK(loud(outcome) == "error measured-time");
   CHECK_HAS(outcome.notices.at(0), "B.Run has no samples, and so no listing of the code that ran: this machine allows");
