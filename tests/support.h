@@ -18,7 +18,7 @@ Listing listing_of(Text text, const std::string& path = "input");
 // A JIT listing of one method, from instructions with `|` between. A label is `IG02:`, and a jump names it as `IG02`.
 std::string jit_method(Text instructions, Text name = "Lib.Demo:Run(int)", Text tier = "FullOpts", Text arch = "X64");
 
-// A summing loop with `extra` on every turn, and a throw block at IG03.
+// A summing loop with `extra` in every iteration, and a throw block at IG03.
 std::string x64_loop(Text extra, Text name = "Lib.Demo:Run(int)");
 std::string arm64_loop(Text extra);
 

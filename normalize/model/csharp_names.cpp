@@ -155,13 +155,20 @@ std::optional<std::string> generated_name(const std::string& type, Text type_pat
   return type + (method == ".cctor" ? " (closure, static constructor)" : " (closure, constructor)");
 }
 
+// A finding can also be about a stub, a native symbol or a file.
+bool is_dotnet_method(Text name, const NameParts& parts, Detail detail) {
+  if (parts.type.empty() || parts.method.empty() || role_of(name) == Role::stub || contains(parts.method, "::") ||
+      find_outside_brackets(parts.type, ' ') != npos || (contains(before(name, "("), '/') && !contains(name, "::")))
+    return false;
+  if (!contains(name, '(')) return detail == Detail::name_only && !contains(name, "::");
+  const Text result = name.substr(name.rfind(')') + 1);
+  return result.empty() || starts_with_any(result, {":", "["});
+}
+
 std::string spell(Text listed_name, Detail detail) {
   const std::string name = display_name(listed_name);
   const NameParts parts = split_name(name);
-  const bool is_native = contains(name, "::") && (!contains(name, '(') || contains(parts.method, "::"));
-  if (parts.type.empty() || parts.method.empty() || is_native || role_of(name) == Role::stub ||
-      find_outside_brackets(parts.type, ' ') != npos)
-    return name;
+  if (!is_dotnet_method(name, parts, detail)) return name;
   const bool is_whole = detail == Detail::signature;
   // A dotted name does not tell nesting from a namespace, but a closure or a state machine is always nested.
   const std::string whole_type = contains(name, ':') ? std::string(parts.type) : replace_all(parts.type, ".<", "+<");
@@ -173,7 +180,7 @@ std::string spell(Text listed_name, Detail detail) {
   if (!is_whole || parts.method == ".cctor") return text;
   if (parts.arguments.size() > 2)
     text += in_angle_brackets(csharp_types(parts.arguments.substr(1, parts.arguments.size() - 2), 0));
-  return contains(name, '(') ? text + "(" + joined(csharp_types(parts.parameters, 0), ", ") + ")" : text;
+  return fmt::format("{}({})", text, joined(csharp_types(parts.parameters, 0), ", "));
 }
 
 }  // namespace

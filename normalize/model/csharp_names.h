@@ -6,7 +6,7 @@
 namespace jitgate {
 
 // `Parser<int>.Scan(ReadOnlySpan<byte>)`, `new Parser(string)` or `Parser.Scan (lambda)`. What is no .NET method, such
-// as a stub or a native symbol, stays as it is.
+// as a stub, a native symbol or a path, stays as it is.
 std::string csharp_name(Text name);
 
 // The same without parameters and type arguments: `Parser.Scan`.

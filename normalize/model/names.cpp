@@ -319,7 +319,7 @@ bool matches_method(Text pattern, Text name) {
     return matches_glob(wanted, text) || matches_glob("*." + wanted, text);
   };
   if (matches_tail(dotted_name(name))) return true;
-  if (contains_any(pattern, {"(", "<", " "})) {
+  if (contains_any(pattern, {"(", "<", " "}) || contains(name, ">$")) {
     const std::string written = csharp_name(name);
     if (matches_glob(pattern, written) || matches_glob(pattern, short_csharp_name(name)) ||
         matches_glob(std::string(pattern) + "(*)", written))

@@ -157,7 +157,7 @@ TEST_SUITE("dotnet") {
           1);
     const Finished other = Project::with({}).shell("jitgate compare --baseline ../baseline.asm");
     CHECK(other.status == 2);
-    CHECK_HAS(other.errors, "the baseline is of");
+    CHECK_HAS(other.errors, "the baseline was recorded with");
   }
 
   TEST_CASE("a shallow clone names the git command, and a submodule is checked out" * doctest::skip(lacks_dotnet())) {

@@ -121,8 +121,8 @@ TEST_CASE("show gives a hot loop's cycles, the share outside loops, and the inst
             " 25.00  push rbp\n  10: vaddps zmm0,zmm0,ZMMWORD PTR [rdi]\n  add rdi,0x40\n  ↑ jne 10\n"
             "  5.00  20: imul rax,rcx\n 70.00  dec esi\n  ↑ jne 20\n  ← ret\n");
   const std::string output = box.run({"show", "run.asm"}).output;
-  CHECK_HAS(output, "512-bit, 64 bytes a turn, no samples, so it never runs");
-  CHECK_HAS(output, "estimate: 3 cycles a turn, bound by a dependency chain");
+  CHECK_HAS(output, "512-bit, 64 bytes per iteration, no samples, so it never runs");
+  CHECK_HAS(output, "estimate: 3 cycles per iteration, bound by a dependency chain");
   CHECK_HAS(output, "outside loops: 25% of samples");
   CHECK_HAS(output, "probably the time of the one before: imul");
 }
@@ -135,7 +135,7 @@ TEST_CASE("the estimate, its range and its assumption are in the reports, and su
   for (const std::string& text :
        {terminal, box.read("out/report.md"), box.read("out/report.html"), box.read("junit.xml"),
         box.run({"merge", "--expect", "1", "out/report.json"}).output}) {
-    CHECK_HAS(text, "It could be from");
+    CHECK_HAS(text, "12x the time (0.75x to 23x)");
     CHECK_HAS(text, "Not an error, since");
   }
   CHECK(
@@ -150,12 +150,12 @@ TEST_CASE("--rule and --callees say what is wrong with them, and --rule leaves t
   CHECK_HAS(box.shell(diff + "--callees").errors, "--filter");
   CHECK(box.shell(diff + "--rule code-size").status == 1);
   CHECK_HAS(box.shell("jitgate show $FIXTURES/pairs/diff.asm --filter LostInlining.Digest --callees").output,
-            "\nPairs.LostInlining:Step");
+            "\nLostInlining.Step");
 }
 
 TEST_CASE("show describes loops and finds trouble") {
   const Sandbox box;
-  CHECK_HAS(box.run({"show", base()}).output, ": 256-bit, 32 bytes a turn, ");
+  CHECK_HAS(box.run({"show", base()}).output, ": 256-bit, 32 bytes per iteration, ");
   CHECK_HAS(box.run({"show", fixture_path("pairs/diff.asm"), "--filter", "VariableLane.*"}).output,
             "stores a vector to the stack");
   box.write("slow.asm", replace_all(fixture("perf/count/base.asm"), "OptimizedTier1", "QuickJitted"));

@@ -30,7 +30,7 @@ TEST_CASE("Markdown renders as a table and folded diffs, with names as text") {
   CHECK(box.read("r.md").starts_with("<!-- jitgate report -->\n"));
   CHECK_HAS(html.output, "<td><code>Evil:&lt;script&gt;alert(1)&lt;/script&gt;|`x`@octocat");
   CHECK_HAS(html.output, "<code class=\"language-diff\">");
-  CHECK_HAS(html.output, "<code>(B.@callee1)</code>");
+  CHECK_HAS(html.output, "(<code>B.@callee1</code>)");
   CHECK_FALSE(contains(html.output, "<script>"));
 }
 

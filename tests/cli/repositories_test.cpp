@@ -66,7 +66,7 @@ public static class Moved {
 END
       jitgate compare main)sh");
     CHECK_MESSAGE(moved.starts_with("FAIL  1 error"), moved);
-    CHECK_HAS(moved, "Moved:Scale");
+    CHECK_HAS(moved, "Moved.Scale");
   }
 
   TEST_CASE("an input in another project's folder counts, and a project that is left out is named" *
@@ -90,7 +90,7 @@ END
       start; git tag v1.0; git remote add origin https://example.invalid/a.git)sh",
                       "a, ä");
     CHECK_HAS(clone.said("kernel Größe d >Bü,cher/K.cs; mkdir ../t,ö; TMPDIR=$PWD/../t,ö jitgate compare main"),
-              "error    division  Größe:Sum");
+              "error    division  Größe.Sum");
   }
 
   TEST_CASE("a link into the working tree leads to each side, and a path to it is refused" *

@@ -101,7 +101,7 @@ TEST_CASE("a call that loses its condition fails, and is named") {
   const Outcome outcome =
       outcome_of(x64_loop(fmt::format("cmp ecx, r14d | jl IG04 | {} | IG04:", power)), x64_loop(power));
   REQUIRE(outcome.failed);
-  CHECK_HAS(outcome.findings[0].message, "System.Math.Pow");
+  CHECK_HAS(outcome.findings[0].message, "`Math.Pow`");
 }
 
 TEST_CASE("a copy of a loop's condition in front of it is no new work") {

@@ -53,7 +53,9 @@ TEST_CASE("one accumulator in place of four fails, with its estimate") {
   REQUIRE(loud(outcome) == "error dependency-chain");
   const Estimate& estimate = *outcome.findings[0].estimate;
   CHECK(estimate.ratio == doctest::Approx(4));
-  CHECK(estimate.text == "Estimate: 4x the time: 0.031 -> 0.12 cycles a byte, bound by a dependency chain.");
+  CHECK(estimate.text ==
+        "Estimate: 4x the time (3.8x to 4x): 0.0312 -> 0.125 cycles per byte, bound by a dependency chain, on an input "
+        "of 4096 bytes.");
 }
 
 TEST_CASE("a loop over the bits of an array makes an iteration for each, unless they stand for its bytes") {

@@ -104,14 +104,14 @@ TEST_CASE("coverage: a method that BenchmarkDotNet did not list to its end is re
         "code 8\n```\n"
         "```assembly\n; Lib.B.Stops()\n       {1}\n; Total bytes of code 4\n```\n",
         target, code);
-    CHECK_HAS(refusal(report, report), "Lib.B.Stops(): BenchmarkDotNet's listing of it stops before its end");
+    CHECK_HAS(refusal(report, report), "B.Stops(): BenchmarkDotNet's listing of it stops before its end");
   }
 }
 
 TEST_CASE("coverage: what the policy names must be there and whole") {
   const std::string rest = kernel("A") + kernel("B");
   for (const Text policy : {"hot = ['Glue.G']", "include = ['Glue.G', 'Demo.*']", "[[require]]\nmethods = 'Glue.G'"}) {
-    CHECK_HAS(refusal(glue("G") + rest, rest, policy), "diff: lacks Lib.Glue:G(int)");
+    CHECK_HAS(refusal(glue("G") + rest, rest, policy), "diff: lacks Glue.G(int)");
     CHECK_HAS(refusal(glue("G") + rest, torn(glue("G")) + rest, policy), "it was selected");
   }
   CHECK(loud(outcome_of(glue("G", "Tier0") + rest, glue("G", "Tier0") + rest, "hot = ['Glue.G']")) ==
@@ -124,7 +124,7 @@ TEST_CASE("coverage: what the policy names must be there and whole") {
 TEST_CASE("coverage: a profile needs the methods that hold its samples") {
   const std::string both = symbol("Big", 2) + symbol("Small", 3);
   const std::string report = report_row(90, "Big", 2) + report_row(6, "Small", 3);
-  CHECK_HAS(error_of([&] { outcome_of_profiles(both, symbol("Small", 3), report); }), "diff: cannot compare A::Big()");
+  CHECK_HAS(error_of([&] { outcome_of_profiles(both, symbol("Small", 3), report); }), "diff: cannot compare A.Big()");
   CHECK(loud(outcome_of_profiles(both, symbol("Big", 2), report)) == "warning coverage");
   const auto with_slow_tier = [&](double judged) {
     const std::string run = symbol("Big", 2, "QuickJitted") + symbol("Small", 3);

@@ -30,7 +30,7 @@ TEST_CASE("a jump table closes a loop") {
   CHECK(analysed(replace_all(jit_method(code), "       RWD00", "RWD00")).loops.size() == 1);
 }
 
-TEST_CASE("bytes a turn and unrolling follow derived and spilled indexes") {
+TEST_CASE("bytes per iteration and unrolling follow derived and spilled indexes") {
   const LoopFacts spilled =
       analysed(jit_method("push rbp | mov rbp, rsp | IG02: | mov eax, [rbp-4] | movsxd rcx, eax | add edx, [rdi+4*rcx] "
                           "| add edx, [rdi+4*rcx+4] | add eax, 2 | mov [rbp-4], eax | jne IG02 | ret"))

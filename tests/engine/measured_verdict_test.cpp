@@ -65,10 +65,10 @@ TEST_CASE("each result of the stopwatch has its severity") {
 TEST_CASE("a slower benchmark names the finding in what it ran, or else the edited line") {
   const Finding by_code = judged({{slower()}}, divide, "[rules]\ndivision = 'note'").findings.at(0);
   CHECK(by_code.message == "2.00x the time (1.94x to 2.06x): 100 ns -> 200 ns. Allocates nothing on either side.");
-  CHECK_HAS(by_code.reason, "Cause: division in Lib.Demo.Run. The loop");
+  CHECK_HAS(by_code.reason, "Cause: division in `Demo.Run`. The loop");
   CHECK_FALSE(by_code.diff.marks.empty());
   const Finding by_line = judged({{slower()}}).findings.at(0);
-  CHECK(by_line.reason == "It runs the edited Lib.Demo.Run (Demo.cs:7).");
+  CHECK(by_line.reason == "It runs the edited `Demo.Run` (Demo.cs:7).");
   CHECK(quoted_statement(by_line) == "7 |  sum += x / y;");
 }
 
@@ -95,7 +95,7 @@ TEST_CASE("an estimated error falls to a warning only if what runs it is faster,
   elsewhere.reaches.clear();
   const Outcome unreached = judged({{elsewhere}}, divide);
   CHECK(loud(unreached) == "error division");
-  CHECK_HAS(printed(write_terminal, unreached), "judged by its estimate alone:\n  Lib.Demo:Run(int)\n");
+  CHECK_HAS(printed(write_terminal, unreached), "judged by its estimate alone:\n  Demo.Run(int)\n");
   CHECK_HAS(printed(write_markdown, unreached), "judged by its estimate alone</summary>");
   Benchmark at_other_level = faster();
   at_other_level.scope = "sse";

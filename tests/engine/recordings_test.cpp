@@ -62,7 +62,7 @@ TEST_CASE("what was not compiled is listed, and counts only if its IL changed") 
     return recording(not_compiled("A:Run(Int32)", il, fmt::format("{}no Dep.dll", damage::not_compiled)));
   };
   CHECK(loud(outcome_of(failed("1"), failed("1"))).empty());
-  CHECK_HAS(error_of([&] { outcome_of(failed("1"), failed("2")); }), "cannot compare A:Run(Int32), which changed");
+  CHECK_HAS(error_of([&] { outcome_of(failed("1"), failed("2")); }), "cannot compare A.Run(int), which changed");
   CHECK_HAS(error_of([&] { outcome_of(recording(compiled("A:Run(int)", "1")), failed("1")); }), "no Dep.dll");
 }
 

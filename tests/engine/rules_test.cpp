@@ -75,7 +75,7 @@ TEST_CASE("recorded profiles and listings") {
     const auto run = [&](Text kernel, Text side) { return fixture(fmt::format(fmt::runtime(kind), kernel, side)); };
     const Outcome narrowed = outcome_of(run("count", "base"), run("count", "diff"));
     REQUIRE(narrowed.failed);
-    CHECK_HAS(narrowed.findings[0].message, "narrowed from 256 to 128 bits: 32 -> 16 bytes a turn");
+    CHECK_HAS(narrowed.findings[0].message, "narrowed from 256 to 128 bits: 32 -> 16 bytes per iteration");
     CHECK(loud(outcome_of(run("digest", "base"), run("digest", "diff"))).starts_with("error call"));
     // Whether an inlined kernel also reaches Tier1 by itself differs from run to run, and in one of these two
     // threads wrote into each other.
@@ -96,10 +96,9 @@ TEST_CASE("real arm64 and AVX-512 code") {
         errors += fmt::format("{} {} {} {}\n", target, before(finding.method, ":"), finding.rule, finding.message);
     }
   }
-  for (const char* expected :
-       {"arm64 Pairs.VariableLane stack-traffic", "arm64 Pairs.BoxedLast allocation",
-        "gained 1 call (Pairs.LostInlining.Step)", "arm64 Pairs.DivideInsteadOfMultiply division",
-        "from 128 to 64 bits", "from 512 to 256 bits"}) {
+  for (const char* expected : {"arm64 Pairs.VariableLane stack-traffic", "arm64 Pairs.BoxedLast allocation",
+                               "gained 1 call (`LostInlining.Step`)", "arm64 Pairs.DivideInsteadOfMultiply division",
+                               "from 128 to 64 bits", "from 512 to 256 bits"}) {
     CHECK_HAS(errors, expected);
   }
   CHECK(std::ranges::count(errors, '\n') == 6);

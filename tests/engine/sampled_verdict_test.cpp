@@ -130,7 +130,7 @@ TEST_CASE("a finding in sampled code is no more severe than its benchmark's time
   const Outcome slower = with(BenchmarkResult::slower, 3);
   CHECK(loud(slower) == "error measured-time, error division");
   CHECK_HAS(slower.findings.at(0).reason,
-            "100 ns -> 300 ns, at Demo.cs:7. In the code: division in Lib.Demo.Run (Demo.cs:8).");
+            "100 ns -> 300 ns, at Demo.cs:7. In the code: division in `Demo.Run` (Demo.cs:8).");
   CHECK(loud(with(BenchmarkResult::unsure, 1.1)) == "warning measured-time, warning division");
   CHECK(loud(with(BenchmarkResult::same, 1)).empty());
   const std::string accepted =
@@ -144,7 +144,8 @@ TEST_CASE("a benchmark without samples keeps its time, and the report says what 
   benchmark.why_no_profile = "this machine does not allow sampling";
   const Outcome outcome = judged(benchmark, "add eax, ecx");
   CHECK(loud(outcome) == "error measured-time");
-  CHECK_HAS(outcome.notices.at(0), "B.Run has no samples, and so no listing of the code that ran: this machine allows");
+  CHECK_HAS(outcome.notices.at(0),
+            "B.Run has no samples, and so no listing of the code that ran: this machine does not allow");
 }
 
 TEST_CASE("a hot spot that moves between a benchmark's methods is told in time") {
@@ -160,7 +161,7 @@ TEST_CASE("a hot spot that moves between a benchmark's methods is told in time")
   };
   CHECK_HAS(
       outcome_of(profile(100, 80), profile(400, 20)).findings.at(0).message,
-      "from A:First() (80.0 ns -> 80.0 ns an operation, same code) to A:Second() (20.0 ns -> 320 ns an operation");
+      "from `A.First` (80.0 ns -> 80.0 ns per operation, same code) to `A.Second` (20.0 ns -> 320 ns per operation");
 }
 
 }  // namespace

@@ -90,7 +90,7 @@ TEST_CASE("only a refusal that no profile overcomes removes the doubt about PGO"
   CHECK(loud(with_reason("unprofitable inline")) == "warning call (pgo)");
   const Outcome refused = with_reason("has localloc");
   REQUIRE(loud(refused) == "error call");
-  CHECK(refused.findings[0].reason.starts_with("`Step` is no longer inlined: has localloc. Move the `stackalloc`"));
+  CHECK_HAS(refused.findings[0].reason, ".Step` is no longer inlined: has localloc. Move the `stackalloc`");
 }
 
 TEST_CASE("a check of a static constructor is named as the cause of a helper") {

@@ -7,7 +7,7 @@ import subprocess
 import time
 import urllib.request
 
-ENTER, TAB, PAGE_DOWN, CONTROL = "\ue007", "\ue004", "\ue00f", "\ue009"
+ENTER, TAB, PAGE_DOWN, CONTROL, ESCAPE, DOWN = "\ue007", "\ue004", "\ue00f", "\ue009", "\ue00c", "\ue015"
 
 
 class Browser:
@@ -59,7 +59,9 @@ class Browser:
 
 class Chromium(Browser):
     PATHS = {"Navigate": "url", "ExecuteAsyncScript": "execute/async", "PerformActions": "actions", "Back": "back",
-             "Refresh": "refresh", "Log": "se/log", "DevTools": "goog/cdp/execute"}
+             "ExecuteScript": "execute/sync",
+             "Refresh": "refresh", "SwitchToFrame": "frame",
+             "Log": "se/log", "DevTools": "goog/cdp/execute"}
 
     def __init__(self, cleanups):
         driver = cleanups.enter_context(

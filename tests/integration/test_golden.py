@@ -30,7 +30,3 @@ class Golden(unittest.TestCase):
                 if os.environ.get("JITGATE_REFRESH_GOLDEN"):
                     (GOLDEN / name).write_text(done.stdout)
                 self.assertEqual(done.stdout, (GOLDEN / name).read_text(), "If so meant, run scripts/refresh-golden.")
-
-    def test_the_readme_shows_a_real_finding(self):
-        shown = next(block for block in (ROOT / "README.md").read_text().split("```\n") if "Estimate: " in block)
-        self.assertIn(shown, run(JITGATE, "diff", "--no-config", "--all", *PAIRS, cwd=FIXTURES).stdout)

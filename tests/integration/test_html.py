@@ -1,78 +1,13 @@
 """The HTML report in real Chromium, and its main path in Firefox too."""
-import contextlib
-import json
 import re
-import tempfile
-import unittest
-from pathlib import Path
 
-from browsers import CONTROL, ENTER, PAGE_DOWN, TAB, Chromium, Firefox
+from browsers import CONTROL, ENTER, PAGE_DOWN, TAB, Firefox
+from pages import IN_VIEW, PAIRS, PROFILES, ChromiumPage, Page, long_method
 from support import FIXTURES, JITGATE, jit_method, needs, run
 
 HOSTILE = "Evil:</script><img src=x onerror=document.title='hit'><!--data-->/*scripts*/(int)"
 LONG_CALLEE = ("System.Collections.Generic.Dictionary`2[System.Collections.Generic.KeyValuePair`2[System.String,"
                "System.Text.Json.JsonElement],System.Text.Json.Nodes.JsonNode]:FindValue(System.__Canon):byref:this")
-PAIRS = FIXTURES / "pairs/base.asm", FIXTURES / "pairs/diff.asm"
-PROFILES = FIXTURES / "perf/digest/base.asm", FIXTURES / "perf/digest/diff.asm"
-
-IN_VIEW = """(node => { const {top, bottom} = node.getBoundingClientRect();
-    return top >= (one('.method-head')?.getBoundingClientRect().bottom ?? 0) - 1 && bottom <= innerHeight; })"""
-
-
-def long_method(in_first_loop, in_second_loop):
-    """Two loops far apart, behind a dozen checks that all jump to the end."""
-    checks = [line for number in range(12) for line in (f"cmp edi, {number}", "je IG09")]
-    filler = [f"add r8d, {number}" for number in range(1, 120)]
-    return jit_method("Lib.Long:Run(int)", *checks, *filler, "IG02:", "add ebx, [r12]", *in_first_loop, "add r12, 4",
-                      "dec r13d", "jne IG02", *filler, "IG04:", "imul r15d, [r14]", *in_second_loop, "add r14, 8",
-                      "cmp r14, rbp", "jb IG04", *filler, "IG09:", "ret")
-
-
-class Page(unittest.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        cls.cleanups = cls.enterClassContext(contextlib.ExitStack())
-        cls.folder = Path(cls.cleanups.enter_context(tempfile.TemporaryDirectory()))
-
-    def write(self, *arguments, command="diff", name="page"):
-        page = self.folder / f"{self.id()}.{name}.html"
-        done = run(JITGATE, command, "--ci", "none", *arguments, "--html", page)
-        self.assertIn(done.returncode, (0, 1), done.stderr)
-        return page.as_uri()
-
-    def open(self, *arguments, **options):
-        self.browser.open(self.write(*arguments, **options))
-
-    def files(self, base, diff):
-        (self.folder / "base.dasm").write_text(base)
-        (self.folder / "diff.dasm").write_text(diff)
-        return self.folder / "base.dasm", self.folder / "diff.dasm"
-
-    def open_long(self):
-        self.open(*self.files(long_method([], ["div r9d"]), long_method(["div r9d"], [])))
-
-    def choose(self, control, value):
-        self.browser.value("(one(first).value = second, one(first).dispatchEvent(new Event('change')))", control, value)
-
-    def scroll(self):
-        return self.browser.value("Math.round(one('main').scrollTop)")
-
-    def follow_the_main_path(self):
-        self.open(*PAIRS)
-        self.choose("#severity", "error")
-        self.browser.press("/modulus" + ENTER)
-        self.assertIn("MutableModulus", self.browser.texts("h1")[0])
-        self.assertIn("hash %= buckets", self.browser.texts(".card .statement")[0])
-        self.assertIn("div", self.browser.texts(".target .diff .text")[0])
-        self.assertTrue(self.browser.value(f"all('.target').every({IN_VIEW})"))
-        self.assertTrue(self.browser.texts(".arrows .back"))
-        self.browser.click(".cell.diff.in-loop .jump")
-        self.assertRegex(self.browser.texts(".target .diff .label")[0], r"IG\d+:")
-        self.browser.send("Back")
-        self.browser.send("Back")
-        self.browser.send("Refresh")
-        self.assertEqual(self.browser.value("[one('#search').value, one('#severity').value]"), ["modulus", "error"])
-        self.assertEqual(self.browser.texts(".finding .rule"), ["division"])
 
 
 @needs("firefox-esr")
@@ -82,23 +17,7 @@ class InFirefox(Page):
         self.follow_the_main_path()
 
 
-@needs("chromedriver")
-class InChromium(Page):
-    @classmethod
-    def setUpClass(cls):
-        super().setUpClass()
-        cls.browser = Chromium(cls.cleanups)
-
-    def setUp(self):
-        self.browser.resize(1280, 720)
-
-    def tearDown(self):
-        self.browser.value("localStorage.clear()")
-        self.assertEqual(self.browser.send("Log", type="browser"), [])
-        events = [json.loads(entry["message"])["message"] for entry in self.browser.send("Log", type="performance")]
-        urls = [event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"]
-        self.assertEqual([url for url in urls if not url.startswith(("data:", "chrome")) and ".html" not in url], [])
-
+class InChromium(ChromiumPage):
     def test_the_main_path(self):
         self.follow_the_main_path()
 
@@ -126,7 +45,7 @@ class InChromium(Page):
         self.browser.press("/vdivsd")
         self.assertEqual(self.browser.texts(".finding"), [])
         self.browser.click("#in-code")
-        self.assertIn("DivideInsteadOfMultiply", self.browser.texts(".finding code")[0])
+        self.assertIn("DivideInsteadOfMultiply", self.browser.texts(".finding .subject")[0])
 
     def test_search_finds_what_was_left_out_and_says_how_to_get_it(self):
         def listing(*extra):
@@ -153,7 +72,7 @@ class InChromium(Page):
                                        before.replace("dec ", "div r9d\n       dec ") + long_method(["div r9d"], [])))
         for address, side in zip(links, ("diff", "base")):
             self.browser.open(rerun + address)
-            self.assertEqual(self.browser.texts("h1"), ["Lib.Long:Run(int)"])
+            self.assertEqual(self.browser.texts("h1"), ["Long.Run(int)"])
             self.assertEqual(self.browser.texts(".target .text"), self.browser.texts(f".target .{side} .text"))
             self.assertEqual(self.browser.texts(".target .text"), ["div      r9d"])
         self.browser.open(rerun + "#f/0")
@@ -281,7 +200,7 @@ class InChromium(Page):
             self.assertIn(part, self.browser.texts(".card")[0])
         self.open(*PAIRS)
         self.browser.press("/modulus error" + ENTER)
-        self.browser.click(".card details:nth-last-child(2) summary")
+        self.browser.click(".card summary")
         self.assertIn("make the divisor constant", self.browser.texts(".explanation")[0])
         self.browser.click(".card details:last-child summary")
         self.browser.click(".card .copy")
@@ -299,7 +218,7 @@ class InChromium(Page):
         self.browser.click("main > details summary")
         self.assertEqual(len(self.browser.texts("details .brief")), 7)
         self.browser.click("details .brief:last-child")
-        self.assertEqual(self.browser.texts("h1"), ["Lib.Many:M7(int)"])
+        self.assertEqual(self.browser.texts("h1"), ["Many.M7(int)"])
 
     def test_a_merge_has_one_page_for_all_legs(self):
         for leg, folder in (("x64", "pairs"), ("arm", "cross/arm64")):
@@ -316,7 +235,7 @@ class InChromium(Page):
     def test_a_hostile_name_stays_text(self):
         self.open(*self.files(*(re.sub(r"Pairs.CheckedSum:Total\S*|checked\(total", HOSTILE, path.read_text())
                                 for path in PAIRS)))
-        self.assertIn(HOSTILE, self.browser.texts(".finding code"))
+        self.assertIn(HOSTILE, self.browser.texts(".finding .subject"))
         self.browser.press("/evil" + ENTER)
         self.assertEqual(self.browser.texts("h1"), [HOSTILE])
         self.assertIn(HOSTILE, self.browser.texts(".statement")[0])

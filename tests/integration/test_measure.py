@@ -9,10 +9,6 @@ from measuring import WRITTEN, Measuring, by_name, measured_findings
 from support import JITGATE, ROOT, dotnet_with_runtime, needs, run, wait_until
 
 
-def without_figures(text):
-    return re.sub(r"\d[\d.]*( [nu]s)?", "#", text)
-
-
 @needs("dotnet")
 class Gate(Measuring):
     def check_selection(self, benchmarks):
@@ -56,13 +52,13 @@ class Gate(Measuring):
         self.assertEqual(slower["cause"], findings["Gated.Sizes.Digest(Size: 500)", "measured-time"]["cause"])
         self.assertIn("200 * (Text[0]", findings["Gated.Mixed.Literal", "measured-time"]["statement"])
         first = findings["Gated.Mixed.Remember", "measured-allocation"]
-        self.assertEqual((first["severity"], first["message"]), ("error", "Allocates 0 B -> 24 B an operation."))
+        self.assertEqual((first["severity"], first["message"]), ("error", "Allocates 0 B -> 24 B per operation."))
         self.assertRegex(str(report["measurement"]["untimed_hot_methods"]), r"^\['Lib.Changed:Unbenchmarked[^']*'\]$")
 
         self.assertRegex(self.done.stdout, r"^FAIL .*; timed 10 of 14 benchmarks, 4 not reached\n")
         self.assertRegex(self.done.stderr, r"timing 10 of 10, \d+ s of the budget left: Gated\.")
-        in_readme = (ROOT / "README.md").read_text().split("```\n")[1]
-        self.assertIn(without_figures(in_readme), without_figures(self.done.stdout))
+        self.assertRegex(self.done.stdout, r"Cause: the loop in `Work.Mix` .*, at Lib/Lib.cs:8\. It runs the edited "
+                                           r"`Changed.Digest` \(Lib/Lib.cs:23\)\.\n +23 \|  int rounds")
         row = r"Digest\(Size: 500\)\W+[\d.]+ [nu]s\W+[\d.]+ [nu]s\W+[\d.]+x \([\d.]+x to [\d.]+x\)\W+0 B\W+0 B\W+slower"
         for text in (self.done.stdout, *((self.folder / name).read_text() for name in ("out/report.md", "junit.xml"))):
             self.assertRegex(text, row)

@@ -39,8 +39,8 @@ TEST_CASE("a method is spelled as its author wrote it, and that spelling selects
 }
 
 TEST_CASE("what is no .NET method keeps its name, and no name is too odd") {
-  for (const Text name :
-       {"stub<12> ReportStubBlock<MethodCallThunk>", "WKS::gc_heap::allocate", "memcpy", "(all methods)"})
+  for (const Text name : {"stub<12> ReportStubBlock<MethodCallThunk>", "WKS::gc_heap::allocate", "memcpy", "a.b/c.asm",
+                          "C:/a.b(1).asm", "k.dasm", "(all methods)"})
     CHECK(csharp_name(name) == name);
   for (const auto& [listed, written] : spellings) {
     for (size_t cut = 0; cut < listed.size(); ++cut) {

@@ -80,10 +80,11 @@ function route() {
   saveStateSoon();
 }
 
-/** @param {string} hash */
+/** A sandboxed frame may be refused a navigation, and in one that was given the page as text, a link leads to the parent. @param {string} hash */
 function go(hash) {
   saveState();
-  location.hash = hash;
+  history[hash === (location.hash || "#") ? "replaceState" : "pushState"](null, "", location.href.split("#")[0] + hash);
+  route();
 }
 
 /** @param {number} step */
@@ -100,7 +101,7 @@ const keys = {
   n: () => stepChange(1),
   p: () => stepChange(-1),
   e: () => shownMethod?.unfoldAll?.(),
-  o: () => go(""),
+  o: () => go("#"),
   t: switchTheme,
   Escape: closeList,
   "/": () => byId("search").focus(),
@@ -109,9 +110,10 @@ const keys = {
 document.addEventListener("keydown", (event) => {
   if (event.target === byId("search")) {
     const [first] = listedItems();
+    if (event.key !== "Enter" && event.key !== "Escape") return;
+    openList(false);
+    byId("view").focus();
     if (event.key === "Enter" && first) go(hashOf(first));
-    if (event.key === "Escape") openList(false);
-    if (event.key === "Enter" || event.key === "Escape") byId("view").focus();
   } else if (Object.hasOwn(keys, event.key) && !(event.target instanceof HTMLSelectElement) && !event.ctrlKey && !event.metaKey && !event.altKey) {
     event.preventDefault();
     keys[event.key]();
@@ -121,11 +123,8 @@ document.addEventListener("click", (event) => {
   saveState();
   const hash = event.target instanceof Element ? event.target.closest("a")?.getAttribute("href") : null;
   if (!hash || event.ctrlKey || event.metaKey || event.shiftKey) return;
-  // In a frame that was given the page as text, a link would lead to the frame's parent.
   event.preventDefault();
-  if (hash !== (location.hash || "#")) return go(hash);
-  history.replaceState(null, "");
-  route();
+  go(hash);
 }, { capture: true });
 document.addEventListener("copy", (event) => shownMethod?.code && copySelectedRows(shownMethod.code, event));
 addEventListener("hashchange", route);
