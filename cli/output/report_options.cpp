@@ -16,7 +16,7 @@ ReportStyle style_from(const ReportOptions& report, const Parallel& parallel) {
           .markdown_bytes = report.markdown_bytes,
           .side_by_side = report.side_by_side,
           .with_source = !report.no_source,
-          .filter = {report.improvements, report.rules},
+          .filter = {report.improvements, report.rules, report.all},
           .parallel = parallel};
 }
 

@@ -16,12 +16,13 @@ constexpr double least_told_apart = 0.03;
 bool are_alike(double ratio, double other, double within) { return std::abs(ratio / other - 1) < within; }
 
 std::string times_text(double ratio) {
-  return are_alike(ratio, 1, least_felt) ? "about the same time" : rough_number(ratio) + "x the time";
+  return are_alike(ratio, 1, least_felt) ? "about the same time" : rough_ratio(ratio) + " the time";
 }
 
 // Rounded outward, so that it holds the ratio that is printed, and starts below the threshold if the range does.
 std::string range_text(double low, double high) {
   if (are_alike(low, high, least_told_apart)) return "";
+  if (low <= least_ratio_shown) return fmt::format(" (up to {}x)", rough_ceiling(high));
   return fmt::format(" ({}x to {}x)", rough_floor(low), rough_ceiling(high));
 }
 
@@ -54,18 +55,20 @@ std::string where_text(const Both<Body>& bodies, const Region& region, const Est
 // The cycles are the region's own, but the range allows for more. It stands beside their ratio only if it holds that.
 std::string estimate_text(const Both<Body>& bodies, const Region& region, const Range& range, const Estimate& estimate,
                           double units) {
-  const bool range_is_of_region = are_alike(range.middle, estimate.ratio, least_told_apart);
+  const double ratio = std::max(estimate.ratio, least_ratio_shown);
+  const bool range_is_of_region = are_alike(range.middle, ratio, least_told_apart) ||
+                                  (!range.has_surroundings && range.low <= ratio && ratio <= range.high);
   const bool is_set_up = region.has_fixed_part && region.sides.base.companions > 0;
-  std::string text = fmt::format(
-      "Estimate: {}{}{}: {} -> {} cycles per {}{}{}.", times_text(estimate.ratio),
-      is_set_up ? " outside its old loops" : "",
-      range_is_of_region ? range_text(std::min(range.low, estimate.ratio), std::max(range.high, estimate.ratio)) : "",
-      cycles_text(estimate.sides.base.cycles), cycles_text(estimate.sides.diff.cycles), estimate.per,
-      where_text(bodies, region, estimate, units), input_text(bodies, region, estimate.per == "byte"));
+  std::string text =
+      fmt::format("Estimate: {}{}{}: {} -> {} cycles per {}{}{}.", times_text(estimate.ratio),
+                  is_set_up ? " outside its old loops" : "",
+                  range_is_of_region ? range_text(std::min(range.low, ratio), std::max(range.high, ratio)) : "",
+                  cycles_text(estimate.sides.base.cycles), cycles_text(estimate.sides.diff.cycles), estimate.per,
+                  where_text(bodies, region, estimate, units), input_text(bodies, region, estimate.per == "byte"));
   if (!range_is_of_region) {
-    text += fmt::format(" {}, that is {}x{}.",
+    text += fmt::format(" {}, that is {}{}.",
                         range.has_surroundings ? "With the code around it" : "Without what is only a guess",
-                        rough_number(range.middle), range_text(range.low, range.high));
+                        rough_ratio(range.middle), range_text(range.low, range.high));
   }
   text.shrink_to_fit();
   return text;

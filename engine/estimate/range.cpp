@@ -12,6 +12,7 @@
 #include <limits>
 
 #include "engine/estimate/comparable.h"
+#include "engine/model/wording.h"
 
 namespace jitgate {
 namespace {
@@ -44,7 +45,6 @@ constexpr double least_gain = 0.03;
 constexpr double least_gain_in_set_up = 0.1;
 // Something to divide by.
 constexpr double least_executions = 1e-6;
-constexpr double least_ratio_shown = 0.01;
 
 struct Assumption {
   Text name;  // in the JSON report

@@ -119,7 +119,9 @@ void hold_to_measured_time(std::vector<Finding>& findings, const Benchmark& benc
     return finding.scope == scope && benchmark.result == BenchmarkResult::same && !finding.is_loud();
   });
   for (Finding& finding : findings) {
-    if (finding.scope != scope || finding.severity <= most) continue;
+    if (finding.scope != scope) continue;
+    finding.explains_benchmark = verdict != nullptr;
+    if (finding.severity <= most) continue;
     finding.severity = most;
     if (benchmark.result == BenchmarkResult::same)
       finding.doubts.push_back({std::string(measured_same_doubt), "the benchmark takes as long as before"});

@@ -133,8 +133,10 @@ void explain_measured(Finding& finding, const Benchmark& benchmark, std::span<co
     const std::string found = fmt::format("{} in {}", cause->rule, method_and_place(cause->method, cause->source));
     const Text lead = cause != causes[0] ? "Also" : part == nullptr ? "Cause:" : "In the code:";
     sentences.push_back(fmt::format("{} {}.", lead, found));
-    // A warning or an error follows with its own words.
-    if (cause == causes[0] && !cause->is_loud()) sentences.push_back(cause->message);
+    // A warning or an error of the recorded code follows with its own words.
+    if (cause != causes[0] || (cause->is_loud() && cause->scope != benchmark.title())) continue;
+    sentences.push_back(cause->message);
+    if (!cause->reason.empty()) sentences.push_back(cause->reason);
   }
   if (!others.empty()) {
     sentences.push_back(fmt::format("It {}runs the {} {}.", causes.empty() ? "" : "also ",

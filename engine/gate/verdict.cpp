@@ -21,6 +21,7 @@ void join_scopes(std::vector<Finding>& findings) {
     return Occurrence{finding.scope, finding.severity, finding.fingerprint};
   };
   for (Finding& finding : findings) {
+    if (finding.explains_benchmark) continue;
     Finding& first = *firsts.try_emplace({finding.method, finding.rule, finding.direction, finding.counts()}, &finding)
                           .first->second;
     if (finding.scope == first.scope) continue;
@@ -36,9 +37,8 @@ void join_scopes(std::vector<Finding>& findings) {
 void mark_repeated_estimates(std::vector<Finding>& findings) {
   std::set<std::pair<Text, Text>> told;
   for (Finding& finding : findings) {
-    if (!finding.estimate) continue;
-    if (finding.is_loud()) told.emplace(finding.method, finding.estimate->text);
-    finding.repeats_estimate = !finding.is_loud() && told.contains({finding.method, finding.estimate->text});
+    if (!finding.estimate || finding.is_repeat || finding.explains_benchmark) continue;
+    finding.repeats_estimate = !told.emplace(finding.method, finding.estimate->text).second && !finding.is_loud();
   }
 }
 

@@ -80,12 +80,13 @@ struct Finding {
   Direction direction = Direction::change;
   Severity severity = Severity::note;
   bool unstable = false;
-  bool names_culprit = false;     // such as a callee, so that its `cause` in another method is the very same
-  bool is_repeat = false;         // of an earlier finding in another scope, which stands for it
-  bool repeats_estimate = false;  // a note about the same code as a warning or an error
-  int pair = -1;                  // in the Comparison
-  float weight = 0;               // for ranking within a severity
-  uint64_t cause = 0;             // the same for the same kind of change in any method
+  bool names_culprit = false;       // such as a callee, so that its `cause` in another method is the very same
+  bool is_repeat = false;           // of an earlier finding in another scope, which stands for it
+  bool repeats_estimate = false;    // a note about the same code as an earlier finding
+  bool explains_benchmark = false;  // it is about sampled code, and its benchmark's finding stands for it
+  int pair = -1;                    // in the Comparison
+  float weight = 0;                 // for ranking within a severity
+  uint64_t cause = 0;               // the same for the same kind of change in any method
   uint64_t fingerprint = 0;
   std::string method;
   std::string message;

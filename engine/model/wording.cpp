@@ -41,6 +41,10 @@ std::string rough_number(double value) {
   return two_digits(value, [](double scaled) { return std::round(scaled); });
 }
 
+std::string rough_ratio(double ratio) {
+  return ratio <= least_ratio_shown ? fmt::format("under {}x", least_ratio_shown) : rough_number(ratio) + "x";
+}
+
 std::string rough_floor(double value) {
   return two_digits(value, [](double scaled) { return std::floor(scaled + rounding_slack); });
 }

@@ -18,7 +18,13 @@ std::string counted(int64_t count, Text noun);
 // Two significant digits: "0.25", "4.5", "16", "1200"
 std::string rough_number(double value);
 
-// The same, but never above the value, or never below it.
+// An estimate says nothing more of a gain than that it is this large.
+constexpr double least_ratio_shown = 0.01;
+
+// "4.5x", "under 0.01x"
+std::string rough_ratio(double ratio);
+
+// Two digits too, but never above the value, or never below it.
 std::string rough_floor(double value);
 std::string rough_ceiling(double value);
 

@@ -31,6 +31,7 @@ uint64_t definition_of(const Finding& finding) {
 }  // namespace
 
 bool FindingFilter::admits(const Finding& finding) const {
+  if (finding.explains_benchmark && !with_sampled_code && rules.empty()) return false;
   return (!only_improvements || finding.direction == Direction::improvement) &&
          (rules.empty() || std::ranges::count(rules, finding.rule) > 0);
 }

@@ -9,6 +9,7 @@ namespace jitgate {
 struct FindingFilter {
   bool only_improvements = false;
   std::vector<std::string> rules;
+  bool with_sampled_code = false;  // the findings that a benchmark's own stands for
 
   bool is_set() const { return only_improvements || !rules.empty(); }
   bool admits(const Finding& finding) const;

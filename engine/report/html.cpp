@@ -175,7 +175,7 @@ class PageWriter {
     set_unless_empty(json, "statement", quoted_statement(finding));
     set_unless_empty(json, "accepted", finding.accepted);
     if (outcome_.fails(finding)) json["accept"] = acceptance_lines(finding);
-    if (finding.is_repeat) json["repeat"] = true;
+    if (finding.is_repeat || finding.explains_benchmark) json["repeat"] = true;
     if (const auto leader = leaders_.find(&finding); leader != leaders_.end()) json["leader"] = leader->second;
     if (with_code_.contains(method)) {
       json["marks"] = {finding.base.marks, finding.diff.marks};

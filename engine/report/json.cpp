@@ -69,6 +69,7 @@ Json finding_json(const Finding& finding) {
           {"fingerprint", fmt::format("{:016x}", finding.fingerprint)},
           {"cause", fmt::format("{:016x}", finding.cause)},
           {"names_culprit", finding.names_culprit},
+          {"explains_benchmark", finding.explains_benchmark},
           {"weight", rounded(finding.weight)},
           {"scope", or_null(finding.scope)},
           {"scopes", std::move(scopes)},

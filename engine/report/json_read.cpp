@@ -38,6 +38,7 @@ Finding read_finding(const Json& json) {
                      .severity = named<Severity>(json.at("severity"), severity_names),
                      .unstable = json.value("unstable", false),
                      .names_culprit = json.value("names_culprit", false),
+                     .explains_benchmark = json.value("explains_benchmark", false),
                      .weight = json.value("weight", 0.0F),
                      .cause = parse_hex(text("cause")).value_or(0),
                      .fingerprint = parse_hex(text("fingerprint")).value_or(0),

@@ -66,7 +66,7 @@ std::vector<std::string> namespace_cells(const NamespaceRow& row) {
 }
 
 Table namespace_table(std::span<const NamespaceRow> rows, size_t most) {
-  Table table = {{"By namespace", "Errors", "Warnings", "Worse", "Better", "Methods changed", "Code size"}};
+  Table table = {{"By namespace", "Errors", "Warnings", "Worse", "Better", "Changed", "Code size"}};
   const size_t shown = rows.size() - 1 <= most ? rows.size() : most;
   for (const NamespaceRow& row : rows.first(shown)) table.push_back(namespace_cells(row));
   NamespaceRow rest = {{.name = fmt::format("({} more)", rows.size() - shown)}};

@@ -151,7 +151,7 @@ std::string others_phrase(const Entry& entry) {
 
 std::string gain_phrase(const Finding& finding) {
   if (!is_telling_gain(finding)) return "no clear saving";
-  return fmt::format("{}x the time", rough_number(finding.estimate->shown_gain()));
+  return rough_ratio(finding.estimate->shown_gain()) + " the time";
 }
 
 std::string changed_sentence(const Outcome& outcome, size_t most) {

@@ -70,7 +70,7 @@ std::string movers_text(const std::vector<Mover>& movers, Text what, size_t coun
 std::string gains_text(Text heading, const std::vector<const Finding*>& gains) {
   std::string out;
   for (const Finding* finding : gains) {
-    out += fmt::format("{:>18}  {}  {}{}\n", gain_phrase(*finding), finding->rule,
+    out += fmt::format("{:>22}  {}  {}{}\n", gain_phrase(*finding), finding->rule,
                        plain_text(shortened(subject_of(*finding), 140)),
                        finding->source.empty() ? "" : plain_text("  (" + finding->source + ")"));
   }
@@ -139,18 +139,13 @@ void write_entries(const Outcome& outcome, const ReportStyle& style, size_t most
   sink(gains_text("Best improvements (--improvements shows more)", gains));
 }
 
-// Accepting a benchmark's time covers what was found only in the code that it ran.
-bool is_only_in_sampled_code(const Outcome& outcome, const Finding& finding) {
-  return outcome.measured && !finding.occurrences &&
-         std::ranges::count(outcome.measured->benchmarks, finding.scope, &Benchmark::title) > 0;
-}
-
 void write_acceptances(const Outcome& outcome, const Sink& sink) {
   constexpr size_t most = 3;
   std::vector<uint64_t> shown;
   for (const Finding& finding : outcome.findings) {
     if (!outcome.fails(finding) || finding.is_repeat || std::ranges::count(shown, finding.fingerprint) > 0) continue;
-    if (is_only_in_sampled_code(outcome, finding)) continue;
+    // Accepting the benchmark's time covers it.
+    if (finding.explains_benchmark) continue;
     if (shown.size() == most) return sink("# ... --json has the fingerprint of every finding.\n");
     if (shown.empty())
       sink(fmt::format("\n`jitgate explain {}` says what to try. To accept a regression, add this to jitgate.toml:\n",

@@ -13,6 +13,7 @@ namespace jitgate {
 namespace {
 
 constexpr size_t most_marks = 8;
+constexpr Text inside_callee = " in what it calls";
 constexpr double any_growth = 1.02;
 // Guessed frequencies alone move a count by less than this.
 constexpr double clear_growth = 1.4;
@@ -62,15 +63,19 @@ Text callee_at(const Analysis& analysis, int index) { return before(before(analy
 // "gained 1 call (`List.Contains`) in every iteration: 0 -> 1"
 std::string count_predicate(Expense expense, Both<int> counts, Side more, Text callee, Text where) {
   const int change = std::abs(counts.diff - counts.base);
+  const Text verb = more == Side::diff ? "gained" : "lost";
+  if (where == inside_callee && !callee.empty()) {
+    return fmt::format("{} {} inside {}: {} -> {}", verb, counted(change, noun_for(expense)), callee_text(callee),
+                       counts.base, counts.diff);
+  }
   if (helper_named(callee) == Helper::allocation) {
-    const Text verb = more == Side::diff ? "now allocates" : "no longer allocates";
-    return fmt::format("{} {}{}: {} -> {}", verb, what_helper_allocates(callee), where, counts.base,
-                       counted(counts.diff, "allocation"));
+    return fmt::format("{} allocates {}{}: {} -> {}", more == Side::diff ? "now" : "no longer",
+                       what_helper_allocates(callee), where, counts.base, counted(counts.diff, "allocation"));
   }
   const std::string example =
       callee.empty() ? "" : fmt::format(" ({}{})", change > 1 ? "such as " : "", callee_text(callee));
-  return fmt::format("{} {}{}{}: {} -> {}", more == Side::diff ? "gained" : "lost", counted(change, noun_for(expense)),
-                     example, where, counts.base, counts.diff);
+  return fmt::format("{} {}{}{}: {} -> {}", verb, counted(change, noun_for(expense)), example, where, counts.base,
+                     counts.diff);
 }
 
 class Counter {
@@ -212,7 +217,7 @@ class Counter {
     Text where;
     if (!marks.empty() && analysis.block_at(marks[0]).loop >= 0)
       where = analysis.block_at(marks[0]).frequency > 0.9F ? " in every iteration" : " in some iterations";
-    if (!is_own) where = " in what it calls";
+    if (!is_own) where = inside_callee;
     Observation seen = describe(more, std::move(marks), counts, where);
     seen.executions = executed(more) - expected(more);
     if (more == Side::base) {

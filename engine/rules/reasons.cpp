@@ -30,8 +30,9 @@ void explain_call(const Scene& scene, Observation& seen) {
         return !other.symbol.empty() && split_name(other.symbol).method == split_name(symbol).method;
       });
   const InliningAdvice advice = advice_for(reason);
-  const bool can_follow =
-      !advice.what_to_try.empty() && (!advice.changes_callee || scene.context.own_callee(symbol) != nullptr);
+  const Method* const callee = scene.context.own_callee(symbol);
+  const bool can_edit_callee = callee != nullptr && !callee->in_class_library;
+  const bool can_follow = !advice.what_to_try.empty() && (!advice.changes_callee || can_edit_callee);
   seen.reason = fmt::format("{} is {} inlined: {}.{}{}", callee_text(symbol), was_inlined ? "no longer" : "not", reason,
                             can_follow ? " " : "", can_follow ? advice.what_to_try : "");
 }

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-// Input past these is refused by name. docs/inputs.md lists them for users.
+// Input past these is refused by name. docs/listings.md lists them for users.
 namespace jitgate::limits {
 
 constexpr size_t mebibyte = size_t{1} << 20;

@@ -1,4 +1,4 @@
-// Writes canonical text. read/canonical.cpp reads it back, and docs/formats.md describes it.
+// Writes canonical text. read/canonical.cpp reads it back, and docs/reports.md describes it.
 #pragma once
 
 #include <functional>

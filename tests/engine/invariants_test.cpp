@@ -219,10 +219,14 @@ TEST_CASE("renaming, reordering, extracting and inlining neither change a verdic
 
 void check_printed_figures(const Estimate& estimate) {
   static const std::regex sentence(
-      R"(Estimate: (?:([\d.]+)x the|about the same) time[a-z ]*(?:\(([\d.]+)x to ([\d.]+)x\))?: ([\d.]+) -> ([\d.]+) )"
-      R"(cycles per (\w+)(?:, ([\d.]+) of them)?.*?\.(?: With.*, that is ([\d.]+)x(?: \(([\d.]+)x to ([\d.]+)x\))?\.)?)");
+      R"(Estimate: (?:([\d.]+)x the|about the same) time[a-z ]*(?:\((?:up|([\d.]+)x) to ([\d.]+)x\))?: ([\d.]+) -> ([\d.]+) )"
+      R"(cycles per (\w+)(?:, ([\d.]+) of them)?.*?\.(?: With.*, that is (?:under )?([\d.]+)x(?: \((?:up|([\d.]+)x) to ([\d.]+)x\))?\.)?)");
   enum Group : uint8_t { ratio = 1, low, high, base, diff, unit, in_callee, overall, overall_low, overall_high };
   INFO(estimate.text);
+  if (estimate.ratio <= 0.01) {
+    CHECK_HAS(estimate.text, "Estimate: under 0.01x");
+    return;
+  }
   std::smatch match;
   REQUIRE(std::regex_match(estimate.text, match, sentence));
   const auto number = [&](Group group, double otherwise) {
@@ -236,7 +240,7 @@ void check_printed_figures(const Estimate& estimate) {
   if (match[ratio].matched) CHECK(std::clamp(printed, number(low, printed), number(high, printed)) == printed);
   const double whole = number(overall, printed);
   CHECK(std::clamp(whole, number(overall_low, whole), number(overall_high, whole)) == whole);
-  if (estimate.high > 1.1 * estimate.low) CHECK((match[low].matched || match[overall_low].matched));
+  if (estimate.high > 1.1 * estimate.low) CHECK((match[high].matched || match[overall_high].matched));
   if (match[unit] != "call") CHECK_HAS(estimate.text, "on an input of ");
   CHECK(number(high, number(overall_high, estimate.high)) >= 0.999 * estimate.high);
 }

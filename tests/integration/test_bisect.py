@@ -77,4 +77,4 @@ class Measured(Measuring):
         self.edit("Lib/Lib.cs", "sum += value", "sum -= value")
         self.commit("Change what no benchmark runs")
         done = self.jitgate("bisect", "main~2", "--bench-filter", "*Mixed.Literal", statuses=[1])
-        self.assertRegex(done.stdout.splitlines()[-1], f"measured-time in Gated.Mixed.Literal is {slower}")
+        self.assertRegex(done.stdout.splitlines()[-1], f"measured-time regression in Gated.Mixed.Literal is {slower}")

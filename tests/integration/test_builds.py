@@ -43,7 +43,7 @@ class Builds(InRepository):
         self.write("Lib/Lib.csproj", project(frameworks="net8.0"))
         for is_first in (True, False):
             report = self.report_of("compare", "--base-runtime", 8, "--diff-runtime", 10)
-            self.assertRegex("\n".join(report["notices"]), r"\b8\.0\..*10\.0\.")
+            self.assertRegex("\n".join(report["notices"]), r"\.NET 8\.0 against \.NET 10\.0")
             self.assertLessEqual(self.done.stderr.count("fetching .NET 8."), is_first)
         self.assertRegex(self.refusal_of("compare", "--base-runtime", "8.0.999"), r"the nearest are 8\.0\.")
 

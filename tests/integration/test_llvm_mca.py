@@ -1,4 +1,4 @@
-"""jitgate's cycles for a turn of a loop, beside those of llvm-mca's simulation of a core.
+"""jitgate's cycles for an iteration of a loop, beside those of llvm-mca's simulation of a core.
 
 Neither is the truth: jitgate models one generic core, and llvm-mca takes no load to wait for a store. So the test asks
 for broad agreement over many loops, and not for any one figure.
@@ -86,8 +86,8 @@ def jitgate_cycles(target, bodies):
     listing += "\n; end of listing\n"
     shown = output_of(JITGATE, "show", "-", "--no-config", "--count", str(len(bodies)), text=listing)
     cycles = {}
-    for part in shown.split("\nLoops:Number")[1:]:
-        estimate = re.search(r"estimate: ([\d.,]+) cycles? a turn", part)
+    for part in shown.split("\nLoops.Number")[1:]:
+        estimate = re.search(r"estimate: ([\d.,]+) cycles per iteration", part)
         cycles[int(part.partition("(")[0])] = estimate and float(estimate[1].replace(",", ""))
     return [cycles.get(number) for number in range(len(bodies))]
 

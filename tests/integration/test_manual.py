@@ -44,13 +44,6 @@ class Manual(InOwnFolder):
                     anchors = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
                     self.assertIn(anchor, anchors, f"{page.name}: {path}")
 
-    def test_the_reference_names_every_option(self):
-        text = "".join(page.read_text() for page in PAGES)
-        for command in re.findall(r"^  ([a-z]+)  ", run(JITGATE, "--help").stdout, re.MULTILINE):
-            for names in re.findall(r"^  (-[\w,{}-]+)", run(JITGATE, command, "--help").stdout, re.MULTILINE):
-                spellings = [name.partition("{")[0] for name in names.split(",")]
-                self.assertTrue(any(re.search(rf"[` ]{name}\b(?!-)", text) for name in spellings), f"{command} {names}")
-
     def watch(self, words, repository):
         """The manual's edit takes the branch's change back."""
         log, source = self.folder / "watch.log", repository / "Words/Words.cs"

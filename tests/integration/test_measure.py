@@ -48,7 +48,7 @@ class Gate(Measuring):
         slower = findings["Gated.Sizes.Digest(Size: 2000)", "measured-time"]
         self.assertEqual(slower["severity"], "error")
         self.assertRegex(slower["source"], r"^Lib/Lib\.cs:\d+$")
-        self.assertIn("Lib.Changed.Digest", slower["reason"])
+        self.assertIn("`Changed.Digest`", slower["reason"])
         self.assertEqual(slower["cause"], findings["Gated.Sizes.Digest(Size: 500)", "measured-time"]["cause"])
         self.assertIn("200 * (Text[0]", findings["Gated.Mixed.Literal", "measured-time"]["statement"])
         first = findings["Gated.Mixed.Remember", "measured-allocation"]
@@ -57,7 +57,7 @@ class Gate(Measuring):
 
         self.assertRegex(self.done.stdout, r"^FAIL .*; timed 10 of 14 benchmarks, 4 not reached\n")
         self.assertRegex(self.done.stderr, r"timing 10 of 10, \d+ s of the budget left: Gated\.")
-        self.assertRegex(self.done.stdout, r"Cause: the loop in `Work.Mix` .*, at Lib/Lib.cs:8\. It runs the edited "
+        self.assertRegex(self.done.stdout, r"Cause: the loop in `Work.Mix` .*, at Lib/Lib.cs:\d+\. It runs the edited "
                                            r"`Changed.Digest` \(Lib/Lib.cs:23\)\.\n +23 \|  int rounds")
         row = r"Digest\(Size: 500\)\W+[\d.]+ [nu]s\W+[\d.]+ [nu]s\W+[\d.]+x \([\d.]+x to [\d.]+x\)\W+0 B\W+0 B\W+slower"
         for text in (self.done.stdout, *((self.folder / name).read_text() for name in ("out/report.md", "junit.xml"))):

@@ -66,7 +66,8 @@ function drawOtherScopes(finding) {
 function drawInFull(finding) {
   const lines = finding.accept;
   const place = findings.indexOf(finding);
-  const card = element("section", "card", drawTitle(finding, finding.benchmark), ...drawAccount(finding, true),
+  const card = element("section", "card", drawTitle(finding, finding.benchmark), element("code", "subject", methods[finding.method].name),
+    ...drawAccount(finding, true),
     ...(finding.excerpt ? [drawExcerpt(finding.excerpt)] : []),
     disclosure("rule", `What to try, and what ${finding.rule} means`, () => [element("pre", "explanation", ...prose(report.rules[finding.rule]))]),
     ...drawOtherScopes(finding),

@@ -98,9 +98,9 @@ function showOverview(matches, narrow) {
   const gains = report.tables.length ? report.best.map((at) => drawCard(findings[at])) : [];
   const skipped = methods.filter((method) => method.status === "skipped");
   view.replaceChildren(title,
+    ...drawCodeLimit(false),
     ...drawMeasurement(),
     element("div", "tables", ...report.tables.map((table) => drawCounts(table, narrow))),
-    ...drawCodeLimit(false),
     ...report.notices.map((notice) => element("div", "notice", ...prose(notice))),
     ...drawSharesOfRun(),
     ...drawMatches(matches, showMore),
