@@ -54,7 +54,8 @@ class Reader(ChromiumPage):
         for words in ("Spiller.Child.Rewrite", "Spiller<int>.Child.Rewrite(string)", "Compiler.Spiller.Child.Rewrite",
                       "Child[int]:Rewrite"):
             self.browser.open(page)
-            self.browser.value("(one('#search').value = first, one('#search').dispatchEvent(new Event('input')))", words)
+            self.browser.value("(one(first).value = second, one(first).dispatchEvent(new Event('input')))",
+                               "#search", words)
             self.assertEqual(len(self.browser.texts("#list a")), 1, words)
         self.browser.open(page)
         self.browser.press("/Torn.ToString" + ENTER)
@@ -125,7 +126,8 @@ class Reader(ChromiumPage):
         self.assertEqual(self.browser.texts("h1"), [name])
         self.browser.press("/AppendAfterChars error" + ENTER)
         self.assertRegex(self.browser.texts(".card .message + .estimate b")[0], r"^Estimate: \d+x the time \(")
-        self.assertEqual(self.browser.texts(".card .estimate ~ .reasoning code"), ["StringBuilder.AppendSpanFormattable"])
+        self.assertEqual(self.browser.texts(".card .estimate ~ .reasoning code"),
+                         ["StringBuilder.AppendSpanFormattable"])
 
     def open_in_frame(self, attributes):
         outer = self.folder / f"{self.id()}.outer.html"

@@ -36,7 +36,8 @@ class Manual(InOwnFolder):
 
     def test_links_lead_to_files_and_headings(self):
         for page in [*PAGES, ROOT / "CHANGELOG.md"]:
-            for path, _, anchor in (link.partition("#") for link in re.findall(r"\]\((?!http)(.*?)\)", page.read_text())):
+            prose = re.sub(r"(?s)```.*?```", "", page.read_text())
+            for path, anchor in re.findall(r"\]\((?!http)([^#)]*)#?(.*?)\)", prose):
                 target = page.parent / path if path else page
                 self.assertTrue(target.exists(), f"{page.name}: {path}")
                 if anchor:
@@ -48,7 +49,7 @@ class Manual(InOwnFolder):
         """The manual's edit takes the branch's change back."""
         log, source = self.folder / "watch.log", repository / "Words/Words.cs"
         original = source.read_text()
-        with log.open("w") as output, subprocess.Popen(words, cwd=repository, env=self.settings, stdout=output) as watch:
+        with log.open("w") as out, subprocess.Popen(words, cwd=repository, env=self.settings, stdout=out) as watch:
             try:
                 wait_until(lambda: "Waiting" in log.read_text() or watch.poll() is not None)
                 source.write_text(original.replace("Separators.Contains(letter)", "letter is ' ' or ','"))

@@ -1,7 +1,6 @@
 """`compare --measure` and `bench` on real processes. A result is only asserted for a fourfold change or more."""
 import contextlib
 import json
-import re
 import shutil
 
 from browsers import Chromium

@@ -44,7 +44,7 @@ class Reuse(InRepository):
         difference = self.jitgate("compare", "main", "--unified", "--all").stdout
         for name in ("Inlined", "NoLongerRefused", "Layout", "Inherited", "Table", "Devirtualised",
                      "ThroughClassLibrary"):
-            self.assertRegex(difference, rf"Reuse\.{name}[:.]Run")
+            self.assertRegex(difference, rf"@@ {name}\.Run")
 
     def test_namesakes_keep_their_own_lines(self):
         self.jitgate("record", "-o", "run")
@@ -90,7 +90,8 @@ class Reuse(InRepository):
         self.assertEqual(selected, [found for found in of_all if found["method"].startswith("Reuse.Inlined:Run")])
 
     def test_the_cached_build_is_not_used_under_a_variable_that_the_project_reads(self):
-        self.edit("Lib.csproj", "<ImplicitUsings>", "<DefineConstants>$(BUILD_FLAVOUR)</DefineConstants><ImplicitUsings>")
+        self.edit("Lib.csproj", "<ImplicitUsings>",
+                  "<DefineConstants>$(BUILD_FLAVOUR)</DefineConstants><ImplicitUsings>")
         self.commit()
         self.edit("Lib.cs", "value * Step", "value + Step")
         self.assertEqual(self.report_of("compare", "main")["summary"]["changed"], 1)

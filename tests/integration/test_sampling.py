@@ -193,7 +193,7 @@ class LoneFiles(Sampling):
         self.assertRegex(self.jitgate("bench", "Broken.cs", status=2),
                          r"Broken.cs\(9,16\): error CS0103: The name 'y'.*\n.*Broken.cs: it does not build")
         self.assertIn("Missing.cs: no such file", self.jitgate("bench", "Missing.cs", status=2))
-        self.assertIn("give two files, or two refs", self.jitgate("bench", "main", "Broken.cs", status=2))
+        self.assertIn("give two files, or none", self.jitgate("bench", "main", "Broken.cs", status=2))
         self.assertIn("one of the inputs", self.jitgate("bench", "Broken.cs", "--md", "Broken.cs", status=2))
 
 
