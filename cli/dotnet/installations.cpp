@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/dotnet/dotnet.h"
 #include "cli/io/output.h"
 #include "cli/io/terminal.h"
 #include "engine/report/json_stream.h"
@@ -16,6 +17,12 @@ fs::path host_in(const fs::path& root) { return root / ("dotnet" + std::string(t
 
 // The SDK itself reports one that is not valid.
 Json read_global_json(const fs::path& path) { return Json::parse(read_file(path.string()), nullptr, false, true); }
+
+void replace_global_json(const fs::path& copy, const Json& settings) {
+  // It may be a link to a file of the user's.
+  remove_file(copy.string());
+  write_file(copy.string(), json_text(settings));
+}
 
 std::vector<Json*> sdk_paths_in(Json& settings) {
   const Json::json_pointer place("/sdk/paths");
@@ -86,10 +93,26 @@ void keep_sdk_paths(const fs::path& copy, const fs::path& original) {
   Json settings = read_global_json(copy);
   const std::vector<Json*> paths = sdk_paths_in(settings);
   for (Json* path : paths) *path = (original.parent_path() / path->get<std::string>()).string();
-  if (paths.empty()) return;
-  // It may be a link to a file of the user's.
-  remove_file(copy.string());
-  write_file(copy.string(), json_text(settings));
+  if (!paths.empty()) replace_global_json(copy, settings);
+}
+
+std::string replace_missing_sdk(const fs::path& copy, const fs::path& original) {
+  const Json::json_pointer version("/sdk/version");
+  Json settings = read_global_json(copy);
+  const Json current = is_file(original.string()) ? read_global_json(original) : Json();
+  if (!settings.contains(version) || !settings[version].is_string() ||
+      (current.contains(version) && current[version] == settings[version]))
+    return "";
+  const TemporaryFolder scratch;
+  const Command ask = {
+      {sdk_host().string(), "--version"}, copy.parent_path().string(), dotnet_environment(scratch.path())};
+  if (run_process(ask).ok()) return "";
+  std::string missing = settings[version];
+  settings.erase("sdk");
+  if (current.contains("sdk")) settings["sdk"] = current["sdk"];
+  replace_global_json(copy, settings);
+  keep_sdk_paths(copy, original);
+  return missing;
 }
 
 }  // namespace jitgate

@@ -17,4 +17,8 @@ fs::path sdk_host();
 // For the copy of a global.json, whose `sdk.paths` are relative to the original and often ignored by git.
 void keep_sdk_paths(const fs::path& copy, const fs::path& original);
 
+// An old commit often pins an SDK that is long gone, so its copy then gets the working tree's. Returns the version that
+// was pinned, or nothing if it was left alone.
+std::string replace_missing_sdk(const fs::path& copy, const fs::path& original);
+
 }  // namespace jitgate

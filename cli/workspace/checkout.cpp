@@ -169,8 +169,13 @@ Repository Repository::export_to(const std::string& commit, const fs::path& fold
   }
   redirect_links(copy);
   for (const std::string& name : copy.files()) {
-    if (fs::path(name).filename() == "global.json" && is_file((folder / name).string()))
-      keep_sdk_paths(folder / name, root_ / name);
+    if (fs::path(name).filename() != "global.json" || !is_file((folder / name).string())) continue;
+    keep_sdk_paths(folder / name, root_ / name);
+    if (const std::string missing = replace_missing_sdk(folder / name, root_ / name); !missing.empty()) {
+      notices.push_back(
+          fmt::format("{} of {} asks for the SDK {}, which is not installed, so the working tree's was used.", name,
+                      commit.substr(0, 8), missing));
+    }
   }
   export_submodules(commit, folder, notices);
   return copy;

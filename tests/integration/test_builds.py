@@ -32,6 +32,15 @@ class Builds(InRepository):
         self.assertIn("NU1100", self.refusal_of("compare", "main"))
         self.assertEqual(errors_of(self.report_of("compare", "main", "-f", "net10.0")), DIVISION)
 
+    def test_an_old_commit_whose_sdk_is_gone_is_built_with_the_working_trees(self):
+        self.write("global.json", '{"sdk": {"version": "5.0.100"}}')
+        self.commit()
+        self.write("Lib/Kernel.cs", kernel("/"))
+        self.assertIn("5.0.100", self.refusal_of("compare", "main"))
+        (self.repository / "global.json").unlink()
+        self.assertEqual(errors_of(self.report_of("compare", "main")), DIVISION)
+        self.assertIn("asks for the SDK 5.0.100, which is not installed", self.done.stdout)
+
     def test_a_retargeting_is_compared_before_it_is_made(self):
         self.write("Lib/Lib.csproj", project(frameworks="net8.0"))
         self.write("Lib/Kernel.cs", dividing_if("NET10_0_OR_GREATER"))

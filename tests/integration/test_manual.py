@@ -49,7 +49,8 @@ class Manual(InOwnFolder):
         """The manual's edit takes the branch's change back."""
         log, source = self.folder / "watch.log", repository / "Words/Words.cs"
         original = source.read_text()
-        with log.open("w") as out, subprocess.Popen(words, cwd=repository, env=self.settings, stdout=out) as watch:
+        with log.open("w") as out, subprocess.Popen(words, cwd=repository, env=self.settings, stdout=out,
+                                                    stderr=out) as watch:
             try:
                 wait_until(lambda: "Waiting" in log.read_text() or watch.poll() is not None)
                 source.write_text(original.replace("Separators.Contains(letter)", "letter is ' ' or ','"))

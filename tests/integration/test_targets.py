@@ -131,7 +131,7 @@ class Targets(InOwnFolder):
                 self.assertEqual(findings["K:Sum", "call", level]["source"], place_of("sum += Step"))
                 # The JIT gives its real reason only for the first call that it meets.
                 for method in ("K:Sum", "K:SumAgain"):
-                    self.assertIn("`Step` is no longer inlined: has exception handling",
+                    self.assertIn("`K.Step` is no longer inlined: has exception handling",
                                   findings[method, "call", level]["reason"])
                 self.assertIn("has exception handling", findings["K:Scaled", "call", level]["reason"])
         self.assertEqual(findings["K:Flip", "vector-width", "arm64"]["source"],
@@ -146,7 +146,7 @@ class OnThisCpu(Targets):
         self.check_lines_and_reasons(findings, ["avx512", "avx2", "v128", "sse", "arm64"])
         self.assertEqual([key[2] for key in findings if key[:2] == ("K:Flip", "vector-width")], ["arm64"])
         spills = findings["K:Moments", "stack-traffic", "avx2"]
-        self.assertIn("`Log` on a cold path", spills["reason"])
+        self.assertIn("(`K.Log`) on a cold path", spills["reason"])
         self.assertEqual(spills["source"], place_of("Log(at);"))
         self.assertIn("`try`", findings["K:Guarded", "stack-traffic", "avx2"]["reason"])
         fallback = findings["K:Bits", "call", "arm64"]
