@@ -438,10 +438,12 @@ bool parse_words(CLI::App& app, const Strings& words, Chosen& chosen) {
     store_what_parsed(app);
     fail("{}; see `jitgate --help`", error.what());
   }
-  if (!chosen.run)
+  if (!chosen.run) {
     fail(
-        "give a command: compare, bench, show, watch, bisect, diff, record, normalize, merge or explain; see `jitgate "
-        "--help`");
+        "{}give a command: compare, bench, show, watch, bisect, diff, record, normalize, merge or explain; see "
+        "`jitgate --help`",
+        words.size() > 1 ? words[1] + ": no such command; " : "");
+  }
   const Strings rest = app.remaining();
   const bool takes_program = chosen.program != nullptr;
   const bool follows_dashes = words[words.size() - rest.size() - 1] == "--";
@@ -455,7 +457,7 @@ bool parse_words(CLI::App& app, const Strings& words, Chosen& chosen) {
 }  // namespace
 
 int run_command_line(const Strings& words) {
-  CLI::App app("Compares two runs of .NET JIT disassembly, and says what got worse.", "jitgate");
+  CLI::App app("Fails a change that makes .NET code slower, and says which line to change.", "jitgate");
   Chosen chosen;
   try {
     if (!parse_words(app, words, chosen)) return 0;

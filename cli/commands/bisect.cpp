@@ -76,14 +76,14 @@ class Search {
   void narrow_report(Found& found) {
     if (found.step->judged.revisions.sides.base.commit == found.last_good) return;
     log_step("comparing it with the last good commit, for the report");
-    judge(found.last_good, found.suspects.back(), found.step);
+    judge_quietly(found.last_good, found.suspects.back(), found.step);
   }
 
   const std::string& why_skipped(const std::string& commit) const { return why_skipped_.at(commit); }
 
  private:
   // `if_bad` gets the comparison only if that has the regression.
-  CommitState judge(const std::string& good, const std::string& commit, std::unique_ptr<Compared>& if_bad) {
+  CommitState judge_quietly(const std::string& good, const std::string& commit, std::unique_ptr<Compared>& if_bad) {
     std::string& why = why_skipped_[commit];
     CommitState state = CommitState::skipped;
     try {
@@ -94,8 +94,13 @@ class Search {
       throw_if_signalled();
       why = before(error.what(), ", in " + commit.substr(0, 8));
     }
+    return state;
+  }
+
+  CommitState judge(const std::string& good, const std::string& commit, std::unique_ptr<Compared>& if_bad) {
+    const CommitState state = judge_quietly(good, commit, if_bad);
     constexpr std::array<Text, 3> words = {"is good", "has the regression", "is skipped: "};
-    log_step(fmt::format("{} {}{}", commit.substr(0, 8), words[static_cast<size_t>(state)], why));
+    log_step(fmt::format("{} {}{}", commit.substr(0, 8), words[static_cast<size_t>(state)], why_skipped(commit)));
     return state;
   }
 
@@ -185,7 +190,7 @@ int run_bisect(const BisectOptions& given) {
   if (regression) std::tie(outcome.failed, outcome.fail_on) = std::pair(true, Severity::warning);
   publish(outcome, &whole->comparison(), command.report, options.parallel, nullptr);
   // A long report would hide it.
-  if (command.report.json != "-" && command.report.markdown != "-")
+  if (regression && command.report.json != "-" && command.report.markdown != "-")
     write_stdout([&](const Sink& sink) { sink("\n" + plain_text(result[0]) + "\n"); });
   return regression ? 1 : 0;
 }

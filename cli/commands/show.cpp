@@ -8,6 +8,7 @@
 #include "cli/workspace/solution.h"
 #include "engine/coverage/preconditions.h"
 #include "engine/inspect.h"
+#include "normalize/support/error.h"
 
 namespace jitgate {
 namespace {
@@ -64,6 +65,8 @@ int run_show(const ShowOptions& command) {
     options.policy = options.policy.without_patterns();
     run = build_and_record(command, options, scratch.emplace(), label);
   }
+  if (std::error_code error; run != "-" && !fs::exists(run, error) && !contains(run, '/') && !must_be_listing(run))
+    fail("{0}: no such file or folder; for a method, run `jitgate show . --filter {0} --code`", run);
   Inputs inputs(format_from(command.format), options.parallel);
   Listing listing = inputs.load(run);
   if (!label.empty()) listing.label = label;

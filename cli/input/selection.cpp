@@ -50,7 +50,7 @@ Options options_from(const SelectionOptions& selection, const std::string& fail_
 void select_callees(const Listing& listing, Options& options) {
   std::vector<Method> callers;
   std::ranges::copy_if(listing.methods, std::back_inserter(callers),
-                       [&](const Method& method) { return matches_any(options.filter, method.name); });
+                       [&](const Method& method) { return asks_for(options.filter, method.name); });
   for (const Method& callee : reached_callees(listing, std::move(callers), listing.methods))
     options.callees.insert(stable_name(callee.name));
 }

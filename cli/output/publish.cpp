@@ -34,7 +34,7 @@ void prepare_excerpts(Outcome& outcome, const Comparison& comparison, const Repo
   if (!report.json.empty() || !report.junit.empty() || !report.out.empty()) {
     for (Finding& finding : outcome.findings) wanted.insert(&finding);
   } else {
-    want(terminal_entries(outcome, style), style.count);
+    want(listed_entries(outcome, style), style.count);
     if (has_longer_report) want(group_findings(outcome, Severity::note, style.filter), most_in_longer_report);
   }
   add_excerpts(comparison, {wanted.begin(), wanted.end()}, style.parallel);

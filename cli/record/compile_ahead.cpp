@@ -59,10 +59,7 @@ Recorded compile_in(const fs::path& folder, const Compiling& compiling, Text sel
   };
   if (!runs.foreign_methods.empty()) note_foreign_code(compilation_of, runs.foreign_methods, listing);
   if (!job.filter.empty()) {
-    std::erase_if(listing.methods, [&](const Method& method) {
-      return std::ranges::none_of(job.filter,
-                                  [&](const std::string& pattern) { return matches_method(pattern, method.name); });
-    });
+    std::erase_if(listing.methods, [&](const Method& method) { return !asks_for(job.filter, method.name); });
   }
   Recorded recorded = {.runtime = report.runtime,
                        .level = report.level,

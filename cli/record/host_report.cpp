@@ -50,11 +50,20 @@ HostReport read_host_report(Text text) {
   return report;
 }
 
+// Of each parameter's type, which is all that tells `Func<T, U>` from `Func<C, T, U>` in shared code.
+std::vector<Text> arities_of(Text name) {
+  std::vector<Text> arities;
+  for (const Text type : split_outside_brackets(split_name(name).parameters, ','))
+    arities.push_back(after(before(type, "["), "`"));
+  return arities;
+}
+
 Asked* find_overload(HostReport& report, Text name) {
   const auto found = report.by_name.find(dotted_name(name));
   if (found == report.by_name.end()) return nullptr;
   const Strings parameters = portable_parameters(name);
   const NameParts parts = split_name(name);
+  const std::vector<Text> arities = arities_of(name);
   const auto likeness = [&](const Asked& asked) {
     // A dotted name does not tell `Cache<K>` from `Cache<K, V>`, or `Parse(string)` from `Parse<T>(string)`.
     const bool is_of_type = before(split_name(asked.name).type, "[") == before(parts.type, "[");
@@ -63,7 +72,7 @@ Asked* find_overload(HostReport& report, Text name) {
     for (size_t i = 0; i < std::min(parameters.size(), asked.parameters.size()); ++i)
       equal += parameters[i] == asked.parameters[i] ? 1 : 0;
     return std::tuple(asked.failure.empty(), is_of_type, is_as_generic, asked.parameters.size() == parameters.size(),
-                      equal, !asked.listed);
+                      equal, arities_of(asked.name) == arities, !asked.listed);
   };
   return &*std::ranges::max_element(found->second, {}, likeness);
 }

@@ -177,7 +177,7 @@ void add_notice_of_unchecked(const RecordingOptions& settings, const std::set<st
   if (!reached.contains("sse")) missing.emplace_back(reached.contains("v128") ? "SSE without AVX" : "128-bit x64");
   if (!reached.contains("arm64")) missing.emplace_back("NEON");
   if (!missing.empty())
-    notices.push_back(fmt::format("Not checked here: the paths for {} (see --isa).", joined(missing, ", ")));
+    notices.push_back(fmt::format("Not checked here: any paths for {} (see --isa).", joined(missing, ", ")));
 }
 
 }  // namespace jitgate

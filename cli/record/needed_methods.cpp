@@ -19,12 +19,11 @@ using enum MethodGroup::Call;
 // An explicit implementation has its interface's name in front.
 Text slot_of(Text dotted) { return dotted.substr(dotted.rfind('.') + 1); }
 
-// Type arguments and parameters are only known once the JIT has spelled them.
-std::string without_signature(Text pattern) {
-  const Text head = pattern.substr(0, pattern.find_first_of("([`"));
-  if (head.size() == pattern.size()) return std::string(pattern);
-  if (has_wildcard(head)) return "*";
-  return pattern[head.size()] == '(' ? std::string(head) : std::string(head) + "*";
+// Type arguments and parameters are only known once the JIT has spelled them, and a wildcard may stand for those.
+std::string for_dotted_names(Text pattern) {
+  const size_t signature = pattern.find_first_of("([`");
+  if (signature != npos && has_wildcard(pattern.substr(0, signature))) return "*";
+  return without_signature(pattern) + (signature == npos || pattern[signature] == '(' ? "" : "*");
 }
 
 // Of all assemblies and both sides, so that each side compiles the same names.
@@ -47,10 +46,10 @@ class CallsInIl {
   NameSet matching(const Patterns& patterns) const {
     NameSet found;
     for (const std::string& pattern : patterns) {
-      const std::string loose = without_signature(pattern);
+      const std::string loose = for_dotted_names(pattern);
       for (const auto& [name, versions] : groups_) {
         const bool has_code = std::ranges::any_of(versions, &MethodGroup::has_code);
-        if (has_code && matches_method(loose, name)) found.emplace(name);
+        if (has_code && matches_method_or_owner(loose, name)) found.emplace(name);
       }
     }
     return found;
@@ -216,8 +215,9 @@ std::optional<NameSet> find_needed(const Both<std::vector<const Outline*>>& outl
 
 bool has_match(const Outline& outline, const Patterns& patterns) {
   return std::ranges::any_of(patterns, [&](const std::string& pattern) {
-    const std::string loose = without_signature(pattern);
-    return std::ranges::any_of(outline.groups, [&](const auto& entry) { return matches_method(loose, entry.first); });
+    const std::string loose = for_dotted_names(pattern);
+    return std::ranges::any_of(outline.groups,
+                               [&](const auto& entry) { return matches_method_or_owner(loose, entry.first); });
   });
 }
 

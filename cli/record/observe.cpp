@@ -21,11 +21,11 @@ std::string jit_patterns(const Strings& filter) {
   std::string patterns = filter.empty() ? "*" : "StartupHook:OpenListing System.*:*";
   for (const std::string& pattern : filter) {
     Text longest;
-    const Text head = before(before(pattern, "("), "[");
+    const std::string head = without_signature(pattern);
     for (size_t at = 0; at < head.size(); ++at) {
       const size_t start = at;
       while (at < head.size() && is_word_char(head[at])) ++at;
-      if (at - start >= longest.size()) longest = head.substr(start, at - start);
+      if (at - start >= longest.size()) longest = Text(head).substr(start, at - start);
     }
     patterns += fmt::format(" *{0}*:* *:*{0}*", longest);
   }
@@ -94,7 +94,7 @@ std::string listing_without_samples(const Job& job, const std::vector<ObservedPr
   std::vector<Method> kept;
   std::vector<Method> others;
   for (const int index : best_bodies(run)) {
-    const bool is_wanted = job.filter.empty() || matches_any(job.filter, run.methods[index].name);
+    const bool is_wanted = job.filter.empty() || asks_for(job.filter, run.methods[index].name);
     (is_wanted ? kept : others).push_back(run.methods[index]);
   }
   run.methods = std::move(kept);

@@ -57,7 +57,7 @@ std::string listing_with_samples(const Job& job, const std::vector<ObservedProce
     if (!name.empty()) facts.scope = facts.scope.empty() ? name : fmt::format("{} at {}", name, facts.scope);
     std::set<std::string> methods = sampled.telling_methods();
     std::erase_if(methods,
-                  [&](const std::string& method) { return !job.filter.empty() && !matches_any(job.filter, method); });
+                  [&](const std::string& method) { return !job.filter.empty() && !asks_for(job.filter, method); });
     if (!methods.empty()) run.append(sampled.listing_of(methods, facts, secrets));
   }
   if (run.methods.empty() && job.filter.empty())

@@ -59,6 +59,9 @@ std::optional<std::string> Repository::find_commit(const std::string& ref) const
 
 std::string Repository::commit_of(const std::string& ref) const {
   if (auto commit = find_commit(ref)) return *commit;
+  if (contains(ref, "..")) fail("{}: no such commit; give two sides as two arguments", ref);
+  if (const Text version = after(ref, "@"); !version.empty() && is_digit(version[0]))
+    fail("{0}: no such commit in this clone; for a package, write nuget:{0}", ref);
   const std::string list =
       ask({"for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/tags", "refs/remotes"}).value_or("");
   Strings names;

@@ -61,13 +61,15 @@ std::string estimate_text(const Both<Body>& bodies, const Region& region, const 
   const bool is_set_up = region.has_fixed_part && region.sides.base.companions > 0;
   std::string text =
       fmt::format("Estimate: {}{}{}: {} -> {} cycles per {}{}{}.", times_text(estimate.ratio),
-                  is_set_up ? " outside its old loops" : "",
+                  is_set_up ? " in the code outside the loops" : "",
                   range_is_of_region ? range_text(std::min(range.low, ratio), std::max(range.high, ratio)) : "",
                   cycles_text(estimate.sides.base.cycles), cycles_text(estimate.sides.diff.cycles), estimate.per,
                   where_text(bodies, region, estimate, units), input_text(bodies, region, estimate.per == "byte"));
   if (!range_is_of_region) {
     text += fmt::format(" {}, that is {}{}.",
-                        range.has_surroundings ? "With the code around it" : "Without what is only a guess",
+                        is_set_up                ? "With the loops"
+                        : range.has_surroundings ? "With the code around it"
+                                                 : "Without what is only a guess",
                         rough_ratio(range.middle), range_text(range.low, range.high));
   }
   text.shrink_to_fit();

@@ -130,7 +130,11 @@ void explain_measured(Finding& finding, const Benchmark& benchmark, std::span<co
       part != nullptr && !against.empty())
     sentences.push_back(fmt::format("Against that, {}.", part_text(*against[0])));
   for (const Finding* cause : causes) {
-    const std::string found = fmt::format("{} in {}", cause->rule, method_and_place(cause->method, cause->source));
+    // In code that ran, the line may be of any method that was inlined.
+    const bool has_only_line = cause->scope == benchmark.title() && !cause->source.empty();
+    const std::string found =
+        has_only_line ? fmt::format("{} at {}", cause->rule, cause->source)
+                      : fmt::format("{} in {}", cause->rule, method_and_place(cause->method, cause->source));
     const Text lead = cause != causes[0] ? "Also" : part == nullptr ? "Cause:" : "In the code:";
     sentences.push_back(fmt::format("{} {}.", lead, found));
     // A warning or an error of the recorded code follows with its own words.

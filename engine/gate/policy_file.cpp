@@ -130,12 +130,18 @@ Requirement read_requirement(const Section& section) {
   return required;
 }
 
-Acceptance read_acceptance(const Section& section) {
-  const std::string digits = section.text("fingerprint");
-  const std::optional<uint64_t> fingerprint = digits.size() == 16 ? parse_hex(digits) : std::nullopt;
-  if (!fingerprint) section.reject("fingerprint", "the 16 hex digits that the report prints");
+// One cause has a fingerprint for each instantiation, level or method.
+std::vector<Acceptance> read_acceptances(const Section& section) {
+  constexpr Text wanted = "the 16 hex digits that the report prints, or a list of those";
+  std::vector<Acceptance> acceptances;
+  for (const std::string& digits : section.texts("fingerprint")) {
+    const std::optional<uint64_t> fingerprint = digits.size() == 16 ? parse_hex(digits) : std::nullopt;
+    if (!fingerprint) section.reject("fingerprint", wanted);
+    acceptances.push_back({*fingerprint, section.text("reason")});
+  }
+  if (acceptances.empty()) section.reject("fingerprint", wanted);
   if (trim(section.text("reason")).empty()) section.reject("reason", "given: say why the regression is acceptable");
-  return {*fingerprint, section.text("reason")};
+  return acceptances;
 }
 
 double read_slower(const Section& section, std::optional<double> usual) {
@@ -188,7 +194,7 @@ Policy read_policy(const Section& root) {
   for (const Section& entry : root.tables("require", {"methods", "arch", "isa", "min_bits", "forbid"}))
     policy.requirements.push_back(read_requirement(entry));
   for (const Section& entry : root.tables("accept", {"fingerprint", "reason"}))
-    policy.accepted.push_back(read_acceptance(entry));
+    std::ranges::move(read_acceptances(entry), std::back_inserter(policy.accepted));
 
   const Section record =
       root.table("record", {"project", "framework", "baseline", "isa", "instantiate", "configuration", "properties"});

@@ -56,12 +56,12 @@ struct Options {
   // A filter with a wildcard selects methods without asking for each.
   bool names(Text method) const {
     return policy.names_as_hot(method) || std::ranges::any_of(filter, [&](const std::string& pattern) {
-             return !has_wildcard(pattern) && matches_any({pattern}, method);
+             return !has_wildcard(pattern) && matches_method_or_owner(pattern, method);
            });
   }
   bool selects(Text method) const {
     const bool is_callee = !callees.empty() && callees.contains(stable_name(method));
-    return (filter.empty() || is_callee || matches_any(filter, method)) && policy.selects(method);
+    return (filter.empty() || is_callee || asks_for(filter, method)) && policy.selects(method);
   }
 };
 

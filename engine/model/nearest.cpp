@@ -38,7 +38,9 @@ std::string nearest_by(const std::vector<std::string>& candidates, const std::fu
 }  // namespace
 
 Text nearest_word(Text word, const std::vector<Text>& candidates) {
-  return *std::ranges::min_element(candidates, {}, [&](Text candidate) { return edit_distance(word, candidate); });
+  return *std::ranges::min_element(candidates, {}, [&](Text candidate) {
+    return std::pair(!candidate.starts_with(word), edit_distance(word, candidate));
+  });
 }
 
 std::string nearest_phrase(std::vector<std::string> names) {

@@ -11,6 +11,11 @@ bool matches_any(const Patterns& patterns, Text method) {
   return std::ranges::any_of(patterns, [&](const std::string& pattern) { return matches_method(pattern, method); });
 }
 
+bool asks_for(const Patterns& patterns, Text method) {
+  return std::ranges::any_of(patterns,
+                             [&](const std::string& pattern) { return matches_method_or_owner(pattern, method); });
+}
+
 bool Override::sets_measured_rule() const {
   return std::ranges::any_of(rules, [](const auto& entry) { return is_measured_rule(entry.first); });
 }
@@ -33,11 +38,11 @@ Policy Policy::without_patterns() const {
 }
 
 bool Policy::selects(Text method) const {
-  return (include.empty() || matches_any(include, method)) && !matches_any(ignore, method);
+  return (include.empty() || asks_for(include, method)) && !matches_any(ignore, method);
 }
 
 bool Policy::names_as_hot(Text method) const {
-  return matches_any(hot, method) || std::ranges::any_of(requirements, [&](const Requirement& required) {
+  return asks_for(hot, method) || std::ranges::any_of(requirements, [&](const Requirement& required) {
            return matches_any(required.methods, method);
          });
 }

@@ -98,5 +98,7 @@ struct Policy {
 
 inline bool has_wildcard(Text pattern) { return contains_any(pattern, {"*", "?"}); }
 bool matches_any(const Patterns& patterns, Text method);
+// For what asks to look at a method, which takes in its lambdas and state machine.
+bool asks_for(const Patterns& patterns, Text method);
 
 }  // namespace jitgate

@@ -127,8 +127,12 @@ std::optional<CodeExcerpt> hottest_changed_loop(const Comparison& comparison) {
             share >= least_hot_share && rank > most ? rows_of_loop(aligned, side, loop) : std::vector<size_t>();
         if (std::ranges::none_of(rows, [&](size_t row) { return aligned.rows()[row].is_edit(); })) continue;
         most = rank;
-        hottest = {fmt::format("the {} of {}, with {:.0f}% of the {}'s time in {}", loop_name(aligned[side], loop),
-                               callee_text(method.name), share, name_of(side), scope),
+        // It may have been inlined from another file.
+        const Statement* const head = loop_statement(aligned[side], loop);
+        const std::string name = head == nullptr
+                                     ? fmt::format("{} of {}", loop_name(aligned[side], loop), callee_text(method.name))
+                                     : fmt::format("loop at {}", head->place);
+        hottest = {fmt::format("the {}, with {:.0f}% of the {}'s time in {}", name, share, name_of(side), scope),
                    lines_of_rows(aligned, rows)};
       }
     }

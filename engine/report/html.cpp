@@ -74,6 +74,7 @@ class PageWriter {
     std::string findings;
     for (const Finding& finding : outcome_.findings) places_[&finding] = places_.size();
     for (const Entry& entry : entries_) {
+      led_entries_[entry.first] = &entry;
       for (const Finding* other : entry.others) leaders_[other] = places_[entry.first];
     }
     for (const Finding& finding : outcome_.findings)
@@ -174,7 +175,8 @@ class PageWriter {
     set_unless_empty(json, "place", finding_place(finding));
     set_unless_empty(json, "statement", quoted_statement(finding));
     set_unless_empty(json, "accepted", finding.accepted);
-    if (outcome_.fails(finding)) json["accept"] = acceptance_lines(finding);
+    if (const auto led = led_entries_.find(&finding); outcome_.fails(finding))
+      json["accept"] = acceptance_lines(led == led_entries_.end() ? Entry{&finding} : *led->second);
     if (finding.is_repeat || finding.explains_benchmark) json["repeat"] = true;
     if (const auto leader = leaders_.find(&finding); leader != leaders_.end()) json["leader"] = leader->second;
     if (with_code_.contains(method)) {
@@ -258,6 +260,7 @@ class PageWriter {
   std::set<size_t> with_code_;
   std::unordered_map<const Finding*, size_t> places_;
   std::unordered_map<const Finding*, size_t> leaders_;
+  std::unordered_map<const Finding*, const Entry*> led_entries_;
   Anchors method_anchors_;
   Anchors finding_anchors_;
 };

@@ -51,7 +51,7 @@ std::string folded_details(const Outcome& outcome, const Entry& entry) {
   for (const ExcerptLine& line : finding.excerpt) lines.append(excerpt_line_text(line)).append("\n");
   std::string details = (lines.empty() ? "" : fenced("diff", lines)) + list_of_others(entry);
   if (outcome.fails(finding))
-    details += "\nTo accept it, add to `jitgate.toml`:\n\n" + fenced("toml", acceptance_lines(finding));
+    details += "\nTo accept it, add to `jitgate.toml`:\n\n" + fenced("toml", acceptance_lines(entry));
   if (details.empty()) return "";
   return fmt::format("\n<details><summary>{} {}: <code>{}</code></summary>\n\n{}\n</details>\n",
                      severity_label(finding), finding.rule, markup_text(shortened(subject_of(finding), longest_name)),
@@ -165,15 +165,14 @@ void write_markdown(const Outcome& outcome, const ReportStyle& style, const Sink
   const Remarks notices = notices_of(outcome, share);
   const Remarks skipped = omissions_of(outcome, share);
   const bool is_brief = is_told_briefly(outcome, style);
-  const std::vector<Entry> entries =
-      is_brief ? measured_gains(outcome) : group_findings(outcome, Severity::note, style.filter);
+  const std::vector<Entry> entries = listed_entries(outcome, style);
   const std::string overview = is_brief ? "" : if_it_fits(overview_text(outcome), 3 * share);
   const std::string head = fmt::format(
       "{}\n### {} jitgate {}: {}\n\n{}\n{}{}", comment_marker, outcome.failed ? "❌" : "✅",
       outcome.failed ? "failed" : "passed", headline(outcome),
       trim(fmt::format("{} {} {}", coverage_sentence(outcome), size_sentence(outcome), filter_sentence(style.filter))),
       benchmarks_text(outcome, 2 * share) + overview, notices.text);
-  const bool lists_gains = is_brief || (!overview.empty() && !style.filter.is_set());
+  const bool lists_gains = !style.all && !style.filter.is_set();
   std::string gains = lists_gains ? if_it_fits(improvements_text(outcome, is_brief), share) : "";
   if (const std::string changed = changed_sentence(outcome, is_brief ? style.count : 0); !changed.empty())
     gains += if_it_fits("\n" + markdown_text(changed) + "\n", 3 * share);

@@ -66,7 +66,7 @@ std::vector<std::string> namespace_cells(const NamespaceRow& row) {
 }
 
 Table namespace_table(std::span<const NamespaceRow> rows, size_t most) {
-  Table table = {{"By namespace", "Errors", "Warnings", "Worse", "Better", "Changed", "Code size"}};
+  Table table = {{"By namespace", "Errors", "Warnings", "Worse", "Better", "Differ", "Code size"}};
   const size_t shown = rows.size() - 1 <= most ? rows.size() : most;
   for (const NamespaceRow& row : rows.first(shown)) table.push_back(namespace_cells(row));
   NamespaceRow rest = {{.name = fmt::format("({} more)", rows.size() - shown)}};
@@ -77,6 +77,20 @@ Table namespace_table(std::span<const NamespaceRow> rows, size_t most) {
   }
   if (shown < rows.size()) table.push_back(namespace_cells(rest));
   return table;
+}
+
+// Of benchmarks and files, and of namespaces in which no method changed, so that both tables have the same totals.
+void add_row_of_other_findings(const Overview& overview, Table& table) {
+  std::vector<std::string> row = {"(elsewhere)"};
+  for (const auto column : {&Counts::errors, &Counts::warnings, &Counts::worse, &Counts::better}) {
+    int64_t count = 0;
+    for (const RuleRow& rule : overview.rules) count += rule.counts.*column;
+    for (const NamespaceRow& space : overview.namespaces) count -= space.counts.*column;
+    row.push_back(cell(count));
+  }
+  if (std::ranges::all_of(std::span(row).subspan(1), &std::string::empty)) return;
+  row.resize(table[0].size());
+  table.push_back(std::move(row));
 }
 
 // Each finding comes with what it counts as.
@@ -119,7 +133,10 @@ std::vector<Table> overview_tables(const Outcome& outcome, size_t most_namespace
   const Overview overview = overview_of(outcome, subjects);
   std::vector<Table> tables;
   if (!overview.rules.empty()) tables.push_back(rule_table(overview.rules));
-  if (!overview.namespaces.empty()) tables.push_back(namespace_table(overview.namespaces, most_namespaces));
+  if (!overview.namespaces.empty()) {
+    tables.push_back(namespace_table(overview.namespaces, most_namespaces));
+    add_row_of_other_findings(overview, tables.back());
+  }
   return tables;
 }
 

@@ -88,19 +88,28 @@ std::string excerpt_line_text(const ExcerptLine& line) {
   return fmt::format("{} {}{}", line.sign, samples, plain_text(shortened(line.text, 160)));
 }
 
-std::string acceptance_lines(const Finding& finding) {
-  // Each level may have changed in its own way.
-  std::set<uint64_t, std::greater<>> fingerprints = {finding.fingerprint};
-  for (const Occurrence& occurrence : occurrences_of(finding)) {
-    if (occurrence.severity == finding.severity) fingerprints.insert(occurrence.fingerprint);
+std::string acceptance_lines(const Entry& entry) {
+  constexpr size_t most_in_line = 5;
+  // Each method and each level may have changed in its own way.
+  std::set<uint64_t, std::greater<>> fingerprints;
+  std::vector<const Finding*> findings = entry.others;
+  findings.push_back(entry.first);
+  for (const Finding* finding : findings) {
+    for (const Occurrence& occurrence : occurrences_of(*finding)) {
+      if (occurrence.severity == finding->severity) fingerprints.insert(occurrence.fingerprint);
+    }
   }
-  std::vector<std::string> entries;
-  entries.reserve(fingerprints.size());
+  std::string value;
+  size_t written = 0;
   for (const uint64_t fingerprint : fingerprints) {
-    entries.push_back(fmt::format("[[accept]]  # {} in {}\nfingerprint = \"{:016x}\"\nreason = \"\"  # say why\n",
-                                  finding.rule, plain_text(shortened(subject_of(finding), 80)), fingerprint));
+    if (written > 0) value += written % most_in_line == 0 ? ",\n               " : ", ";
+    value += fmt::format("\"{:016x}\"", fingerprint);
+    ++written;
   }
-  return joined(entries, "\n");
+  return fmt::format("[[accept]]  # {} in {}{}\nfingerprint = {}\nreason = \"\"  # say why\n", entry.first->rule,
+                     plain_text(shortened(subject_of(*entry.first), 80)),
+                     entry.others.empty() ? "" : fmt::format(" and {} more", entry.others.size()),
+                     written == 1 ? value : fmt::format("[{}]", value));
 }
 
 std::vector<Occurrence> occurrences_of(const Finding& finding) {
@@ -150,7 +159,7 @@ std::string others_phrase(const Entry& entry) {
 }
 
 std::string gain_phrase(const Finding& finding) {
-  if (!is_telling_gain(finding)) return "no clear saving";
+  if (!is_telling_gain(finding)) return "better";
   return rough_ratio(finding.estimate->shown_gain()) + " the time";
 }
 
@@ -168,6 +177,11 @@ std::string changed_sentence(const Outcome& outcome, size_t most) {
 
 bool is_told_briefly(const Outcome& outcome, const ReportStyle& style) {
   return outcome.is_quiet() && !style.all && !style.filter.is_set();
+}
+
+std::vector<Entry> listed_entries(const Outcome& outcome, const ReportStyle& style) {
+  if (is_told_briefly(outcome, style)) return measured_gains(outcome);
+  return group_findings(outcome, style.all || style.filter.is_set() ? Severity::note : Severity::warning, style.filter);
 }
 
 std::string full_message(const Finding& finding) {

@@ -21,8 +21,7 @@ struct ReportStyle {
 };
 
 // terminal.cpp
-std::vector<Entry> terminal_entries(const Outcome& outcome, const ReportStyle& style);
-// The same without a verdict, for someone who is editing.
+// Without a verdict, for someone who is editing.
 void write_findings(const Outcome& outcome, const ReportStyle& style, const Sink& sink);
 void write_terminal(const Outcome& outcome, const ReportStyle& style, const Sink& sink);
 
@@ -77,7 +76,7 @@ std::string coverage_sentence(const Outcome& outcome);
 std::string size_sentence(const Outcome& outcome);
 std::string filter_sentence(const FindingFilter& filter);
 std::string excerpt_line_text(const ExcerptLine& line);
-std::string acceptance_lines(const Finding& finding);
+std::string acceptance_lines(const Entry& entry);
 std::vector<Occurrence> occurrences_of(const Finding& finding);
 // "avx2, sse; milder at arm64"
 std::string scopes_text(const Finding& finding);
@@ -95,6 +94,8 @@ std::string gain_phrase(const Finding& finding);
 std::string changed_sentence(const Outcome& outcome, size_t most);
 // Where nothing needs a look, the gains and the names of the changed methods say enough.
 bool is_told_briefly(const Outcome& outcome, const ReportStyle& style);
+// Those that the terminal and the Markdown show in full: notes only on request.
+std::vector<Entry> listed_entries(const Outcome& outcome, const ReportStyle& style);
 std::string full_message(const Finding& finding);
 std::string finding_place(const Finding& finding);
 std::string severity_label(const Finding& finding);

@@ -121,7 +121,7 @@ std::string skipped_text(const Outcome& outcome, size_t most) {
 }
 
 void write_entries(const Outcome& outcome, const ReportStyle& style, size_t most_gains, const Sink& sink) {
-  const std::vector<Entry> entries = terminal_entries(outcome, style);
+  const std::vector<Entry> entries = listed_entries(outcome, style);
   const std::span<const Entry> shown = std::span(entries).first(std::min(entries.size(), style.count));
   // A benchmark's finding has the instructions of its cause.
   std::set<std::pair<int, std::vector<int>>> shown_by_benchmarks;
@@ -139,28 +139,18 @@ void write_entries(const Outcome& outcome, const ReportStyle& style, size_t most
   sink(gains_text("Best improvements (--improvements shows more)", gains));
 }
 
-void write_acceptances(const Outcome& outcome, const Sink& sink) {
-  constexpr size_t most = 3;
-  std::vector<uint64_t> shown;
-  for (const Finding& finding : outcome.findings) {
-    if (!outcome.fails(finding) || finding.is_repeat || std::ranges::count(shown, finding.fingerprint) > 0) continue;
-    // Accepting the benchmark's time covers it.
-    if (finding.explains_benchmark) continue;
-    if (shown.size() == most) return sink("# ... --json has the fingerprint of every finding.\n");
-    if (shown.empty())
-      sink(fmt::format("\n`jitgate explain {}` says what to try. To accept a regression, add this to jitgate.toml:\n",
-                       finding.rule));
-    sink(fmt::format("\n{}", acceptance_lines(finding)));
-    shown.push_back(finding.fingerprint);
-  }
+void write_acceptances(const Outcome& outcome, size_t most, const Sink& sink) {
+  std::vector<Entry> failing = group_findings(outcome, Severity::note);
+  std::erase_if(failing, [&](const Entry& entry) { return !outcome.fails(*entry.first); });
+  if (failing.empty()) return;
+  sink(fmt::format("\n`jitgate explain {}` says what to try. To accept a regression, add this to jitgate.toml:\n",
+                   failing[0].first->rule));
+  for (const Entry& entry : std::span(failing).first(std::min(failing.size(), most)))
+    sink(fmt::format("\n{}", acceptance_lines(entry)));
+  if (failing.size() > most) sink("# ... --all prints the others.\n");
 }
 
 }  // namespace
-
-std::vector<Entry> terminal_entries(const Outcome& outcome, const ReportStyle& style) {
-  if (is_told_briefly(outcome, style)) return measured_gains(outcome);
-  return group_findings(outcome, style.all || style.filter.is_set() ? Severity::note : Severity::warning, style.filter);
-}
 
 void write_findings(const Outcome& outcome, const ReportStyle& style, const Sink& sink) {
   if (outcome.measured) {
@@ -211,7 +201,7 @@ void write_terminal(const Outcome& outcome, const ReportStyle& style, const Sink
     sink(movers_text(outcome.size_movers, "code size in bytes", few) +
          movers_text(outcome.score_movers, "PerfScore", few));
   sink(skipped_text(outcome, style.count));
-  write_acceptances(outcome, sink);
+  write_acceptances(outcome, style.count, sink);
 }
 
 }  // namespace jitgate

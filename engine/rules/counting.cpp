@@ -69,8 +69,9 @@ std::string count_predicate(Expense expense, Both<int> counts, Side more, Text c
                        counts.base, counts.diff);
   }
   if (helper_named(callee) == Helper::allocation) {
-    return fmt::format("{} allocates {}{}: {} -> {}", more == Side::diff ? "now" : "no longer",
-                       what_helper_allocates(callee), where, counts.base, counted(counts.diff, "allocation"));
+    return fmt::format("{} allocates {}{}{}: {} -> {}", more == Side::diff ? "now" : "no longer",
+                       what_helper_allocates(callee), change > 1 ? " and more" : "", where, counts.base,
+                       counted(counts.diff, "allocation"));
   }
   const std::string example =
       callee.empty() ? "" : fmt::format(" ({}{})", change > 1 ? "such as " : "", callee_text(callee));

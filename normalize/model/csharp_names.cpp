@@ -32,16 +32,6 @@ constexpr auto csharp_keywords = std::to_array<std::pair<Text, Text>>({
     {"native int", "nint"}, {"native uint", "nuint"},
 });
 
-std::vector<Text> split_outside_brackets(Text text, char separator) {
-  std::vector<Text> parts;
-  while (!text.empty()) {
-    const size_t end = find_outside_brackets(text, separator);
-    parts.push_back(trim(text.substr(0, end)));
-    text.remove_prefix(end == npos ? text.size() : end + 1);
-  }
-  return parts;
-}
-
 // Removes the brackets that end the text, and returns what is in them.
 Text take_last_brackets(Text& text) {
   if (!text.ends_with(']') && !text.ends_with('>')) return {};
@@ -162,7 +152,8 @@ bool is_dotnet_method(Text name, const NameParts& parts, Detail detail) {
     return false;
   if (!contains(name, '(')) return detail == Detail::name_only && !contains(name, "::");
   const Text result = name.substr(name.rfind(')') + 1);
-  return result.empty() || starts_with_any(result, {":", "["});
+  return find_outside_brackets(parts.parameters, ')') == npos &&
+         (result.empty() || starts_with_any(result, {":", "["}));
 }
 
 std::string spell(Text listed_name, Detail detail) {

@@ -164,6 +164,16 @@ size_t find_outside_brackets(Text text, char wanted, bool last) {
   return found;
 }
 
+std::vector<Text> split_outside_brackets(Text text, char separator) {
+  std::vector<Text> parts;
+  while (!text.empty()) {
+    const size_t end = find_outside_brackets(text, separator);
+    parts.push_back(trim(text.substr(0, end)));
+    text.remove_prefix(end == npos ? text.size() : end + 1);
+  }
+  return parts;
+}
+
 NameParts split_name(Text name) {
   name = without_return_type(name);
   NameParts parts;
@@ -242,11 +252,8 @@ std::string portable_name(Text name, Places places) {
 std::vector<std::string> portable_parameters(Text name) {
   const std::string plain = display_name(name);
   std::vector<std::string> types;
-  for (Text rest = split_name(plain).parameters; !rest.empty();) {
-    const size_t comma = find_outside_brackets(rest, ',');
-    types.push_back(portable_parameter(trim(rest.substr(0, comma))));
-    rest.remove_prefix(comma == npos ? rest.size() : comma + 1);
-  }
+  for (const Text type : split_outside_brackets(split_name(plain).parameters, ','))
+    types.push_back(portable_parameter(type));
   return types;
 }
 
@@ -329,6 +336,27 @@ bool matches_method(Text pattern, Text name) {
   const std::string full = with_dots(display_name(name));
   return matches_tail(full) || matches_tail(full.substr(0, full.rfind(')') + 1)) ||
          matches_tail(full.substr(0, full.find('(')));
+}
+
+std::string without_signature(Text pattern) {
+  const bool is_constructor = consume(pattern, "new ");
+  std::string bare;
+  int depth = 0;
+  for (const char c : without_type_arguments(trim(pattern.substr(0, find_outside_brackets(pattern, '('))))) {
+    // The compiler's own names start with the bracket.
+    if (c == '<' && (depth > 0 || (!bare.empty() && is_word_char(bare.back())))) ++depth;
+    if (depth == 0) bare += c;
+    if (c == '>' && depth > 0) --depth;
+  }
+  if (is_constructor) return bare + "..ctor";
+  return contains(pattern, " (static constructor)") ? bare + "..cctor" : bare;
+}
+
+bool matches_method_or_owner(Text pattern, Text name) {
+  if (matches_method(pattern, name)) return true;
+  // A pattern for one lambda says so in words, after a blank.
+  const std::string owner = contains(pattern, " (") ? "" : owner_of_generated(name);
+  return !owner.empty() && matches_method(without_signature(pattern), owner);
 }
 
 }  // namespace jitgate

@@ -14,6 +14,7 @@ struct NameParts {
 
 // The first, or last, `wanted` that no bracket encloses.
 size_t find_outside_brackets(Text text, char wanted, bool last = false);
+std::vector<Text> split_outside_brackets(Text text, char separator);
 
 NameParts split_name(Text name);
 
@@ -58,6 +59,10 @@ Role role_of(Text name);
 // `*` and `?` are wildcards. A pattern may leave out the namespace and signature; `.`, `:` and `::` are alike.
 // It may also be spelled as reports spell the method.
 bool matches_method(Text pattern, Text name);
+// A pattern without its parameters and type arguments, to match a dotted name.
+std::string without_signature(Text pattern);
+// As `matches_method`, or the method that it was written in: the body of an async method is in its state machine.
+bool matches_method_or_owner(Text pattern, Text name);
 bool matches_glob(Text pattern, Text text);
 
 }  // namespace jitgate

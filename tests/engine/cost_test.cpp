@@ -74,7 +74,7 @@ TEST_CASE("one allocation before a long loop is a warning, weighed against the w
       replace_all(x64_loop("nop"), "G_M000_IG02:", "       call CORINFO_HELP_NEWSFAST\nG_M000_IG02:");
   const Outcome outcome = outcome_of(x64_loop("nop"), diff);
   REQUIRE(loud(outcome) == "warning allocation");
-  CHECK_HAS(outcome.findings[0].estimate->text, "With the code around it, that is 1x.");
+  CHECK_HAS(outcome.findings[0].estimate->text, "With the loops, that is 1x.");
 }
 
 TEST_CASE("a check beside a long chain is free, and only the policy makes it an error") {

@@ -164,7 +164,7 @@ TEST_CASE("an acceptance, or a rule that is off, excuses its own cycles and no o
       continue;
     ++tried;
     const std::string both = with({excused, another, another, another});
-    const std::string acceptance = replace_all(acceptance_lines(first.findings[0]), "\"\"", "'needed'");
+    const std::string acceptance = replace_all(acceptance_lines({&first.findings[0]}), "\"\"", "'needed'");
     INFO("seed ", seed, "\n", base.listing(), both);
     CHECK_FALSE(outcome_of(base.listing(), with({excused}), acceptance).failed);
     // An acceptance leaves a fifth of room for a rerun.

@@ -16,7 +16,7 @@ Outcome with_divide(Text policy) {
 }
 
 std::string accepting(const Outcome& outcome) {
-  return replace_all(acceptance_lines(outcome.findings.at(0)), "reason = \"\"", "reason = 'needed'");
+  return replace_all(acceptance_lines({&outcome.findings.at(0)}), "reason = \"\"", "reason = 'needed'");
 }
 
 std::string accepting(Text fingerprint) {

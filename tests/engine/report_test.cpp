@@ -76,6 +76,18 @@ TEST_CASE("one removed call in a generic is one improvement, and a pass takes a 
   CHECK(overview_tables(outcome, 5).at(0).at(1) == std::vector<std::string>{"call", "", "", "", "1", ""});
 }
 
+TEST_CASE("one paste accepts every error that is shown, in all its instantiations") {
+  const auto run = [](Text extra) {
+    std::string listing;
+    for (int number = 0; number < 24; ++number)
+      listing += x64_loop(extra, fmt::format("Lib.Demo`1[Lib.S{}]:Run{}(int)", number, number % 4));
+    return listing;
+  };
+  const std::string text = terminal_of(outcome_of(run("nop"), run("div r14d")));
+  const std::string pasted = replace_all(after(text, "jitgate.toml:"), "reason = \"\"", "reason = \"needed\"");
+  CHECK(headline(outcome_of(run("nop"), run("div r14d"), pasted)) == "4 accepted findings");
+}
+
 TEST_CASE("a note does not repeat the estimate or the reason of a warning") {
   Outcome outcome = outcome_of(x64_loop("nop"), x64_loop("div r14d | call [Lib.Log:Write(int)]"));
   REQUIRE(std::ranges::count_if(outcome.findings, [](const Finding& found) { return found.estimate != nullptr; }) > 1);

@@ -129,8 +129,7 @@ TEST_CASE("a finding in sampled code is no more severe than its benchmark's time
   };
   const Outcome slower = with(BenchmarkResult::slower, 3);
   CHECK(loud(slower) == "error measured-time, error division");
-  CHECK_HAS(slower.findings.at(0).reason,
-            "100 ns -> 300 ns, at Demo.cs:7. In the code: division in `Demo.Run` (Demo.cs:8).");
+  CHECK_HAS(slower.findings.at(0).reason, "100 ns -> 300 ns, at Demo.cs:7. In the code: division at Demo.cs:8.");
   // The benchmark's finding stands for it.
   CHECK(headline(slower).starts_with("1 error;"));
   CHECK_HAS(slower.findings[0].reason, "gained 1 divide instruction");

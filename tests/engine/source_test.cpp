@@ -119,7 +119,7 @@ TEST_CASE("a run may hold two architectures, and a finding at both is one entry"
   CHECK(text.find("error    division") == text.rfind("error    division"));
   CHECK(loud(outcome) == "error division, error division");
   CHECK_FALSE(outcome_of(run("nop", "nop"), run("div r14d", "udiv w1, w1, w4"),
-                         replace_all(acceptance_lines(outcome.findings[0]), "reason = \"\"", "reason = \"why\""))
+                         replace_all(acceptance_lines({&outcome.findings[0]}), "reason = \"\"", "reason = \"why\""))
                   .failed);
   CHECK_HAS(error_of([&] { outcome_of(run("nop", "nop"), replace_all(run("nop", "nop"), "arch: x64", "arch: x86")); }),
             "one architecture");

@@ -1,4 +1,6 @@
 """The user's properties, configuration, frameworks and runtimes."""
+import re
+
 from repository import InRepository, errors_of, kernel, project
 from support import needs
 
@@ -40,6 +42,24 @@ class Builds(InRepository):
         (self.repository / "global.json").unlink()
         self.assertEqual(errors_of(self.report_of("compare", "main")), DIVISION)
         self.assertIn("asks for the SDK 5.0.100, which is not installed", self.done.stdout)
+
+    def test_a_filter_takes_a_name_as_reports_spell_it_and_an_async_method_with_its_body(self):
+        def library(operator):
+            self.write("Lib/Kernel.cs", f"""using System.Threading.Tasks; public static class Kernel {{
+                public static async Task Scale(uint[] all, uint by) {{
+                    await Task.Yield(); for (int i = 0; i < all.Length; i++) all[i] {operator}= by; }}
+                public static T First<T>(T[] all) => all[0];
+                public static int Call<T>(System.Func<T, int> one) => 1;
+                public static int Call<T>(System.Func<T, T, int> two) => 2; }}""")
+        library("*")
+        self.commit()
+        library("/")
+        for name in ("Kernel.Scale", "Kernel.Scale (state machine)"):
+            self.assertIn("division  Kernel.Scale (state machine)", self.jitgate("compare", "--filter", name).stdout)
+        self.assertIn("Lib: 1 method", self.jitgate("show", "Lib", "--filter", "Kernel.First<int>(int[])").stdout)
+        overloads = self.jitgate("show", "Lib", "--filter", "Kernel.Call", "--all").stdout
+        self.assertEqual({(signature.count(","), line) for signature, line in
+                          re.findall(r"Call<\w+>(.*)\n.*Kernel.cs:(\d)", overloads)}, {(1, "5"), (2, "6")})
 
     def test_a_retargeting_is_compared_before_it_is_made(self):
         self.write("Lib/Lib.csproj", project(frameworks="net8.0"))

@@ -151,7 +151,7 @@ class OnThisCpu(Targets):
         self.assertIn("`try`", findings["K:Guarded", "stack-traffic", "avx2"]["reason"])
         fallback = findings["K:Bits", "call", "arm64"]
         self.assertEqual((fallback["severity"], fallback["doubts"][0]["name"]), ("warning", "foreign-code"))
-        self.assertRegex("\n".join(report["notices"]), r"PopCount: K\.Bits")
+        self.assertRegex("\n".join(report["notices"]), r"PopCount: `K\.Bits`")
         self.assertNotIn("Not checked", "\n".join(report["notices"]))
 
     def test_other_runtimes_have_them_too(self):

@@ -38,6 +38,18 @@ TEST_CASE("a method is spelled as its author wrote it, and that spelling selects
   CHECK(short_csharp_name("Lib.K.<>c.<Sum>b___0") == "K.Sum (lambda)");
 }
 
+TEST_CASE("asking for a method asks for what the compiler made of it") {
+  for (const Text part : {"Lib.K+<Read>d__3:MoveNext():this", "Lib.K`1+<>c[int]:<Read>b__3_0(int):int:this"}) {
+    for (const Text pattern : {"K.Read", "K.Rea*", "K<int>.Read(Stream)"})
+      CHECK(matches_method_or_owner(pattern, part));
+    CHECK_FALSE(matches_method_or_owner("K.Rea", part));
+    CHECK_FALSE(matches_method_or_owner("K.Read (lambda 2)", part));
+  }
+  CHECK(without_signature("Cache<List<int>>.Get<long>(int)") == "Cache.Get");
+  CHECK(without_signature("new K<int>(int)") == "K..ctor");
+  CHECK(without_signature("K.Read (state machine)") == "K.Read");
+}
+
 TEST_CASE("what is no .NET method keeps its name, and no name is too odd") {
   for (const Text name : {"stub<12> ReportStubBlock<MethodCallThunk>", "WKS::gc_heap::allocate", "memcpy", "a.b/c.asm",
                           "C:/a.b(1).asm", "k.dasm", "(all methods)"})
