@@ -40,19 +40,19 @@ void require_trust(Comparison& comparison, const Omissions& omissions, const Opt
 
 void judge_whole_run(Comparison& comparison, const Omissions& omissions, const PairJudge& pair_judge,
                      const Policy& policy) {
-  std::vector<Sighting> sightings = observe_run(comparison, policy);
-  std::ranges::move(observe_coverage(comparison, omissions), std::back_inserter(sightings));
+  std::vector<RunObservation> of_run = observe_run(comparison, policy);
+  std::ranges::move(observe_coverage(comparison, omissions), std::back_inserter(of_run));
   std::ranges::move(check_requirements(CallGraph(comparison.diff, &comparison.base), policy),
-                    std::back_inserter(sightings));
-  for (const Sighting& sighting : sightings) {
-    std::optional<Finding> finding = judge(sighting, policy);
+                    std::back_inserter(of_run));
+  for (const RunObservation& observed : of_run) {
+    std::optional<Finding> finding = judge(observed, policy);
     if (!finding) continue;
-    const Side side = sighting.listing == &comparison.diff ? Side::diff : Side::base;
+    const Side side = observed.listing == &comparison.diff ? Side::diff : Side::base;
     const auto pair = std::ranges::find_if(
-        comparison.pairs, [&](const PairResult& candidate) { return candidate[side] == sighting.method; });
+        comparison.pairs, [&](const PairResult& candidate) { return candidate[side] == observed.method; });
     if (pair != comparison.pairs.end()) {
       finding->pair = static_cast<int>(pair - comparison.pairs.begin());
-      if (pair->was_compared() && sighting.observation.rule != RuleId::coverage)
+      if (pair->was_compared() && observed.observation.rule != RuleId::coverage)
         finding->estimate = pair_judge.estimate_for(*pair);
     }
     comparison.outcome.findings.push_back(std::move(*finding));

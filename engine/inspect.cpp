@@ -86,8 +86,8 @@ Inspection inspect(const Listing& listing, const Options& options, const Selecti
         listing, candidate.method, options.policy,
         [&](Text symbol) { return run.summary_of(symbol, scope, inspector.worker); }, selection.with_code));
   }
-  for (const Sighting& sighting : check_requirements(run, options.policy)) {
-    if (auto finding = judge(sighting, options.policy)) inspection.requirements.findings.push_back(std::move(*finding));
+  for (const RunObservation& observed : check_requirements(run, options.policy)) {
+    if (auto finding = judge(observed, options.policy)) inspection.requirements.findings.push_back(std::move(*finding));
   }
   inspection.requirements.fail_on = options.policy.fail_on;
   decide(inspection.requirements, options.policy);

@@ -59,7 +59,7 @@ Pairing pair_loops(const Analysis& base, const Analysis& diff) {
            loops.base->progress.bytes_per_turn == loops.diff->progress.bytes_per_turn &&
            similarity(loops.base->profile, loops.diff->profile) >= plain_likeness;
   };
-  // Pairing blocks is dear, and most changes leave the loops in their order.
+  // Pairing blocks is expensive, and most changes leave the loops in their order.
   if ((left.size() == 1 && right.size() == 1) || std::ranges::equal(left, right, is_unchanged)) {
     for (size_t i = 0; i < left.size(); ++i) pairing.pair(left[i], right[i]);
     return pairing;

@@ -15,7 +15,7 @@ struct Portion {
   struct Counted {
     int work = 0;
     double turns = 0;
-    int depth = 0;  // the loops around it that multiply its turns
+    int depth = 0;  // the loops around it that multiply its iterations
     PerLeaning<float> leaning = {1, 1};
   };
 

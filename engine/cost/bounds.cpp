@@ -1,5 +1,5 @@
-// A turn costs the larger of two bounds: its busiest unit (the issue width is one), and the longest chain that it hands
-// to the next turn.
+// An iteration costs the larger of two bounds: its busiest unit (the issue width is one), and the longest chain that it
+// hands to the next iteration.
 //
 //     vaddps ymm0, ymm0, [rdi]            two loads take 1 cycle, and the two additions 1, but
 //     vaddps ymm0, ymm0, [rdi+0x20]       each waits 3 for the one before: 6 cycles, bound by the chain

@@ -1,4 +1,4 @@
-// What one turn of a loop costs, or one pass through the code outside loops.
+// What one iteration of a loop costs, or one pass through the code outside loops.
 #pragma once
 
 #include "engine/cost/calls.h"

@@ -1,5 +1,5 @@
-// With units to spare, an instruction ends as soon as its inputs allow. Over a few turns of that, the instructions on
-// a carried chain end later and later, and the growth of the worst is the chain's length.
+// With units to spare, an instruction ends as soon as its inputs allow. Over a few iterations of that, the instructions
+// on a carried chain end later and later, and the growth of the worst is the chain's length.
 #include "engine/cost/chains.h"
 
 #include <algorithm>
@@ -7,8 +7,8 @@
 namespace jitgate {
 namespace {
 
-// The first turns are spent on filling the pipeline. The last two are measured, so that two registers that swap their
-// values in each turn count too.
+// The first iterations are spent on filling the pipeline. The last two are measured, so that two registers that swap
+// their values in each iteration count too.
 constexpr int simulated_turns = 6;
 constexpr int measured_turns = 2;
 

@@ -1,4 +1,4 @@
-// The longest ways through the dependencies of a turn.
+// The longest ways through the dependencies of an iteration.
 #pragma once
 
 #include <functional>
@@ -18,11 +18,11 @@ struct Chain {
     bool through_memory = false;
   };
 
-  float cycles = 0;  // a turn
+  float cycles = 0;  // an iteration
   std::vector<Link> links;
 };
 
-// The longest chain that one turn hands to the next.
+// The longest chain that one iteration hands to the next.
 Chain carried_chain(const Turn& turn, const StepLatency& latency);
 
 // For each argument that the result depends on.

@@ -11,7 +11,7 @@
 namespace jitgate {
 namespace {
 
-// More turns than this are a buffer's size, which the other side may take as an argument.
+// More iterations than this are a buffer's size, which the other side may take as an argument.
 constexpr int most_bounded_turns = 64;
 // One bit for each. A method with more loops than this is no kernel, and the rest stay main loops.
 constexpr size_t most_ordered = 64;
@@ -20,7 +20,7 @@ int block_of(const Analysis& analysis, const Work& work) {
   return work.is_own() ? analysis.graph.loops[work.loop].header : analysis.graph.block_of[work.call];
 }
 
-// For each block, the candidates that may have run by the time it ends, within one turn of the loops around it.
+// For each block, the candidates that may have run by the time it ends, within one iteration of the loops around it.
 std::vector<uint64_t> find_earlier(const Analysis& analysis, const std::vector<Work*>& candidates) {
   const Graph& graph = analysis.graph;
   std::vector<uint64_t> earlier(graph.blocks.size());

@@ -9,7 +9,7 @@
 
 namespace jitgate {
 
-// What limits a turn.
+// What limits an iteration.
 struct Bound {
   enum Kind : uint8_t { unit, chain, memory_chain, calls, lock, stall, cache };
 
@@ -23,7 +23,7 @@ Text bound_text(Bound bound);
 // What a loop is for, among the loops that have the same parent.
 enum class Part : uint8_t {
   main,       // it works through the input
-  bounded,    // it makes a small constant number of turns
+  bounded,    // it makes a small constant number of iterations
   remainder,  // it takes what a wider loop leaves, or input too short for that
   idle,       // samples show that it did not run
 };
@@ -34,7 +34,7 @@ struct Work {
   Bound bound;
   Progress progress;
   Part part = Part::main;
-  float frequency = 0;                 // how often it is entered in a turn of its parent, or in a call
+  float frequency = 0;                 // how often it is entered in an iteration of its parent, or in a call
   PerLeaning<float> leaning = {1, 1};  // how many times as often
   int parent = -1;
   int loop = -1;              // in the method's own Analysis, if it is there

@@ -10,7 +10,7 @@ constexpr double searched_elements = 16;  // for one that stops at what it finds
 constexpr double open_turns = 4;          // for one that only its data ends, such as a probe or a run of set bits
 constexpr double halving_turns = 10;
 constexpr double remainder_turns = 4;
-// The length of a line, a token or a match: what a turn takes of the input when nothing shows how much.
+// The length of a line, a token or a match: what an iteration takes of the input when nothing shows how much.
 constexpr double piece_elements = 32;
 // An inner loop over the matches in a vector finds about one in this many elements.
 constexpr double elements_per_match = 8;

@@ -1,4 +1,4 @@
-// How many turns loops make. No listing says, so both sides of a comparison are given the same made-up input.
+// How many iterations loops make. No listing says, so both sides of a comparison are given the same made-up input.
 #pragma once
 
 #include "engine/cost/summary.h"
@@ -13,13 +13,14 @@ constexpr double text_input = 128;  // a line, or how far a search gets
 struct Scale {
   double elements = short_input;
   int element_bytes = 4;
-  // A loop that takes one element of this size a turn takes several of the other side's. 0 for no such size.
+  // A loop that takes one element of this size an iteration takes several of the other side's. 0 for no such size.
   int packed_bytes = 0;
   int word_bits = 0;             // one side takes a word of this size at a time, and the other a bit of it
   int library_vector_bytes = 0;  // the class library's vectors are at least this wide
-  bool open_loops_scan = false;  // a loop that only its data ends takes one element a turn, as the other side's does
+  // A loop that only its data ends takes one element an iteration, as the other side's does.
+  bool open_loops_scan = false;
   bool inner_open_loops_scan = false;  // so does one inside another, where its partner is too
-  bool unknown_steps_cut = false;      // a loop with an unknown step takes a piece a turn, as the other side's does
+  bool unknown_steps_cut = false;  // a loop with an unknown step takes a piece an iteration, as the other side's does
   bool trusts_constant_turns = true;
   bool trusts_long_counts = false;  // which are otherwise a size that the other side may take as an argument
 };

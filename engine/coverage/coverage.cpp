@@ -187,7 +187,7 @@ Text remedy_for(Lack lack) {
 }
 
 void observe_kind(const Comparison& comparison, std::vector<const Omission*> omissions,
-                  std::vector<Sighting>& sightings) {
+                  std::vector<RunObservation>& of_run) {
   std::ranges::stable_sort(omissions, std::greater<>(), [&](const Omission* omission) {
     const PairResult& pair = comparison.pairs[omission->pair];
     return std::tuple(comparison.method_of(pair).share, pair.heat, pair.vanished_bits);
@@ -202,7 +202,7 @@ void observe_kind(const Comparison& comparison, std::vector<const Omission*> omi
                                                              where, omission->reason, remedy_for(omission->lack)));
     if (omission->lack == Lack::removed && pair.vanished_bits > 0) seen = vanished_vector_loop(pair);
     seen.weight = std::max(share, 0.0F) + 1;
-    sightings.push_back({std::move(seen), &comparison.listing_of(pair), pair.diff >= 0 ? pair.diff : pair.base});
+    of_run.push_back({std::move(seen), &comparison.listing_of(pair), pair.diff >= 0 ? pair.diff : pair.base});
   }
   if (omissions.size() <= most_named) return;
   const auto rest = static_cast<int64_t>(omissions.size() - most_named);
@@ -213,7 +213,7 @@ void observe_kind(const Comparison& comparison, std::vector<const Omission*> omi
                           counted(rest, "more method"),
                           callee_text(comparison.method_of(comparison.pairs[next.pair]).name), next.reason));
   seen.size = rest;
-  sightings.push_back({.observation = std::move(seen), .listing = &comparison.diff, .name = "(other methods)"});
+  of_run.push_back({.observation = std::move(seen), .listing = &comparison.diff, .name = "(other methods)"});
 }
 
 }  // namespace
@@ -243,25 +243,25 @@ std::vector<Skipped> list_unaccounted(const Comparison& comparison, const Omissi
   return list;
 }
 
-std::vector<Sighting> observe_coverage(const Comparison& comparison, const Omissions& omissions) {
+std::vector<RunObservation> observe_coverage(const Comparison& comparison, const Omissions& omissions) {
   std::map<std::pair<Lack, Side>, std::vector<const Omission*>> kinds;
   for (const Omission& omission : omissions) {
     const PairResult& pair = comparison.pairs[omission.pair];
     if (omission.is_suspect && (pair.heat >= Heat::lean || omission.lack == Lack::not_compiled))
       kinds[{omission.lack, pair.lacking}].push_back(&omission);
   }
-  std::vector<Sighting> sightings;
-  for (auto& [kind, members] : kinds) observe_kind(comparison, std::move(members), sightings);
+  std::vector<RunObservation> of_run;
+  for (auto& [kind, members] : kinds) observe_kind(comparison, std::move(members), of_run);
   for (const Side side : both_sides) {
     const std::vector<Gap>& gaps = comparison[side].gaps;
     for (const Gap& gap : std::span(gaps).first(std::min(gaps.size(), most_named))) {
-      sightings.push_back(
+      of_run.push_back(
           {.observation = caution("unread", fmt::format("Part of the {} was not read: {}.", name_of(side), gap.reason)),
            .listing = &comparison[side],
            .name = gap.path});
     }
   }
-  return sightings;
+  return of_run;
 }
 
 }  // namespace jitgate

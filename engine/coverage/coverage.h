@@ -33,7 +33,7 @@ Omissions find_omissions(const Comparison& comparison, const std::vector<bool>& 
 std::vector<Skipped> list_unaccounted(const Comparison& comparison, const Omissions& omissions);
 
 // The rule `coverage`.
-std::vector<Sighting> observe_coverage(const Comparison& comparison, const Omissions& omissions);
+std::vector<RunObservation> observe_coverage(const Comparison& comparison, const Omissions& omissions);
 
 // Whether a method of that scope that the listing lacks does not exist.
 bool is_whole(const Listing& listing, Text scope);

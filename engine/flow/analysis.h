@@ -29,7 +29,7 @@ struct Note {
 // How a loop gets through its input.
 enum class Pace : uint8_t {
   open,     // only the data says when it ends
-  steady,   // by the same amount in each turn
+  steady,   // by the same amount in each iteration
   halving,  // a binary search, or a walk over the bits of a number
 };
 

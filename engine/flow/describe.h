@@ -20,7 +20,7 @@ const Statement* loop_statement(const Analysis& analysis, int loop);
 // "loop at line 12" or, without source lines, "loop at IG03"
 std::string loop_name(const Analysis& analysis, int loop);
 
-// "256-bit, 128 bytes a turn, unrolled 4 times, 98% of samples"
+// "256-bit, 128 bytes per iteration, unrolled 4 times, 98% of samples"
 std::string describe_loop(const Analysis& analysis, int loop);
 
 // The first instructions of a loop, or its hottest.

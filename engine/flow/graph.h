@@ -38,7 +38,7 @@ struct Block {
   int dominator = -1;  // the immediate one
   int usual_successor = -1;
   float samples = 0;
-  float frequency = 0;  // for each turn of its loop, or for each call
+  float frequency = 0;  // for each iteration of its loop, or for each call
   PerLeaning<float> frequencies = {};
   Traffic traffic = Traffic::usual;
   bool throws = false;      // every path from here ends in a throw that is not caught
@@ -53,8 +53,8 @@ struct Loop {
   int parent = -1;
   int last_inside = 0;  // the loops up to this one are nested in it
   int depth = 1;
-  int usual_exit = -1;  // the block that usually follows it in a turn of its parent
-  float frequency = 0;  // how often it is entered in a turn of its parent, or in a call
+  int usual_exit = -1;  // the block that usually follows it in an iteration of its parent
+  float frequency = 0;  // how often it is entered in an iteration of its parent, or in a call
   PerLeaning<float> frequencies = {};
   std::vector<int> blocks;  // without those of inner loops; the header first, then in reverse postorder
 };

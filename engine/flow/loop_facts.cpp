@@ -24,7 +24,7 @@ void add_blocks(const Analysis& analysis, int loop, LoopFacts& facts) {
 }
 
 void measure_streams(const Analysis& analysis, const Turn& turn, Progress& progress) {
-  // Keyed by bytes a turn and access size; the loads and the stores are counted apart.
+  // Keyed by bytes an iteration and access size; the loads and the stores are counted apart.
   std::map<std::pair<int, int>, std::array<int, 2>> streams;
   for (const Step& step : turn.steps) {
     const Effects& effects = analysis.effects[step.instruction];
@@ -59,7 +59,7 @@ int width_of(const Analysis& analysis, const LoopFacts& facts) {
   const bool streams = progress.access_bytes >= least_vector_bytes && progress.bytes_per_turn >= least_vector_bytes;
   // A loop over objects that compares a Guid between its calls does not work through its data with vectors.
   if (arithmetic != 0) return streams || !calls || 4 * vector_work >= std::ssize(facts.own) ? arithmetic : 0;
-  // Nor does one that moves a struct a turn, by the element or among other work.
+  // Nor does one that moves a struct an iteration, by the element or among other work.
   const bool covers = progress.access_bytes * 8 >= copied && progress.bytes_per_turn * 8 >= copied;
   const bool only_copies_blocks =
       progress.unroll > 1 && 5 * vector_work >= 2 * std::ssize(facts.own) && facts.sites[Expense::stack] == 0;

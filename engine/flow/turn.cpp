@@ -1,7 +1,7 @@
 // Def-use and induction along the usual path, found by running it on made-up numbers:
 //
 //     vpaddd ymm0, ymm0, [rcx+rdx*4]      rcx and rdx start as large random numbers, so the address is another, but
-//     add    rdx, 8                       it is 32 more in each turn: a stream. ymm0 waits for itself, one turn back
+//     add    rdx, 8                       it is 32 more in each iteration: a stream. ymm0 waits for its last value
 //
 // Affine instructions are computed. Any other result is a hash of its inputs, so it stays fixed exactly when they do.
 // Loads see earlier stores, so a spilled counter counts like a register, and a chain through memory shows as one.
@@ -14,7 +14,7 @@
 namespace jitgate {
 namespace {
 
-// Three differences between four turns tell a constant step from a first turn that differs, and from chance.
+// Three differences between four iterations tell a constant step from a first iteration that differs, and from chance.
 constexpr int traced_turns = 4;
 // Steps and counts past these are made-up numbers, not constants of the code.
 constexpr int64_t largest_step = 1 << 20;
@@ -282,7 +282,7 @@ class Tracer {
       if (has_constant_end)
         exits.turns = std::min(exits.turns.value_or(INT32_MAX), static_cast<int>(std::abs(distance / *change)) + 1);
     }
-    // A lone count that is already past its end after one turn.
+    // A lone count that is already past its end after one iteration.
     if (ends_at_once && !exits.counted) exits.turns = 1;
   }
 
@@ -295,7 +295,7 @@ class Tracer {
   bool is_last_turn_ = false;
   uint64_t clobber_count_ = 0;
   std::array<uint64_t, slot_count> values_{};
-  std::array<int, slot_count> writers_{};  // steps, counted through all turns
+  std::array<int, slot_count> writers_{};  // steps, counted through all iterations
   Slots written_;
   Slots written_since_call_;
   std::vector<Store> stores_;

@@ -1,4 +1,4 @@
-// The usual path through one turn of a loop, or through a whole method, with what each instruction waits for.
+// The usual path through one iteration of a loop, or through a whole method, with what each instruction waits for.
 #pragma once
 
 #include <array>
@@ -12,7 +12,7 @@ namespace jitgate {
 
 struct Analysis;
 
-// How an address moves from turn to turn.
+// How an address moves from one iteration to the next.
 enum class Access : uint8_t {
   none,
   fixed,
@@ -42,7 +42,7 @@ struct Step {
 
 // What the tests that end a loop show.
 struct Exits {
-  bool counted = false;             // one of them moves by the same amount in each turn
+  bool counted = false;             // one of them moves by the same amount in each iteration
   bool on_any_other_value = false;  // one of them ends it unless the data equals a constant
   bool early = false;               // one of them depends on the data
   std::optional<int> count_step;    // that amount, if it is a constant
@@ -53,7 +53,7 @@ struct Exits {
 struct Turn {
   std::vector<Step> steps;
   Exits exits;
-  Slots inductions;  // general registers that grow by the same amount in each turn
+  Slots inductions;  // general registers that grow by the same amount in each iteration
   bool has_unit_induction = false;
 };
 

@@ -318,12 +318,12 @@ SharedEstimate estimate_of_method(const JudgedPair& pair) {
       estimate_of(pair.bodies, code.region, range_of(code, pair.policy.thresholds.slower)));
 }
 
-std::optional<Finding> judge(const Sighting& sighting, const Policy& policy) {
-  const Method method = sighting.method ? sighting.listing->methods[*sighting.method] : Method{.name = sighting.name};
-  const Observation& seen = sighting.observation;
-  Finding finding = make_finding(seen, {method, sighting.listing->origin_of(method), policy},
+std::optional<Finding> judge(const RunObservation& observed, const Policy& policy) {
+  const Method method = observed.method ? observed.listing->methods[*observed.method] : Method{.name = observed.name};
+  const Observation& seen = observed.observation;
+  Finding finding = make_finding(seen, {method, observed.listing->origin_of(method), policy},
                                  {.size = seen.size, .starts_at = seen.starts_at, .places = 1}, nullptr);
-  if (!sighting.method) finding.scope = sighting.scope;
+  if (!observed.method) finding.scope = observed.scope;
   finding.severity = severity_under(policy, seen.rule, finding.method, {seen.claim, seen.direction});
   return finding.severity == Severity::off ? std::nullopt : std::optional(std::move(finding));
 }

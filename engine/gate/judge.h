@@ -22,6 +22,6 @@ std::vector<Finding> judge(const JudgedPair& pair, Observations observations);
 SharedEstimate estimate_of_method(const JudgedPair& pair);
 
 // Of an observation that rests on no estimate. Nothing if the policy turns its rule off.
-std::optional<Finding> judge(const Sighting& sighting, const Policy& policy);
+std::optional<Finding> judge(const RunObservation& observed, const Policy& policy);
 
 }  // namespace jitgate

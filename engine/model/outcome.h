@@ -45,7 +45,7 @@ struct Estimate {
   struct Figures {
     double cycles = 0;           // for each `per`
     double cycles_per_turn = 0;  // of the loop that takes most of them; 0 without one
-    std::string bound;           // what limits that turn
+    std::string bound;           // what limits that iteration
   };
 
   double ratio = 1;         // the diff's time over the base's

@@ -96,7 +96,7 @@ class Counter {
  private:
   double executed(Side side) const { return scene_.portion(side).price.count[rule_.expense]; }
 
-  // What the other side would execute in as many turns as this one makes, if those are more.
+  // What the other side would execute in as many iterations as this one makes, if those are more.
   double expected(Side side) const {
     const Portion& own = scene_.portion(side);
     const Portion& opposite = scene_.portion(other(side));

@@ -31,7 +31,7 @@ class RequirementChecker {
   RequirementChecker(const CallGraph& run, const Policy& policy)
       : run_(run), listing_(run.listing()), policy_(policy) {}
 
-  std::vector<Sighting> run() {
+  std::vector<RunObservation> run() {
     const std::vector<int> methods = best_bodies(listing_);
     for (const Requirement& required : policy_.requirements) {
       if (!required.archs.empty() &&
@@ -47,10 +47,10 @@ class RequirementChecker {
         }
         if (exists) continue;
         violate(std::nullopt, "", "The policy requires this method, but it no longer exists.", {});
-        sightings_.back().name = pattern;
+        of_run_.back().name = pattern;
       }
     }
-    return std::move(sightings_);
+    return std::move(of_run_);
   }
 
  private:
@@ -76,7 +76,7 @@ class RequirementChecker {
       seen.statement = statement->text;
     }
     seen.evidence.diff.marks = std::move(marks);
-    sightings_.push_back({std::move(seen), &listing_, method});
+    of_run_.push_back({std::move(seen), &listing_, method});
   }
 
   void check_method(int index, const Requirement& required) {
@@ -131,7 +131,7 @@ class RequirementChecker {
     violate(index, noun_for(expense),
             fmt::format("The policy forbids any {}, but the {} {}.", noun_for(expense), place, found),
             std::move(marks));
-    sightings_.back().observation.size = count;
+    of_run_.back().observation.size = count;
   }
 
   // Whether the instruction is such an expense, or a call that reaches one at any depth.
@@ -165,7 +165,7 @@ class RequirementChecker {
   CallWorker worker_;
   Analysis analysis_;
   Analysis callee_;
-  std::vector<Sighting> sightings_;
+  std::vector<RunObservation> of_run_;
 };
 
 }  // namespace
@@ -187,8 +187,8 @@ std::vector<int> main_loops(const Body& body, const Thresholds& thresholds) {
   return loops;
 }
 
-std::vector<Sighting> check_requirements(const CallGraph& run, const Policy& policy) {
-  return policy.requirements.empty() ? std::vector<Sighting>{} : RequirementChecker(run, policy).run();
+std::vector<RunObservation> check_requirements(const CallGraph& run, const Policy& policy) {
+  return policy.requirements.empty() ? std::vector<RunObservation>{} : RequirementChecker(run, policy).run();
 }
 
 }  // namespace jitgate

@@ -44,7 +44,7 @@ std::map<Text, Run> runs_by_scope(const Comparison& comparison) {
 }
 
 void check_shift_between_methods(const Comparison& comparison, const Thresholds& thresholds,
-                                 std::vector<Sighting>& sightings) {
+                                 std::vector<RunObservation>& of_run) {
   for (const auto& entry : runs_by_scope(comparison)) {
     const Run& run = entry.second;
     const auto [source, sink] =
@@ -69,7 +69,7 @@ void check_shift_between_methods(const Comparison& comparison, const Thresholds&
     };
     const Weight& subject = moved(sink) && sink.to > sink.from ? sink : source;
     const PairResult& pair = comparison.pairs[subject.pair];
-    sightings.push_back(
+    of_run.push_back(
         {{.rule = RuleId::hot_spot_shift,
           .claim = Claim::caution,
           .message = fmt::format("{} moved from {} to {}.", run.nanoseconds.diff > 0 ? "The hot spot" : "Samples",
@@ -96,7 +96,7 @@ std::map<std::string, Both<int64_t>> bytes_by_level(const Comparison& comparison
 }
 
 void check_size_of_level(const Comparison& comparison, Text level, Both<int64_t> bytes, const Policy& policy,
-                         std::vector<Sighting>& sightings) {
+                         std::vector<RunObservation>& of_run) {
   const int64_t growth = bytes.diff - bytes.base;
   const double percent = 100.0 * static_cast<double>(growth) / static_cast<double>(std::max<int64_t>(1, bytes.base));
   std::string budget;
@@ -104,19 +104,19 @@ void check_size_of_level(const Comparison& comparison, Text level, Both<int64_t>
     budget = fmt::format("{:g}%", *policy.max_growth_percent);
   if (policy.max_growth_bytes && growth > *policy.max_growth_bytes) budget = counted(*policy.max_growth_bytes, "byte");
   if (budget.empty()) return;
-  sightings.push_back({.observation = {.rule = RuleId::size_budget,
-                                       .claim = Claim::violation,
-                                       .direction = Direction::regression,
-                                       .message = fmt::format("The code grew by {} ({:.2f}%), past the budget of {}.",
-                                                              counted(growth, "byte"), percent, budget),
-                                       .size = growth,
-                                       .starts_at = bytes.base},
-                       .listing = &comparison.diff,
-                       .name = "(all methods)",
-                       .scope = std::string(level)});
+  of_run.push_back({.observation = {.rule = RuleId::size_budget,
+                                    .claim = Claim::violation,
+                                    .direction = Direction::regression,
+                                    .message = fmt::format("The code grew by {} ({:.2f}%), past the budget of {}.",
+                                                           counted(growth, "byte"), percent, budget),
+                                    .size = growth,
+                                    .starts_at = bytes.base},
+                    .listing = &comparison.diff,
+                    .name = "(all methods)",
+                    .scope = std::string(level)});
 }
 
-void check_size_budget(Comparison& comparison, const Policy& policy, std::vector<Sighting>& sightings) {
+void check_size_budget(Comparison& comparison, const Policy& policy, std::vector<RunObservation>& of_run) {
   if (!policy.max_growth_bytes && !policy.max_growth_percent) return;
   Outcome& outcome = comparison.outcome;
   if (!outcome.summary.base_bytes || !outcome.summary.diff_bytes) {
@@ -124,16 +124,16 @@ void check_size_budget(Comparison& comparison, const Policy& policy, std::vector
     return;
   }
   for (const auto& [level, bytes] : bytes_by_level(comparison))
-    check_size_of_level(comparison, level, bytes, policy, sightings);
+    check_size_of_level(comparison, level, bytes, policy, of_run);
 }
 
 }  // namespace
 
-std::vector<Sighting> observe_run(Comparison& comparison, const Policy& policy) {
-  std::vector<Sighting> sightings;
-  check_shift_between_methods(comparison, policy.thresholds, sightings);
-  check_size_budget(comparison, policy, sightings);
-  return sightings;
+std::vector<RunObservation> observe_run(Comparison& comparison, const Policy& policy) {
+  std::vector<RunObservation> of_run;
+  check_shift_between_methods(comparison, policy.thresholds, of_run);
+  check_size_budget(comparison, policy, of_run);
+  return of_run;
 }
 
 }  // namespace jitgate

@@ -8,7 +8,7 @@
 namespace jitgate {
 
 // An observation, and the method that it is about.
-struct Sighting {
+struct RunObservation {
   Observation observation;
   const Listing* listing = nullptr;
   std::optional<int> method;  // in that listing
@@ -17,10 +17,10 @@ struct Sighting {
 };
 
 // May add a notice to the outcome.
-std::vector<Sighting> observe_run(Comparison& comparison, const Policy& policy);
+std::vector<RunObservation> observe_run(Comparison& comparison, const Policy& policy);
 
 // requirements.cpp
-std::vector<Sighting> check_requirements(const CallGraph& run, const Policy& policy);
+std::vector<RunObservation> check_requirements(const CallGraph& run, const Policy& policy);
 
 // The loops that hold the samples. Without samples, the widest innermost ones that work through the input.
 std::vector<int> main_loops(const Body& body, const Thresholds& thresholds);

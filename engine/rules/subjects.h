@@ -27,7 +27,7 @@ std::vector<int> work_marks(const Body& body, const Work& work);
 // The loops whose width and stride stand for the sides': the heaviest, unless the other side has one as wide.
 std::optional<Both<Portion::Counted>> kernels_of(const Scene& scene);
 
-// Of the region's change, what comes from a kernel's taking `factor` times as many turns.
+// Of the region's change, what comes from a kernel's taking `factor` times as many iterations.
 double cycles_of_more_turns(const Scene& scene, const Both<Portion::Counted>& kernels, double factor);
 
 // Of the region's change, what is in blocks that are guessed to run seldom.

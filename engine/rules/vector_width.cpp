@@ -86,7 +86,7 @@ void check_without_loops(const Scene& scene, Observations& observations) {
   Both<Evidence> evidence =
       for_both([&](Side side) { return arithmetic_evidence(scene.body(side).analysis, scene.instructions[side]); });
   if (evidence.base.bits == evidence.diff.bits) return;
-  // Vectors that are gone from code that is no dearer were folded away, or are in a callee.
+  // Vectors that are gone from code that is no more expensive were folded away, or are in a callee.
   const bool was_replaced = evidence.diff.bits == 0 && scene.region().ratio() < scene.context.thresholds.slower;
   const bool is_inlined_callee = evidence.base.bits == 0 && scene.region().ratio() >= 1;
   if (was_replaced || is_inlined_callee) return;

@@ -7,7 +7,7 @@
 
 namespace jitgate {
 
-// What a turn can run short of. `integer` and `vector` are pools, which the units after each also draw on.
+// What an iteration can run short of. `integer` and `vector` are pools, which the units after each also draw on.
 enum class Unit : uint8_t {
   issue,
   loads,

@@ -9,8 +9,8 @@ namespace jitgate {
 
 // The loop of a callee that works through a span or a sequence.
 struct KnownLoop {
-  float cycles = 0;        // a turn; 0 for no loop
-  int bytes = 0;           // a turn; 0 for one element of any size
+  float cycles = 0;        // an iteration; 0 for no loop
+  int bytes = 0;           // an iteration; 0 for one element of any size
   int least_elements = 0;  // where it searches a whole collection, and not a piece of the caller's input
 };
 

@@ -20,7 +20,7 @@ TEST_CASE("moving a loop into a helper changes nothing") {
   CHECK(outcome_of(x64_loop("nop"), replace_all(extracted, "nop", "div r14d")).failed);
 }
 
-TEST_CASE("a call to a dearer callee fails its caller") {
+TEST_CASE("a call to a more expensive callee fails its caller") {
   std::string dear = "nop";
   for (int i = 0; i < 30; ++i) dear += " | imul rax, [rdi]";
   const std::string callees = step("inc eax") + step(dear, "Lib.Math:Mix(long)");
@@ -35,7 +35,7 @@ TEST_CASE("a method is hot if a loop calls it, and is then the only one to fail"
   CHECK(outcome.findings[0].method == "Lib.Math:Step(long)");
 }
 
-TEST_CASE("a callee that is renamed and gets dearer does not fail its caller too") {
+TEST_CASE("a callee that is renamed and gets more expensive does not fail its caller too") {
   const auto run = [](Text name, Text extra) {
     return jit_method(fmt::format("call [{}] | ret", name), "Lib.Api:Send()") + x64_loop(extra, name);
   };

@@ -27,7 +27,7 @@ std::string kernel(int bits, Text extra = "nop") {
                                 bits == 512 ? "zmm" : "ymm", extra, bits / 8));
 }
 
-TEST_CASE("a turn costs its longest chain or its busiest unit") {
+TEST_CASE("an iteration costs its longest chain or its busiest unit") {
   CHECK(turn_of("vaddps ymm0, ymm0, [rdi] | vaddps ymm0, ymm0, [rdi+32] | add rdi, 64") == "6, a dependency chain");
   CHECK(turn_of("vaddps ymm0, ymm0, [rdi] | vaddps ymm1, ymm1, [rdi+32] | add rdi, 64") == "3, a dependency chain");
   CHECK(turn_of("imul eax, [rdi] | xor eax, eax | add rdi, 4").starts_with("1, "));

@@ -80,7 +80,7 @@ TEST_CASE("the prolog's zeroing loop only prepares the stack") {
             .prepares_stack);
 }
 
-TEST_CASE("a constant start and end give the number of turns, and a halved count is no scan") {
+TEST_CASE("a constant start and end give the number of iterations, and a halved count is no scan") {
   const auto progress = [](Text code) { return analysed(jit_method(code)).loops.at(0).progress; };
   CHECK(progress("xor ecx, ecx | IG02: | add eax, [rdi+4*rcx] | inc ecx | cmp ecx, 8 | jl IG02 | ret").turns == 8);
   CHECK_FALSE(progress("xor ecx, ecx | IG02: | add eax, [rdi+4*rcx] | inc ecx | cmp ecx, esi | jl IG02 | ret").turns);
@@ -88,7 +88,7 @@ TEST_CASE("a constant start and end give the number of turns, and a halved count
   CHECK(progress("IG02: | mov rdi, [rdi+8] | test rdi, rdi | jne IG02 | ret").pace == Pace::open);
 }
 
-TEST_CASE("dear work behind a condition is rare, unless it guards against zero or a profile put it in line") {
+TEST_CASE("expensive work behind a condition is rare, unless it guards against zero or a profile put it in line") {
   const auto frequency_of_call = [](const std::string& text) {
     const Analysis analysis = analysed(text);
     const auto call = std::ranges::find(analysis.notes, Expense::call, &Note::expense);
