@@ -150,6 +150,13 @@ TEST_CASE("the remainder of a newly vectorised loop is not hot") {
   CHECK(loud(outcome_of(x64_loop("nop"), vectorised)).empty());
 }
 
+TEST_CASE("a loop that drops a search of the class library has not lost its vectors") {
+  const Outcome outcome =
+      outcome_of(x64_loop("call [System.Array:IndexOf[char](char[],char,int,int):int]"), x64_loop("cmp ecx, 32"));
+  CHECK(loud(outcome).empty());
+  CHECK(outcome.findings.at(0).direction == Direction::improvement);
+}
+
 TEST_CASE("a vector loop that gains a call is still a vector loop") {
   const auto with = [](Text extra) {
     return jit_method(
