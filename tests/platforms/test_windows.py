@@ -131,7 +131,7 @@ class Recording(InFolder):
         self.assertEqual((division["source"], division["statement"], division["scopes"]),
                          (f"Pairs.cs:{line}", statement, ["avx2", "avx512"]))
         call = findings["Pairs.LostInlining:Digest", "call", "avx2"]
-        self.assertIn("`Step` is not inlined: noinline", call["reason"])
+        self.assertIn("`LostInlining.Step` is not inlined: noinline", call["reason"])
 
     def offer_the_arm64_jit(self):
         """Not every mirror has Crossgen2 for Windows. Native AOT's package has the same JIT."""
