@@ -35,7 +35,7 @@ class Gate(Measuring):
             browser.value("all('.benchmark')[first].id = 'chosen'", row)
             browser.click("#chosen summary")
             browser.click("#chosen a.reached")
-            self.assertEqual(browser.texts("h1"), ["Lib.Changed:Digest(int):long"])
+            self.assertEqual(browser.texts("h1"), ["Changed.Digest(int)"])
             self.assertEqual(browser.send("Log", type="browser"), [])
 
     def test_what_reaches_the_change_is_timed_and_a_slowdown_has_its_line(self):
