@@ -8,6 +8,8 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
+#include <span>
 
 #include "normalize/model/names.h"
 
@@ -130,16 +132,21 @@ std::optional<Generated> read_generated(Text name) {
   return kind.starts_with('d') ? std::optional(Generated{owner, "state machine"}) : std::nullopt;
 }
 
+std::optional<Generated> read_state_machine(Text type, Text method) {
+  std::optional<Generated> machine = read_generated(type);
+  if (!machine) return std::nullopt;
+  // That of an async lambda or local function.
+  if (const std::optional<Generated> outer = read_generated(machine->owner))
+    machine = {outer->owner, "state machine of " + outer->role};
+  if (method != "MoveNext")
+    machine->role += method == ".ctor" ? ", constructor" : fmt::format(", {}", without_namespace(method));
+  return machine;
+}
+
 std::optional<std::string> generated_name(const std::string& type, Text type_path, Text method) {
   const Text innermost = before(type_path.substr(find_outside_brackets(type_path, '+', true) + 1), "`");
   std::optional<Generated> generated = read_generated(method);
-  if (!generated && (generated = read_generated(innermost))) {
-    // That of an async lambda or local function.
-    if (const std::optional<Generated> outer = read_generated(generated->owner))
-      generated = {outer->owner, "state machine of " + outer->role};
-    if (method != "MoveNext")
-      generated->role += method == ".ctor" ? ", constructor" : ", " + std::string(without_namespace(method));
-  }
+  if (!generated) generated = read_state_machine(innermost, method);
   if (generated) return member_of(type, generated->owner) + " (" + generated->role + ")";
   if (!innermost.starts_with("<>c")) return std::nullopt;
   return type + (method == ".cctor" ? " (closure, static constructor)" : " (closure, constructor)");
@@ -157,7 +164,7 @@ bool is_dotnet_method(Text name, const NameParts& parts, Detail detail) {
 }
 
 std::string spell(Text listed_name, Detail detail) {
-  const std::string name = display_name(listed_name);
+  std::string name = display_name(listed_name);
   const NameParts parts = split_name(name);
   if (!is_dotnet_method(name, parts, detail)) return name;
   const bool is_whole = detail == Detail::signature;
