@@ -22,7 +22,9 @@ TEST_CASE("an error or a signal leaves no old report, however the options are sp
   for (const char* failure : {"jitgate diff b.dasm typo --json=r.json --md r.md -oout",
                               "jitgate diff --bogus b.dasm d.dasm --json r.json --md=r.md --out out",
                               "jitgate diff b.dasm d.dasm -j 0 --json r.json --md r.md -o out",
-                              "timeout 0.3 jitgate diff b.dasm pipe --json r.json --md r.md -o out"}) {
+                              // Opening the pipe waits until jitgate reads it.
+                              "jitgate diff b.dasm pipe --json r.json --md r.md -o out & "
+                              "exec 3>pipe; kill $!; wait $!"}) {
     CAPTURE(failure);
     REQUIRE(box.shell("rm -f pipe; mkfifo pipe; jitgate diff b.dasm b.dasm --json r.json --md r.md -o out").status ==
             0);
