@@ -109,7 +109,7 @@ Runtime find_runtime(const std::string& choice, const std::string& framework) {
   if (best) return *best;
   const bool is_version = !is_path && !choice.empty();
   if (is_version && version_numbers(choice)[0] < least)
-    fail("--runtime {}: {} needs .NET {} or later; choose another runtime{}", choice, is_modern ? framework : "jitgate",
+    fail("runtime {}: {} needs .NET {} or later; choose another runtime{}", choice, is_modern ? framework : "jitgate",
          least, is_modern ? ", or another --framework" : "");
   if (is_version) return runtime_from_pack(choice);
   fail("{0}: has no runtime of .NET {1} or later; `--runtime {1}` fetches one, or choose another --framework",

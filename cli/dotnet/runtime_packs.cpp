@@ -64,9 +64,9 @@ std::string latest_published(const std::string& choice) {
                        [&](Text version) { return is_version_meant(version, choice); });
   if (!meant.empty()) return meant.back();
   if (published.empty())
-    fail("--runtime {}: .NET {} is not installed, and no NuGet source answered with the package {}; install it", choice,
+    fail("runtime {}: .NET {} is not installed, and no NuGet source answered with the package {}; install it", choice,
          choice, pack);
-  fail("--runtime {}: no such version of .NET is installed or in a NuGet source; {}", choice,
+  fail("runtime {}: no such version of .NET is installed or in a NuGet source; {}", choice,
        nearest_versions(choice, published));
 }
 
@@ -89,7 +89,7 @@ Runtime runtime_from_pack(const std::string& choice) {
   try {
     install_framework("Microsoft.NETCore.App", version, root);
   } catch (const ProgramError& error) {
-    throw ProgramError(fmt::format("--runtime {}: NuGet could not restore .NET {}; install it", choice, version),
+    throw ProgramError(fmt::format("runtime {}: NuGet could not restore .NET {}; install it", choice, version),
                        error.tail);
   }
   // A library may use ASP.NET Core, which an SDK's own runtime has too.
