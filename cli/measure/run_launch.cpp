@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "engine/measure/enough_samples.h"
+
 namespace jitgate {
 namespace {
 
@@ -40,9 +42,7 @@ constexpr double enough_timed_nanoseconds = 250e6;
 // A large library always has some rare method that is just being promoted.
 constexpr int most_restarts = 2;
 
-// With this many, a share is within 2 points, 19 times in 20. A slow sampler, or a benchmark that waits, gives fewer.
-constexpr size_t wanted_samples = 2500;
-constexpr double most_sampled_seconds = 3;
+// Long enough for the requests between the steps to get next to no samples.
 constexpr double slices_in_sampled_step = 50;
 
 // Linux keeps only the first 15 characters of a thread's name.
@@ -146,7 +146,7 @@ class Launcher {
     open(address);
     const bool is_warm = warm_up();
     Both<SampleWindow> windows = for_both([&](Side side) { return SampleWindow{count_samples(files[side])}; });
-    const Clock::time_point give_up = seconds_from_now(most_sampled_seconds);
+    const Clock::time_point start = Clock::now();
     for (bool needs_more = is_warm; needs_more && !has_failed() && !budget_.is_spent();) {
       step_together(
           [&](Runner& runner, Side /*side*/) {
@@ -154,7 +154,7 @@ class Launcher {
           },
           [](Runner& runner, Clock::time_point deadline) { runner.end(deadline); });
       for (const Side side : both_sides) windows[side].end = count_samples(files[side]);
-      needs_more = std::min(windows.base.size(), windows.diff.size()) < wanted_samples && Clock::now() < give_up;
+      needs_more = needs_more_samples(std::min(windows.base.size(), windows.diff.size()), -seconds_until(start));
     }
     close();
     const auto exits = [&](Side side) { return runners_[side].process.exit(budget_.deadline()); };

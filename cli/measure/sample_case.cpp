@@ -1,16 +1,16 @@
 #include "cli/measure/sample_case.h"
 
+#include <utility>
+
 #include "cli/io/output.h"
 #include "cli/measure/run_launch.h"
 #include "cli/sample/sampled_process.h"
+#include "engine/measure/enough_samples.h"
 #include "engine/measure/time_spent.h"
 #include "engine/model/wording.h"
 
 namespace jitgate {
 namespace {
-
-// With fewer, a share is not known to within ten points.
-constexpr int64_t least_samples = 100;
 
 std::string why_too_few(size_t with_warm_up) {
   if (with_warm_up == 0) return "this machine does not allow sampling";
@@ -60,7 +60,7 @@ void CaseSampler::sample(Benchmark& benchmark, const BenchCase& chosen, const Bu
   const Both<const SampledProcess*> processes = {has_base_ ? read.base.get() : read.diff.get(), read.diff.get()};
   const auto stacks =
       std::make_shared<const Both<SampledStacks>>(for_both([&](Side side) { return processes[side]->stacks(); }));
-  if (std::min(stacks->base.samples, stacks->diff.samples) < least_samples) {
+  if (std::cmp_less(std::min(stacks->base.samples, stacks->diff.samples), least_samples)) {
     benchmark.why_no_profile = why_too_few(windows->base.end + windows->diff.end);
   } else {
     benchmark.profile = {

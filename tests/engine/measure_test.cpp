@@ -2,6 +2,7 @@
 #include <cmath>
 #include <random>
 
+#include "engine/measure/enough_samples.h"
 #include "engine/measure/statistics.h"
 #include "engine/measure/stopping_rule.h"
 #include "tests/support.h"
@@ -166,6 +167,21 @@ TEST_CASE("a launch counts a rare expensive call or wait, and not another progra
   CHECK(summarise_launch({base, diff}, 1, false).needs_wall_clock);
   for (Slice& slice : diff) slice.thread_cpu /= 2;
   CHECK(summarise_launch({base, diff}, 1, true).needs_wall_clock);
+}
+
+TEST_CASE("sampling goes on for longer only where that gives a profile that would be missing") {
+  const auto sampled_at = [](double samples_a_second) {
+    double seconds = 0;
+    while (needs_more_samples(static_cast<size_t>(samples_a_second * seconds), seconds)) seconds += 0.125;
+    return seconds;
+  };
+  CHECK(sampled_at(4000) < 1);
+  CHECK(sampled_at(100) == 3);
+  for (const double slow_rate : {8, 20, 30}) {
+    CHECK(slow_rate * sampled_at(slow_rate) > least_samples);
+    CHECK(sampled_at(slow_rate) <= 15);
+  }
+  CHECK(sampled_at(2) == 3);
 }
 
 }  // namespace
