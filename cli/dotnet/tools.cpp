@@ -53,8 +53,9 @@ fs::path compile_into_cache(const std::string& name, const std::vector<Text>& so
   log_step(fmt::format("building {} into the cache, once", name));
   const TemporaryFolder scratch;
   // The compiler splits its arguments at commas, so it is given no path that the user chose, or that in quotes.
+  // With -shared it uses the server of the builds, which has already started and warmed up.
   Command command = {
-      {sdk_host().string(), newest_compiler().string(), "-nologo", "-noconfig", "-nostdlib", "-optimize",
+      {sdk_host().string(), newest_compiler().string(), "-shared", "-nologo", "-noconfig", "-nostdlib", "-optimize",
        "-deterministic", "-nullable:enable", "-unsafe", fmt::format("-target:{}", target), "-out:" + name + ".dll"},
       scratch.path().string(),
       dotnet_environment(scratch.path())};
