@@ -61,11 +61,7 @@ function(group_by_folder target)
   foreach(source ${ARGN})
     get_filename_component(folder ${source} DIRECTORY)
     get_filename_component(group ${folder} NAME)
-    # The formats all give their functions the same names.
-    file(STRINGS ${source} formats REGEX "^const Format [a-z_]+ =")
-    if(NOT formats)
-      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-    endif()
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endfunction()
 

@@ -19,5 +19,6 @@ target_compile_options(jitgate_tests PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
 target_compile_definitions(jitgate_tests PRIVATE JITGATE_ROOT="${PROJECT_SOURCE_DIR}"
                            JITGATE_BINARY="$<TARGET_FILE:jitgate>" DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_precompile_headers(jitgate_tests PRIVATE ${common_headers})
+group_by_folder(jitgate_tests ${sources})
 add_dependencies(jitgate_tests jitgate)
 add_test(NAME jitgate_tests COMMAND jitgate_tests)

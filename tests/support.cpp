@@ -87,6 +87,12 @@ Outcome outcome_of(Text base, Text diff, Text policy) {
   return outcome;
 }
 
+std::string terminal_of(const Outcome& outcome, const ReportStyle& style) {
+  std::string text;
+  write_terminal(outcome, style, [&](Text part) { text += part; });
+  return text;
+}
+
 std::string loud(const Outcome& outcome) {
   std::string list;
   for (const Finding& finding : outcome.findings) {

@@ -6,6 +6,7 @@
 #include "cli/io/process.h"
 #include "engine/compare.h"
 #include "engine/flow/analysis.h"
+#include "engine/report/reports.h"
 
 namespace jitgate::test {
 
@@ -31,6 +32,7 @@ Analysis analysed(Text text, int method = 0);
 std::string respelled(Text instructions, Text arch = "X64");
 
 Outcome outcome_of(Text base, Text diff, Text policy = "");
+std::string terminal_of(const Outcome& outcome, const ReportStyle& style = {});
 
 // "error call, warning loop-shape (turns)", with any doubts in brackets
 std::string loud(const Outcome& outcome);

@@ -12,6 +12,7 @@
 #include "normalize/read/rows.h"
 
 namespace jitgate {
+namespace benchmark_dotnet {
 namespace {
 
 constexpr Text fence = "```assembly";
@@ -167,7 +168,9 @@ void decode(const Method& method, CodeBuilder& builder) {
 }
 
 }  // namespace
+}  // namespace benchmark_dotnet
 
-const Format benchmark_format = {"benchmarkdotnet", recognise, index, decode, Repeats::freely};
+const Format benchmark_format = {"benchmarkdotnet", benchmark_dotnet::recognise, benchmark_dotnet::index,
+                                 benchmark_dotnet::decode, Repeats::freely};
 
 }  // namespace jitgate

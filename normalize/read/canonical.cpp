@@ -7,6 +7,7 @@
 #include "normalize/support/error.h"
 
 namespace jitgate {
+namespace canonical {
 namespace {
 
 bool recognise(Text text) { return contains(text, canonical_header); }
@@ -138,7 +139,9 @@ void decode(const Method& method, CodeBuilder& builder) {
 }
 
 }  // namespace
+}  // namespace canonical
 
-const Format canonical_format = {"canonical", recognise, index, decode, Repeats::as_marked};
+const Format canonical_format = {"canonical", canonical::recognise, canonical::index, canonical::decode,
+                                 Repeats::as_marked};
 
 }  // namespace jitgate

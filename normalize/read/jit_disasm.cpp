@@ -11,6 +11,7 @@
 #include "normalize/read/jit.h"
 
 namespace jitgate {
+namespace jit_disasm {
 namespace {
 
 constexpr Text full_header = "; Assembly listing for method ";
@@ -253,7 +254,8 @@ void decode(const Method& method, CodeBuilder& builder) {
 }
 
 }  // namespace
+}  // namespace jit_disasm
 
-const Format jit_format = {"jit", recognise, index, decode};
+const Format jit_format = {"jit", jit_disasm::recognise, jit_disasm::index, jit_disasm::decode};
 
 }  // namespace jitgate

@@ -26,6 +26,7 @@ void name_method(Text symbol, Method& method) {
 
 }  // namespace perf
 
+namespace perf_annotate {
 namespace {
 
 constexpr Text stdio_mark = "Source code & Disassembly of ";
@@ -187,7 +188,8 @@ void index(Text text, Listing& listing) {
 }
 
 }  // namespace
+}  // namespace perf_annotate
 
-const Format perf_format = {"perf", recognise, index, perf::decode, Repeats::as_marked};
+const Format perf_format = {"perf", perf_annotate::recognise, perf_annotate::index, perf::decode, Repeats::as_marked};
 
 }  // namespace jitgate

@@ -7,6 +7,7 @@
 #include "normalize/read/perf.h"
 
 namespace jitgate {
+namespace samply {
 namespace {
 
 constexpr Text mark = " self samples (";
@@ -67,7 +68,8 @@ void decode(const Method& method, CodeBuilder& builder) {
 }
 
 }  // namespace
+}  // namespace samply
 
-const Format samply_format = {"samply", recognise, index, decode, Repeats::freely};
+const Format samply_format = {"samply", samply::recognise, samply::index, samply::decode, Repeats::freely};
 
 }  // namespace jitgate

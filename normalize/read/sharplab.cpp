@@ -6,6 +6,7 @@
 #include "normalize/read/rows.h"
 
 namespace jitgate {
+namespace sharplab {
 namespace {
 
 std::optional<uint64_t> row_offset(Text line) { return offset_in_label(first_token(line)); }
@@ -66,7 +67,8 @@ void decode(const Method& method, CodeBuilder& builder) {
 }
 
 }  // namespace
+}  // namespace sharplab
 
-const Format sharplab_format = {"sharplab", recognise, index, decode};
+const Format sharplab_format = {"sharplab", sharplab::recognise, sharplab::index, sharplab::decode};
 
 }  // namespace jitgate

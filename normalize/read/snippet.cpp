@@ -6,6 +6,7 @@
 #include "normalize/read/jit.h"
 
 namespace jitgate {
+namespace snippet {
 namespace {
 
 // One instruction among prose is a quotation, unless there is little else.
@@ -44,7 +45,8 @@ void decode(const Method& method, CodeBuilder& builder) {
 }
 
 }  // namespace
+}  // namespace snippet
 
-const Format snippet_format = {"snippet", recognise, index, decode};
+const Format snippet_format = {"snippet", snippet::recognise, snippet::index, snippet::decode};
 
 }  // namespace jitgate

@@ -43,12 +43,6 @@ TEST_CASE("the overview counts methods by rule, direction and namespace") {
   CHECK(overview_tables(outcome_of(many("nop"), many("div r14d")), 5).empty());
 }
 
-std::string terminal_of(const Outcome& outcome, const ReportStyle& style = {}) {
-  std::string text;
-  write_terminal(outcome, style, [&](Text part) { text += part; });
-  return text;
-}
-
 std::string markdown_of(const Outcome& outcome) {
   std::string text;
   write_markdown(outcome, {}, [&](Text part) { text += part; });

@@ -41,12 +41,6 @@ std::string loop(int first_line, Text first_extra, Text second_extra) {
       first_line, first_line + 1, first_line + 3, first_line + 4, first_extra, second_extra);
 }
 
-std::string terminal_of(const Outcome& outcome) {
-  std::string text;
-  write_terminal(outcome, {}, [&](Text part) { text += part; });
-  return text;
-}
-
 TEST_CASE("a finding is at the statement that gained the cause, and its loop has the line of its head") {
   const std::string base = run_of({{loop(5, "div r14d", "nop")}});
   const Outcome outcome = outcome_of(base, run_of({{loop(20, "div r14d", "div r14d")}}));

@@ -11,8 +11,8 @@
 namespace jitgate::test {
 namespace {
 
-constexpr int attempts = 400'000;
-constexpr int samples_of_each_form = 16;
+constexpr int arm64_attempts = 400'000;
+constexpr int samples_of_each_arm64_form = 16;
 
 int slot_of(unsigned reg) {
   const auto number = [&](arm64_reg first) { return static_cast<int>(reg - first); };
@@ -57,10 +57,10 @@ Accesses accesses_of(uint32_t encoding, const cs_detail& detail) {
 }
 
 // Keeps the common forms of a mnemonic from crowding out the rare ones.
-constexpr size_t forms = 32;
+constexpr size_t arm64_forms = 32;
 size_t form_of(uint32_t encoding) { return encoding >> 24 & 31; }
 
-uint32_t random_encoding(std::mt19937_64& random) {
+uint32_t random_arm64_encoding(std::mt19937_64& random) {
   const uint64_t bits = random();
   auto word = static_cast<uint32_t>(bits);
   const auto one_in = [&](int position, uint64_t chances) { return (bits >> position) % chances == 0; };
@@ -82,16 +82,16 @@ std::vector<Sample> capstone_samples() {
   cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON);
   cs_insn* const instruction = cs_malloc(handle);
   std::mt19937_64 random(1);
-  std::vector<std::array<int, forms>> seen(ARM64_INS_ENDING);
+  std::vector<std::array<int, arm64_forms>> seen(ARM64_INS_ENDING);
   std::vector<Sample> samples;
-  for (int attempt = 0; attempt < attempts; ++attempt) {
-    const uint32_t encoding = random_encoding(random);
+  for (int attempt = 0; attempt < arm64_attempts; ++attempt) {
+    const uint32_t encoding = random_arm64_encoding(random);
     const auto bytes = std::bit_cast<std::array<uint8_t, 4>>(encoding);
     const uint8_t* at = bytes.data();
     size_t size = bytes.size();
     uint64_t address = 0;
     if (!cs_disasm_iter(handle, &at, &size, &address, instruction)) continue;
-    if (++seen[instruction->id][form_of(encoding)] > samples_of_each_form) continue;
+    if (++seen[instruction->id][form_of(encoding)] > samples_of_each_arm64_form) continue;
     // The JIT never uses the low half of the stack pointer.
     if (contains(instruction->op_str, "wsp")) continue;
     const std::string mnemonic = instruction->mnemonic;

@@ -12,13 +12,13 @@
 namespace jitgate::test {
 namespace {
 
-constexpr int attempts = 600'000;
-constexpr int samples_of_each_form = 6;
+constexpr int x86_attempts = 600'000;
+constexpr int samples_of_each_x86_form = 6;
 
 using Bytes = std::array<uint8_t, 16>;
 
 // Uniform bytes would hardly ever get past an escape or a VEX or EVEX prefix, so those are put in.
-Bytes random_encoding(std::mt19937_64& random) {
+Bytes random_x86_encoding(std::mt19937_64& random) {
   auto bytes = std::bit_cast<Bytes>(std::array{random(), random()});
   const uint64_t choices = random();
   const auto map = static_cast<uint8_t>(choices >> 8 & 3);
@@ -110,7 +110,7 @@ Accesses accesses_of(const ZydisDecodedInstruction& instruction, std::span<const
 }
 
 // Keeps the common forms of a mnemonic from crowding out the rare ones.
-constexpr size_t forms = 16;
+constexpr size_t x86_forms = 16;
 size_t form_of(const ZydisDecodedInstruction& instruction) {
   return (instruction.raw.modrm.mod == 3 ? 1 : 0) + (instruction.avx.mask.mode == ZYDIS_MASK_MODE_MERGING ? 2 : 0) +
          (instruction.opcode & 3) * 4;
@@ -125,15 +125,16 @@ std::vector<Sample> zydis_samples() {
   ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_INTEL);
   ZydisFormatterSetProperty(&formatter, ZYDIS_FORMATTER_PROP_FORCE_SIZE, ZYAN_TRUE);
   std::mt19937_64 random(1);
-  std::vector<std::array<int, forms>> seen(ZYDIS_MNEMONIC_MAX_VALUE + 1);
+  std::vector<std::array<int, x86_forms>> seen(ZYDIS_MNEMONIC_MAX_VALUE + 1);
   std::vector<Sample> samples;
-  for (int attempt = 0; attempt < attempts; ++attempt) {
-    const Bytes bytes = random_encoding(random);
+  for (int attempt = 0; attempt < x86_attempts; ++attempt) {
+    const Bytes bytes = random_x86_encoding(random);
     ZydisDecoderContext context;
     ZydisDecodedInstruction instruction;
     if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, &context, bytes.data(), bytes.size(), &instruction)))
       continue;
-    if (++seen[instruction.mnemonic][form_of(instruction)] > samples_of_each_form || is_foreign(instruction)) continue;
+    if (++seen[instruction.mnemonic][form_of(instruction)] > samples_of_each_x86_form || is_foreign(instruction))
+      continue;
     std::vector<ZydisDecodedOperand> operands(ZYDIS_MAX_OPERAND_COUNT);
     ZydisDecoderDecodeOperands(&decoder, &context, &instruction, operands.data(), instruction.operand_count);
     operands.resize(instruction.operand_count);
