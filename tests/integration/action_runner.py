@@ -4,7 +4,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support import JITGATE, ROOT, run
+from support import CACHE, JITGATE, ROOT, run
 
 
 class Runner(unittest.TestCase):
@@ -12,7 +12,7 @@ class Runner(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.settings = {"RUNNER_TEMP": self.folder, "GITHUB_OUTPUT": self.folder / "output", "no_proxy": "*",
                          "GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": self.folder / "summary",
-                         "JITGATE_CACHE": self.folder / "cache", "INPUT_BINARY": JITGATE, "INPUT_TOKEN": "writable"}
+                         "JITGATE_CACHE": CACHE, "INPUT_BINARY": JITGATE, "INPUT_TOKEN": "writable"}
 
     def step(self, step, folder=".", **inputs):
         settings = {**self.settings, **{f"INPUT_{key.upper()}": value for key, value in inputs.items()}}

@@ -1,6 +1,7 @@
 """A git repository in which a test edits, commits and runs jitgate."""
 import contextlib
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -83,19 +84,30 @@ class InRepository(InOwnFolder):
 
     def start(self, *words, output, **variables):
         """In the background, with `temporary` for its files. That also marks all that it starts."""
+        # A compiler server of its own, which it has to end.
+        variables["SharedCompilationId"] = self.folder.name
         jitgate = subprocess.Popen([JITGATE, *words], cwd=self.repository, stdin=subprocess.DEVNULL, stdout=output,
                                    stderr=output, env={**self.settings, "TMPDIR": str(self.temporary), **variables})
+        self.addCleanup(self.kill_what_is_left)
         self.addCleanup(jitgate.wait)
         self.addCleanup(jitgate.terminate)
         return jitgate
 
-    def running(self):
-        found = []
+    def running_by_id(self):
+        found = {}
         for process in Path("/proc").glob("[0-9]*"):
             with contextlib.suppress(OSError):
                 if str(self.temporary).encode() in (process / "environ").read_bytes():
-                    found.append((process / "cmdline").read_text())
+                    found[int(process.name)] = (process / "cmdline").read_text()
         return found
+
+    def running(self):
+        return list(self.running_by_id().values())
+
+    def kill_what_is_left(self):
+        for process in self.running_by_id():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(process, signal.SIGKILL)
 
     def check_ctrl_c(self, jitgate):
         self.assertTrue(self.running())

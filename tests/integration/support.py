@@ -1,3 +1,5 @@
+import atexit
+import functools
 import json
 import os
 import shutil
@@ -11,21 +13,22 @@ ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "fixtures"
 JITGATE = os.environ.get("JITGATE", str(ROOT / "build/jitgate"))
 
+# What takes seconds to make is made once for all tests: the runtimes, and the tools that jitgate compiles for each.
+KEPT = Path(tempfile.mkdtemp())
+atexit.register(shutil.rmtree, KEPT)
+CACHE = str(KEPT / "cache")
+
 
 def run(*words, **options):
     return subprocess.run(words, capture_output=True, text=True, **options)
 
 
 class InOwnFolder(unittest.TestCase):
-    """Each test has an empty folder. Those of a class share a cache, which `settings` gives to jitgate."""
-
-    @classmethod
-    def setUpClass(cls):
-        cls.cache = cls.enterClassContext(tempfile.TemporaryDirectory())
+    """Each test has an empty folder. All share one cache, which `settings` gives to jitgate."""
 
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.settings = {**os.environ, "JITGATE_CACHE": self.cache, "GITHUB_ACTIONS": ""}
+        self.settings = {**os.environ, "JITGATE_CACHE": CACHE, "GITHUB_ACTIONS": ""}
 
 
 def wait_until(condition):
@@ -41,8 +44,10 @@ def needs(program):
     return unittest.skipUnless(shutil.which(program) or os.environ.get("JITGATE_REQUIRE_DOTNET"), f"needs {program}")
 
 
-def dotnet_with_runtime(folder, major):
-    """This SDK's host in a new folder, with the runtime of that version from NuGet."""
+@functools.cache
+def dotnet_with_runtime(major):
+    """This SDK's host in a folder of its own, with the runtime of that version from NuGet. Tests must not change it."""
+    folder = KEPT / f"dotnet-{major}"
     package = "microsoft.netcore.app.runtime.linux-x64"
     own = Path(shutil.which("dotnet")).resolve()
     # The SDK chooses the patch of a version that it knows.

@@ -120,7 +120,10 @@ class Gate(Measuring):
 @needs("dotnet")
 class WhatPeopleWrite(Measuring):
     def check_all_run(self, *options):
-        benchmarks = by_name(self.report_of("bench", "--filter", "Written.*", "--no-config", *options))
+        # Only that they run is tested, and a ratio near the threshold would take five times the launches.
+        self.write("jitgate.toml", "[measure]\nslower = 100\n")
+        self.commit()
+        benchmarks = by_name(self.report_of("bench", "--filter", "Written.*", *options))
         self.assertEqual({name: found["why"] for name, found in benchmarks.items() if not found["time"]}, {})
         self.assertEqual(sorted(benchmarks), sorted(WRITTEN))
         self.assertEqual(benchmarks["Written.Steps.Batched"]["allocated"]["diff"], 100)
@@ -128,12 +131,11 @@ class WhatPeopleWrite(Measuring):
         self.assertEqual((self.folder / "cleaned").read_text(), "one")
 
     def test_benchmarkdotnet_0_15_on_dotnet_10_and_11(self):
-        self.check_all_run("--diff-runtime", dotnet_with_runtime(self.folder / "11", 11))
+        self.check_all_run("--diff-runtime", dotnet_with_runtime(11))
 
     def test_benchmarkdotnet_0_13_on_dotnet_8_and_9(self):
         self.settings.update(FIXTURE_FRAMEWORK="net8.0", FIXTURE_BENCHMARKDOTNET="0.13.2")
-        self.check_all_run("--base-runtime", dotnet_with_runtime(self.folder / "8", 8),
-                           "--diff-runtime", dotnet_with_runtime(self.folder / "9", 9))
+        self.check_all_run("--base-runtime", dotnet_with_runtime(8), "--diff-runtime", dotnet_with_runtime(9))
 
 
 @needs("dotnet")

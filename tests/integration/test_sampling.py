@@ -153,15 +153,14 @@ class LoneFiles(Sampling):
     def test_inlined_code_has_its_own_lines_on_each_runtime(self):
         with_main = MIXING + "static class Program { static void Main() => throw new Exception(); }"
         self.bench({"Mix.cs": with_main}, "--fail-on", "never",
-                   "--base-runtime", dotnet_with_runtime(self.folder / "8", 8),
-                   "--diff-runtime", dotnet_with_runtime(self.folder / "11", 11))
+                   "--base-runtime", dotnet_with_runtime(8), "--diff-runtime", dotnet_with_runtime(11))
         for side, runtime in (("base", "8"), ("diff", "11")):
             self.assertRegex(self.artifact(f"{side}_asm_*.asm").read_text(),
                              rf"; runtime: .NET {runtime}.0(?s:.*); method: Mixing:Run(?s:.*); line: Mix.cs:8 ")
 
     def test_the_file_is_built_for_the_class_library_of_a_corerun(self):
         """No package has a corerun, so a script starts the runtime that it lies beside."""
-        host = dotnet_with_runtime(self.folder / "8", 8)
+        host = shutil.copytree(Path(dotnet_with_runtime(8)).parent, self.folder / "8") / "dotnet"
         [runtime] = self.folder.glob("8/shared/Microsoft.NETCore.App/*")
         framework = {"name": "Microsoft.NETCore.App", "version": runtime.name}
         (self.folder / "8.json").write_text(json.dumps({"runtimeOptions": {"framework": framework}}))

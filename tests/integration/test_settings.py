@@ -7,7 +7,7 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from support import JITGATE, ROOT, dotnet_with_runtime, needs, run
+from support import CACHE, JITGATE, ROOT, dotnet_with_runtime, needs, run
 
 PROJECT = """<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net8.0</TargetFramework>
 <OutputType>Exe</OutputType><RollForward>Major</RollForward><ImplicitUsings>enable</ImplicitUsings>
@@ -74,12 +74,12 @@ class Settings(unittest.TestCase):
         (cls.folder / "Probe.csproj").write_text(PROJECT)
         (cls.folder / "Probe.cs").write_text(PROBE)
         run("dotnet", "build", "-c", "Release", "-o", "out", "--disable-build-servers", cwd=cls.folder, check=True)
-        cls.hosts = {major: dotnet_with_runtime(cls.folder / str(major), major) for major in (8, 9, 10, 11)}
+        cls.hosts = {major: dotnet_with_runtime(major) for major in (8, 9, 10, 11)}
 
     def probe(self, host, settings, before=(), seconds=0):
         work = Path(tempfile.mkdtemp(dir=self.folder))
         done = run(*before, host, self.folder / "out/Probe.dll", work / "facts", str(seconds), cwd=work, timeout=300,
-                   env={**os.environ, "JITGATE_CACHE": str(self.folder / "cache"), "TMPDIR": str(self.folder),
+                   env={**os.environ, "JITGATE_CACHE": CACHE, "TMPDIR": str(self.folder),
                         **{f"DOTNET_{name}": value for name, value in settings.items()}})
         self.assertEqual(done.returncode, 0, done.stderr)
         seen = done.stdout + "\nstandard output ends\n" + "".join(

@@ -159,8 +159,7 @@ class OnThisCpu(Targets):
             with self.subTest(major=major):
                 self.setUp()
                 self.change_library("net8.0")
-                _, findings = self.compare("--isa", "avx512,avx2,arm64", "--runtime",
-                                           dotnet_with_runtime(self.folder / "older", major))
+                _, findings = self.compare("--isa", "avx512,avx2,arm64", "--runtime", dotnet_with_runtime(major))
                 self.check_lines_and_reasons(findings, ["avx512", "avx2", "arm64"])
 
     def test_runtime_async_has_its_lines_in_the_body_and_not_in_the_thunk(self):
@@ -174,8 +173,7 @@ class OnThisCpu(Targets):
         self.project("Lib", source, more="<Features>runtime-async=on</Features><NoWarn>SYSLIB5007</NoWarn>")
         self.commit_library()
         (self.folder / "Lib/Lib.cs").write_text(source.replace("&", "%"))
-        report, findings = self.compare("--isa", "avx512,avx2,arm64", "--runtime",
-                                        dotnet_with_runtime(self.folder / "newer", 11))
+        report, findings = self.compare("--isa", "avx512,avx2,arm64", "--runtime", dotnet_with_runtime(11))
         self.assertEqual({key[2]: finding["source"] for key, finding in findings.items() if key[1] == "division"},
                          {"avx512": "Lib.cs:6", "avx2": "Lib.cs:6", "arm64": "Lib.cs:6"})
         self.assertNotIn("same machine code", "\n".join(report["notices"]))
