@@ -1,4 +1,4 @@
-# All but libarchive, libuv and fmt are used header-only.
+# All but libarchive and libuv are used header-only, so on Linux a static build differs only in its last step.
 if(JITGATE_CROSS_LIBRARIES)
   list(APPEND CMAKE_FIND_ROOT_PATH ${JITGATE_CROSS_LIBRARIES})
   list(APPEND CMAKE_PREFIX_PATH ${JITGATE_CROSS_LIBRARIES})
@@ -21,7 +21,8 @@ if(missing)
   message(FATAL_ERROR "Missing headers: ${missing}. scripts/setup installs them, or names the packages.")
 endif()
 # From fmt 12.2, its core.h has fmt::format only on request.
-target_compile_definitions(third_party_headers INTERFACE XXH_INLINE_ALL SPDLOG_FMT_EXTERNAL FMT_DEPRECATED_HEAVY_CORE)
+target_compile_definitions(third_party_headers INTERFACE XXH_INLINE_ALL SPDLOG_FMT_EXTERNAL FMT_HEADER_ONLY
+                           FMT_DEPRECATED_HEAVY_CORE)
 find_package(Threads REQUIRED)
 
 # What cli/io links.
@@ -29,19 +30,22 @@ add_library(io_libraries INTERFACE)
 target_link_libraries(io_libraries INTERFACE Threads::Threads)
 
 if(JITGATE_STATIC)
-  # Debian has no static fmt.
-  target_compile_definitions(third_party_headers INTERFACE FMT_HEADER_ONLY)
-  target_compile_definitions(io_libraries INTERFACE LIBARCHIVE_STATIC)
   # libuv renamed its static library in 1.45.
   find_library(STATIC_LIBUV NAMES libuv.a libuv_a.a REQUIRED)
-  target_link_libraries(io_libraries INTERFACE -static archive zstd z lzma bz2 ${STATIC_LIBUV})
-  if(NOT WIN32)
+  set(static_libraries archive zstd z lzma bz2 ${STATIC_LIBUV})
+  if(WIN32)
+    target_compile_definitions(io_libraries INTERFACE LIBARCHIVE_STATIC)
+  else()
     # Debian's own build of libarchive uses these too.
-    target_link_libraries(io_libraries INTERFACE lz4 nettle acl)
+    list(APPEND static_libraries lz4 nettle acl)
+  endif()
+  if(JITGATE_SANITIZE)
+    # ASan needs the shared C library.
+    target_link_libraries(io_libraries INTERFACE -Wl,-Bstatic ${static_libraries} -Wl,-Bdynamic)
+  else()
+    target_link_libraries(io_libraries INTERFACE -static ${static_libraries})
   endif()
 else()
-  find_package(fmt REQUIRED)
-  target_link_libraries(third_party_headers INTERFACE fmt::fmt)
   find_package(LibArchive REQUIRED)
   find_library(LIBUV NAMES uv libuv REQUIRED)
   target_link_libraries(io_libraries INTERFACE LibArchive::LibArchive ${LIBUV})
