@@ -116,6 +116,10 @@ embed_binary(jitgate_cli cross_adapter)
 
 add_executable(jitgate cli/main.cpp ${resources})
 target_link_libraries(jitgate PRIVATE jitgate_cli)
+# ASan needs the shared C library.
+if(JITGATE_STATIC AND NOT JITGATE_SANITIZE)
+  target_link_options(jitgate PRIVATE -static)
+endif()
 
 include(GNUInstallDirs)
 install(TARGETS jitgate)

@@ -1,4 +1,4 @@
-# All but libarchive and libuv are used header-only, so on Linux a static build differs only in its last step.
+# All but libarchive, libuv and fmt are used header-only. On Linux, a static build differs only in what it links.
 if(JITGATE_CROSS_LIBRARIES)
   list(APPEND CMAKE_FIND_ROOT_PATH ${JITGATE_CROSS_LIBRARIES})
   list(APPEND CMAKE_PREFIX_PATH ${JITGATE_CROSS_LIBRARIES})
@@ -21,8 +21,7 @@ if(missing)
   message(FATAL_ERROR "Missing headers: ${missing}. scripts/setup installs them, or names the packages.")
 endif()
 # From fmt 12.2, its core.h has fmt::format only on request.
-target_compile_definitions(third_party_headers INTERFACE XXH_INLINE_ALL SPDLOG_FMT_EXTERNAL FMT_HEADER_ONLY
-                           FMT_DEPRECATED_HEAVY_CORE)
+target_compile_definitions(third_party_headers INTERFACE XXH_INLINE_ALL SPDLOG_FMT_EXTERNAL FMT_DEPRECATED_HEAVY_CORE)
 find_package(Threads REQUIRED)
 
 # What cli/io links.
@@ -30,22 +29,29 @@ add_library(io_libraries INTERFACE)
 target_link_libraries(io_libraries INTERFACE Threads::Threads)
 
 if(JITGATE_STATIC)
+  # Debian has no static fmt. As a header, it adds seconds to each file that formats anything.
+  file(STRINGS ${HEADER_fmt_core_h}/fmt/core.h is_fmt_9_or_10 REGEX "define FMT_VERSION (9|10)[0-9][0-9][0-9][0-9]$")
+  if(is_fmt_9_or_10)
+    add_library(static_fmt STATIC ${CMAKE_CURRENT_LIST_DIR}/static_fmt.cpp)
+    target_include_directories(static_fmt SYSTEM PRIVATE ${HEADER_fmt_core_h})
+    target_link_libraries(third_party_headers INTERFACE static_fmt)
+  else()
+    target_compile_definitions(third_party_headers INTERFACE FMT_HEADER_ONLY)
+  endif()
+
   # libuv renamed its static library in 1.45.
   find_library(STATIC_LIBUV NAMES libuv.a libuv_a.a REQUIRED)
   set(static_libraries archive zstd z lzma bz2 ${STATIC_LIBUV})
   if(WIN32)
     target_compile_definitions(io_libraries INTERFACE LIBARCHIVE_STATIC)
+    target_link_libraries(io_libraries INTERFACE ${static_libraries})
   else()
-    # Debian's own build of libarchive uses these too.
-    list(APPEND static_libraries lz4 nettle acl)
-  endif()
-  if(JITGATE_SANITIZE)
-    # ASan needs the shared C library.
-    target_link_libraries(io_libraries INTERFACE -Wl,-Bstatic ${static_libraries} -Wl,-Bdynamic)
-  else()
-    target_link_libraries(io_libraries INTERFACE -static ${static_libraries})
+    # Debian's own build of libarchive uses the last three too. The tests link shared libraries beside these.
+    target_link_libraries(io_libraries INTERFACE -Wl,--push-state,-Bstatic ${static_libraries} lz4 nettle acl -Wl,--pop-state)
   endif()
 else()
+  find_package(fmt REQUIRED)
+  target_link_libraries(third_party_headers INTERFACE $<LINK_ONLY:fmt::fmt>)
   find_package(LibArchive REQUIRED)
   find_library(LIBUV NAMES uv libuv REQUIRED)
   target_link_libraries(io_libraries INTERFACE LibArchive::LibArchive ${LIBUV})

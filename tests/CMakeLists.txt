@@ -4,13 +4,13 @@ if(WIN32)
   # The tests of the command line are written for bash. tests/platforms stands in for them.
   list(FILTER sources EXCLUDE REGEX "/tests/cli/")
 endif()
-if(JITGATE_STATIC OR WIN32)
+if(CMAKE_CROSSCOMPILING OR WIN32)
   # Debian has Zydis only as a shared library for Linux.
   list(FILTER sources EXCLUDE REGEX "oracle")
 endif()
 add_executable(jitgate_tests EXCLUDE_FROM_ALL ${sources} ${resources})
 target_link_libraries(jitgate_tests PRIVATE jitgate_cli)
-if(NOT JITGATE_STATIC AND NOT WIN32)
+if(NOT CMAKE_CROSSCOMPILING AND NOT WIN32)
   # Zydis and Capstone are oracles for what an instruction reads and writes.
   target_link_libraries(jitgate_tests PRIVATE Zydis capstone)
 endif()
