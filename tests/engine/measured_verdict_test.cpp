@@ -29,12 +29,12 @@ Benchmark slower(const std::string& name = "B.Run", double ratio = 2) {
 Benchmark faster(const std::string& name = "B.Other") { return timed(name, BenchmarkResult::faster, 0.5); }
 
 // The method's loop gains `extra`. A divide is an estimated error.
-Outcome judged(Measurement measurement, Text extra = "", Text policy = "") {
+Outcome judged(const Measurement& measurement, Text extra = "", Text policy = "") {
   const Listing base = listing_of(x64_loop(""), "base");
   const Listing diff = listing_of(x64_loop(extra), "diff");
   const Options options = {.policy = parse_policy(policy, "jitgate.toml")};
   Comparison comparison = compare(base, diff, options);
-  judge_measurement(comparison, std::move(measurement), options.policy);
+  judge_measurement(comparison, measurement, options.policy);
   decide(comparison.outcome, options.policy);
   return comparison.outcome;
 }

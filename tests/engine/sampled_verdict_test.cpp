@@ -63,7 +63,7 @@ std::string loop_listing(Text work, Text origin = "", Text samples = "") {
       origin, samples.empty() ? "" : "; share: 100\n; samples: 2000\n", work, samples);
 }
 
-Outcome judged(const Benchmark& benchmark, Text work, Text origin = "", Text policy = "") {
+Outcome judged_with_samples(const Benchmark& benchmark, Text work, Text origin = "", Text policy = "") {
   const Text samples = origin.empty() ? "" : "50.00";
   const Listing base = listing_of(loop_listing("add eax, ecx", origin, samples), "base");
   const Listing diff = listing_of(loop_listing(work, origin, samples), "diff");
@@ -79,7 +79,7 @@ TEST_CASE("the cause of a slower benchmark is the callee that gained the time, b
                                              of_library("System.SpanHelpers.IndexOf", false)};
   const Benchmark benchmark =
       sampled(BenchmarkResult::slower, 5, {{{in_loop(7)}, 1000}}, {{{in_loop(7)}, 200}, {searching, 800}});
-  const Finding finding = judged(benchmark, "add eax, ecx").findings.at(0);
+  const Finding finding = judged_with_samples(benchmark, "add eax, ecx").findings.at(0);
   CHECK(finding.reason.starts_with("Cause: `List.Contains` 0 -> 400 ns, called at Demo.cs:8. It runs the edited"));
   CHECK(finding.source == "Demo.cs:8");
 }
@@ -101,7 +101,7 @@ TEST_CASE("a loop keeps its time when its lines move, and an inlined accessor is
 TEST_CASE("time that moved to a new method is told with where it came from") {
   const Benchmark benchmark = sampled(BenchmarkResult::slower, 1.5, {{{in_loop(7)}, 1000}},
                                       {{{in_loop(20, "for (;;)", "Lib.Demo.Extracted")}, 1000}});
-  CHECK(judged(benchmark, "add eax, ecx")
+  CHECK(judged_with_samples(benchmark, "add eax, ecx")
             .findings.at(0)
             .reason.starts_with("Cause: the loop in `Demo.Extracted` 0 -> 150 ns, at Demo.cs:20. Against that, the "
                                 "loop in `Demo.Run` 100 ns -> 0, at Demo.cs:7."));
@@ -111,7 +111,7 @@ TEST_CASE("an equal time clears an estimated error only where the slowdown would
   const auto with_samples_at = [](const StackFrame& frame, int64_t percent, Text work = "div ecx") {
     const std::vector<Stack> stacks = {{{frame}, 10 * percent},
                                        {{in_loop(40, "for (;;)", "Lib.Demo.Other")}, 1000 - 10 * percent}};
-    return loud(judged(sampled(BenchmarkResult::same, 1, stacks, stacks), work));
+    return loud(judged_with_samples(sampled(BenchmarkResult::same, 1, stacks, stacks), work));
   };
   CHECK(with_samples_at(in_loop(7), 60) == "warning division (measured-same)");
   CHECK(with_samples_at(in_loop(7), 5) == "error division");
@@ -125,7 +125,7 @@ TEST_CASE("a finding in sampled code is no more severe than its benchmark's time
   const Text origin = "; scope: B.Run\n; nanoseconds-per-operation: 100\n";
   const std::vector<Stack> stacks = {{{in_loop(7)}, 1000}};
   const auto with = [&](BenchmarkResult result, double ratio, Text policy = "") {
-    return judged(sampled(result, ratio, stacks, stacks), "div ecx", origin, policy);
+    return judged_with_samples(sampled(result, ratio, stacks, stacks), "div ecx", origin, policy);
   };
   const Outcome slower = with(BenchmarkResult::slower, 3);
   CHECK(loud(slower) == "error measured-time, error division");
@@ -145,7 +145,7 @@ TEST_CASE("a benchmark without samples keeps its time, and the report says what 
   Benchmark benchmark = sampled(BenchmarkResult::slower, 2, {}, {});
   benchmark.profile.reset();
   benchmark.why_no_profile = "this machine does not allow sampling";
-  const Outcome outcome = judged(benchmark, "add eax, ecx");
+  const Outcome outcome = judged_with_samples(benchmark, "add eax, ecx");
   CHECK(loud(outcome) == "error measured-time");
   CHECK_HAS(outcome.notices.at(0),
             "B.Run has no samples, and so no listing of the code that ran: this machine does not allow");
