@@ -14,6 +14,8 @@ WRITTEN = [
     "Written.Jobs.Run [BATCH=1 DOTNET_gcConcurrent=0]", "Written.Jobs.Run [default job]",
     "Written.Surroundings.Prints",
 ]
+# Only that they run is tested, and a ratio near the threshold would take five times the launches.
+POLICY_OF_WRITTEN = "[[measure.override]]\nbenchmarks = 'Written.*'\nslower = 100\n"
 
 
 def by_name(report):

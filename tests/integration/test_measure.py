@@ -4,7 +4,7 @@ import json
 import shutil
 
 from browsers import Chromium
-from measuring import WRITTEN, Measuring, by_name, measured_findings
+from measuring import POLICY_OF_WRITTEN, WRITTEN, Measuring, by_name, measured_findings
 from support import JITGATE, ROOT, dotnet_with_runtime, needs, run, wait_until
 
 
@@ -120,8 +120,7 @@ class Gate(Measuring):
 @needs("dotnet")
 class WhatPeopleWrite(Measuring):
     def check_all_run(self, *options):
-        # Only that they run is tested, and a ratio near the threshold would take five times the launches.
-        self.write("jitgate.toml", "[measure]\nslower = 100\n")
+        self.write("jitgate.toml", POLICY_OF_WRITTEN)
         self.commit()
         benchmarks = by_name(self.report_of("bench", "--filter", "Written.*", *options))
         self.assertEqual({name: found["why"] for name, found in benchmarks.items() if not found["time"]}, {})

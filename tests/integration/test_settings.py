@@ -21,7 +21,8 @@ facts.AddRange(GC.GetConfigurationVariables().Select(entry => $"{entry.Key}={ent
 facts.AddRange(from type in typeof(object).Assembly.GetExportedTypes()
                where type.Namespace == "System.Runtime.Intrinsics.X86" && type.Name != "X64"
                where type.GetProperty("IsSupported")?.GetValue(null) is true select "has=" + type.FullName![30..]);
-facts.AddRange(Directory.GetFiles(Path.GetTempPath(), $"*{Environment.ProcessId}*").Select(path => "file=" + path));
+facts.AddRange(Directory.GetFiles(Path.GetTempPath(), $"dotnet-diagnostic-{Environment.ProcessId}-*")
+    .Select(path => "file=" + path));
 bool IsTiering() => Directory.GetDirectories("/proc/self/task").Any(task =>
     { try { return File.ReadAllText(task + "/comm").Contains("Tiered"); } catch (IOException) { return false; } });
 for (int left = int.Parse(args[1]); left > 0; left--)

@@ -9,7 +9,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from measuring import WRITTEN, by_name
+from measuring import POLICY_OF_WRITTEN, WRITTEN, by_name
 from packages import DIST, InFolder, LINUX, UNUSUAL_NAME, VERSION, WINDOWS, environment, on_windows
 from support import FIXTURES, run, wait_until
 
@@ -171,6 +171,7 @@ class Recording(InFolder):
     def test_benchmarks_with_settings_as_sides(self):
         shutil.rmtree(self.folder)
         shutil.copytree(FIXTURES / "benchmarks", self.folder)
+        self.write("jitgate.toml", POLICY_OF_WRITTEN)
         cleaned = self.folder.parent / "cleaned"
         # Wine's SDK cannot check the signatures of packages, so this machine's fills the folder that both use.
         packages = self.folder.parent / "packages"
