@@ -119,6 +119,13 @@ class LoneFiles(Sampling):
         self.assertEqual([profile["shared"]["frames"][frame]["name"] for frame in heaviest[:3]],
                          ["Walks.Visit", "Graph.Visit", "System.Collections.Generic.List.Contains"])
 
+    def share_of(self, method):
+        profile = json.loads(self.artifact("diff_profile_*").read_text())
+        [only] = profile["profiles"]
+        names = [frame["name"] for frame in profile["shared"]["frames"]]
+        return sum(weight for stack, weight in zip(only["samples"], only["weights"])
+                   if any(names[frame] == method for frame in stack)) / sum(only["weights"])
+
     def test_two_files_give_the_cause_and_artifacts_that_read_back(self):
         report = self.bench({"Old.cs": OLD, "New.cs": NEW}, status=1)
         self.assertRegex(self.printed, r"Cause: `List.Contains` 0 -> [\d.]+ [nu]s, called at New.cs:16\.")
@@ -185,7 +192,9 @@ class LoneFiles(Sampling):
         self.assertEqual((bool(sleep["time"]), sleep["profile"]), (True, None))
         self.assertIn("Mixing.Sleep has no samples", self.printed)
         self.assertEqual(hottest_part(mixing)["method"], "Mixing.Mix")
-        self.assertNotIn("Prepare", self.artifact("diff_profile_*").read_text())
+        # The setup gets most of the samples. One whose stack is cut short cannot be told from the benchmark's.
+        self.assertLess(self.share_of("Mixing.Prepare"), 0.02)
+        self.assertGreater(self.share_of("Mixing.Mix"), 0.5)
 
     def test_bad_input(self):
         (self.folder / "Broken.cs").write_text(MIXING.replace("return x;", "return y;"))
