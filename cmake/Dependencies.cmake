@@ -31,12 +31,16 @@ target_link_libraries(io_libraries INTERFACE Threads::Threads)
 if(JITGATE_STATIC)
   # Debian has no static fmt. As a header, it adds seconds to each file that formats anything.
   file(STRINGS ${HEADER_fmt_core_h}/fmt/core.h is_fmt_9_or_10 REGEX "define FMT_VERSION (9|10)[0-9][0-9][0-9][0-9]$")
+  # GCC 12 and 14 report an index of -1 that cannot happen inside fmt.
+  set(fmt_options $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
   if(is_fmt_9_or_10)
     add_library(static_fmt STATIC ${CMAKE_CURRENT_LIST_DIR}/static_fmt.cpp)
     target_include_directories(static_fmt SYSTEM PRIVATE ${HEADER_fmt_core_h})
+    target_compile_options(static_fmt PRIVATE ${fmt_options})
     target_link_libraries(third_party_headers INTERFACE static_fmt)
   else()
     target_compile_definitions(third_party_headers INTERFACE FMT_HEADER_ONLY)
+    target_compile_options(third_party_headers INTERFACE ${fmt_options})
   endif()
 
   # libuv renamed its static library in 1.45.
